@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The core turns KGSL's events into batch records. It has no I/O, locks, floats
+ * or allocation: the caller gives it memory, serialises all calls, and feeds it
+ * events in the order in which they happened. Records come back through the
+ * sink, from inside those calls, in the time base of the events.
+ */
+#ifndef TSYNC_CORE_H
+#define TSYNC_CORE_H
+
+#include "event.h"
+
+#define TSYNC_DEFAULT_HZ	19200000
+#define TSYNC_MIN_HZ		1000000
+#define TSYNC_MAX_HZ		1000000000
+#define TSYNC_NEVER		(~0ULL)
+/* The clock remembers three seconds of samples, so no batch can wait for more. */
+#define TSYNC_MAX_HOLD_NS	1500000000ULL
+
+struct tsync_core;
+struct tsync_gap;
+
+/**
+ * struct tsync_sink - where the core's results go. Any callback may be NULL.
+ * @submit: a batch went to the GPU; only its CPU side is filled in
+ * @batch: a batch's one final record
+ * @clock: the fit or the verdict changed
+ * @lost: something was lost
+ * @sample: the clock accepted a sample, taken at ns and late_ns above the fit
+ * @data: the first argument of each
+ */
+struct tsync_sink {
+	void (*submit)(void *data, const struct adreno_tsync_batch *batch);
+	void (*batch)(void *data, const struct adreno_tsync_batch *batch);
+	void (*clock)(void *data, const struct adreno_tsync_clock *clock);
+	void (*lost)(void *data, const struct adreno_tsync_lost *lost);
+	void (*sample)(void *data, u64 ns, s64 late_ns);
+	void *data;
+};
+
+/**
+ * struct tsync_config - the core's limits, and what is known of its input
+ * @nominal_hz: the expected frequency, TSYNC_MIN_HZ to TSYNC_MAX_HZ. If the
+ *	first samples contradict it, the core measures the true one.
+ * @max_batches: batches queued or in flight at once, at least 1
+ * @max_held: retired batches waiting for later samples, at least 1
+ * @hold_ns: how long after its retired event one may wait, up to TSYNC_MAX_HOLD_NS
+ * @always_hold: wait that long even when the clock is already sure
+ * @hang_ns: give up on a batch whose context makes no progress for this long; 0 for never
+ * @stamp_early_ns: how early an event's time can be, through rounding or correction
+ * @slew_ppb: how abruptly the rate of the events' clock can change; 0 for MONOTONIC_RAW
+ */
+struct tsync_config {
+	u32 nominal_hz;
+	u32 max_batches;
+	u32 max_held;
+	u64 hold_ns;
+	bool always_hold;
+	u64 hang_ns;
+	u32 stamp_early_ns;
+	u32 slew_ppb;
+};
+
+/**
+ * struct tsync_stats - totals since tsync_core_init()
+ * @events: events taken
+ * @batches: records given
+ * @doubtful: of those, records with an ADRENO_TSYNC_Q_DOUBTFUL flag, skipped ones aside
+ * @never_retired: records of batches that did not retire
+ * @no_submit: records of batches that retired with no submitted event
+ * @never_submitted: queued objects that KGSL dropped, such as expired markers; no record
+ * @repeated: retired events of batches that already had their record
+ * @implausible: batches whose ticks broke causality
+ * @samples: clock samples accepted
+ * @outliers: clock samples rejected
+ * @epochs: lives of the counter
+ * @lost_events: events known to be lost
+ * @lost_batches: batches known to have no record
+ * @blind_intervals: times that a CPU was unwatched
+ */
+struct tsync_stats {
+	u64 events;
+	u64 batches;
+	u64 doubtful;
+	u64 never_retired;
+	u64 no_submit;
+	u64 never_submitted;
+	u64 repeated;
+	u64 implausible;
+	u64 samples;
+	u64 outliers;
+	u64 epochs;
+	u64 lost_events;
+	u64 lost_batches;
+	u64 blind_intervals;
+};
+
+/* tsync_core_init() wants this many bytes, zeroed and aligned to 8. It copies its arguments. */
+size_t tsync_core_size(const struct tsync_config *config);
+struct tsync_core *tsync_core_init(void *memory, const struct tsync_config *config,
+				   const struct tsync_sink *sink);
+void tsync_core_set_stamp_early(struct tsync_core *core, u32 stamp_early_ns);
+
+void tsync_core_event(struct tsync_core *core, const struct tsync_event *event);
+
+/*
+ * Events went missing at this point of the input. @gap, which may be NULL, says
+ * which batches they concerned. The sink gets @lost with its batches filled in.
+ */
+void tsync_core_lost(struct tsync_core *core, const struct adreno_tsync_lost *lost,
+		     const struct tsync_gap *gap);
+
+/*
+ * Every event up to @now_ns has been given: release what has waited long enough.
+ * Returns when to call again if no event comes, or TSYNC_NEVER.
+ */
+u64 tsync_core_advance(struct tsync_core *core, u64 now_ns);
+
+/* The input has ended, for now: give a record for every batch that was submitted. */
+void tsync_core_flush(struct tsync_core *core);
+
+void tsync_core_clock(const struct tsync_core *core, struct adreno_tsync_clock *clock);
+const struct tsync_stats *tsync_core_stats(const struct tsync_core *core);
+
+#endif /* TSYNC_CORE_H */

@@ -1,0 +1,127 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The rig's kernels, cached by version and configuration."""
+
+import hashlib
+import os
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import debian
+from .host import CACHE, CROSS, JOBS, ROOT, RigError, locked, run, run_long, say
+
+CONFIGS = Path(__file__).parent / "configs"
+SIMULATOR = ROOT / "tests/kgsl_sim"
+GCC = ("ARCH=arm64", f"CROSS_COMPILE={CROSS}")
+CLANG = ("ARCH=arm64", "LLVM=-19")
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    source: Path
+    configs: tuple[Path, ...]
+    toolchain: tuple[str, ...] = GCC
+    kgsl_built_in: bool = False
+
+    @property
+    def version(self) -> tuple[int, ...]:
+        head = (self.source / "Makefile").read_text()
+        return tuple(map(int, re.findall(r"^(?:VERSION|PATCHLEVEL|SUBLEVEL) = (\d+)", head, re.M)))
+
+    @property
+    def objects(self) -> Path:
+        recipe = [path.read_text() for path in self.configs]
+        recipe += [*self.toolchain, str(self.source), str(self.kgsl_built_in)]
+        digest = hashlib.sha256("\n".join(recipe).encode()).hexdigest()[:12]
+        return CACHE / "kernels" / f"{'.'.join(map(str, self.version))}-{digest}"
+
+    @property
+    def image(self) -> Path:
+        return self.objects / "arch/arm64/boot/Image"
+
+    def make(self, *arguments: str) -> list[str]:
+        return ["make", JOBS, "-C", str(self.source), f"O={self.objects}", *self.toolchain,
+                *arguments]
+
+    def build(self) -> None:
+        """Build the kernel unless the cache holds it, with today's simulator if built in."""
+        with locked(self.objects):
+            stamp = self.objects / "built-with"
+            wanted = self._graft_simulator() if self.kgsl_built_in else "no simulator"
+            if stamp.exists() and stamp.read_text() == wanted:
+                return
+            self.objects.mkdir(exist_ok=True)
+            stamp.unlink(missing_ok=True)
+            if not self.image.exists():
+                say(f"Building Linux {self.name} for arm64, once, in {self.objects}")
+                merged = self.objects / "rig.config"
+                merged.write_text("".join(path.read_text() for path in self.configs))
+                run(self.make(f"KCONFIG_ALLCONFIG={merged}", "allnoconfig"))
+            run_long(f"Linux {self.name}", self.make("Image", "modules"),
+                     self.objects / "build.log")
+            stamp.write_text(wanted)
+
+    def _graft_simulator(self) -> str:
+        """Put the simulated KGSL among the tree's drivers; return a digest of it."""
+        home = self.source / "drivers/kgsl_sim"
+        home.mkdir(exist_ok=True)
+        digest = hashlib.sha256()
+        for path in sorted([*SIMULATOR.glob("*.[ch]"), *SIMULATOR.glob("Kbuild")]):
+            text = path.read_bytes()
+            digest.update(text)
+            if not (home / path.name).exists() or (home / path.name).read_bytes() != text:
+                (home / path.name).write_bytes(text)
+        makefile = self.source / "drivers/Makefile"
+        rules = makefile.read_text()
+        if "kgsl_sim" not in rules:
+            makefile.unlink()  # it may be a link into the user's tree
+            makefile.write_text(rules + "obj-y += kgsl_sim/\n")
+        return digest.hexdigest()
+
+
+def _debian_source(series: str, suite: str) -> Path:
+    package = f"linux-source-{series}"
+    source = CACHE / "sources" / package
+    with locked(source):
+        if not source.exists():
+            files = debian.unpack(package, [suite], [package])
+            say(f"Unpacking {package}")
+            run(["tar", "-I", "xz -T0", "-xf", files / f"usr/src/{package}.tar.xz", "-C", files])
+            (files / package).rename(source)
+            shutil.rmtree(files)
+    return source
+
+
+def _linked_source(tree: Path) -> Path:
+    """A copy made of links, so that the rig never writes into the user's tree."""
+    source = CACHE / "sources" / f"{tree.name}-{hashlib.sha256(bytes(tree)).hexdigest()[:12]}"
+    with locked(source):
+        if not source.exists():
+            partial = Path(f"{source}.partial")
+            shutil.rmtree(partial, ignore_errors=True)
+            shutil.copytree(tree, partial, symlinks=True, copy_function=os.symlink,
+                            ignore=shutil.ignore_patterns(".git"))
+            partial.rename(source)
+    return source
+
+
+def find(name: str) -> Kernel:
+    """5.10, 6.1, 6.12, or the path of a kernel tree."""
+    base = CONFIGS / "base.config"
+    own = (base, CONFIGS / f"{name}.config")
+    if name == "5.10":
+        return Kernel(name, _debian_source(name, "bullseye"), own, kgsl_built_in=True)
+    if name == "6.1":
+        return Kernel(name, _debian_source(name, "bookworm"), own)
+    if name == "6.12":
+        return Kernel(name, _debian_source(name, "trixie"), own, CLANG)
+
+    tree = Path(name).resolve()
+    if not (tree / "arch/arm64/Kconfig").exists():
+        raise RigError(f"KERNEL={name} is neither 5.10, 6.1, 6.12 nor a Linux source tree")
+    extra = [Path(path).resolve() for path in os.environ.get("KERNEL_CONFIG", "").split()]
+    return Kernel(tree.name, _linked_source(tree), (base, *extra),
+                  GCC + tuple(os.environ.get("KERNEL_MAKE", "").split()),
+                  os.environ.get("KGSL") == "builtin")

@@ -65,8 +65,9 @@ struct tsync_config {
  * struct tsync_stats - totals since tsync_core_init()
  * @events: events taken
  * @batches: records given
- * @doubtful: of those, records with an ADRENO_TSYNC_Q_DOUBTFUL flag, skipped ones aside
- * @never_retired: records of batches that did not retire
+ * @doubtful: records with an ADRENO_TSYNC_Q_DOUBTFUL flag, unless skipped or cut short
+ * @never_retired: records of batches that did not retire, unless cut short
+ * @cut_short: records of batches that were given up early
  * @no_submit: records of batches that retired with no submitted event
  * @never_submitted: queued objects that KGSL dropped, such as expired markers; no record
  * @repeated: retired events of batches that already had their record
@@ -83,6 +84,7 @@ struct tsync_stats {
 	u64 batches;
 	u64 doubtful;
 	u64 never_retired;
+	u64 cut_short;
 	u64 no_submit;
 	u64 never_submitted;
 	u64 repeated;

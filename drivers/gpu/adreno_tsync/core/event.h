@@ -53,6 +53,7 @@ struct tsync_task {
  * @sample: a reading of the counter
  * @sample.ticks: the value, read no later than @ns
  * @sample.before_ns: for a direct read, a time no later than the read
+ * @sample.sync_ticks: for a direct read, the ticks of the event that it was made in
  * @sample.boot_offset_ns: for submitted, BOOTTIME minus @ns, or ADRENO_TSYNC_NO_OFFSET
  * @retired: KGSL's account of a finished batch
  * @retired.start: ticks at its start
@@ -77,6 +78,7 @@ struct tsync_event {
 		struct {
 			u64 ticks;
 			u64 before_ns;
+			u64 sync_ticks;
 			s64 boot_offset_ns;
 		} sample;
 		struct {

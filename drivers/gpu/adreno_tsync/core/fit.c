@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "fit.h"
+
+static u64 read_anchor(const struct cyclecounter *cycles)
+{
+	return container_of(cycles, struct tsync_fit, cycles)->anchor.ticks;
+}
+
+void tsync_fit_set(struct tsync_fit *fit, struct tsync_point anchor, struct tsync_slope slope)
+{
+	fit->anchor = anchor;
+	fit->cycles.read = read_anchor;
+	fit->cycles.mask = ~0ULL;
+	fit->cycles.mult = slope.mult;
+	fit->cycles.shift = slope.shift;
+	timecounter_init(&fit->time, &fit->cycles, anchor.ns);
+}
+
+u64 tsync_fit_ns(const struct tsync_fit *fit, u64 ticks)
+{
+	s64 distance = ticks - fit->anchor.ticks;
+
+	/* The timecounter's product has 64 bits: 32 of mult and 32 of ticks, or 223 s. */
+	if (tsync_abs(distance) <= U32_MAX)
+		return timecounter_cyc2time(&fit->time, ticks);
+	return fit->anchor.ns + tsync_ticks_to_ns(distance, tsync_fit_slope(fit));
+}
+
+/*
+ * The largest shift that leaves mult an eighth of its range for correction.
+ * At 19.2 MHz that is 26, where one unit of mult is 0.3 ppb.
+ */
+struct tsync_slope tsync_slope_of_hz(u32 hz)
+{
+	u32 shift = 32;
+	u64 mult;
+
+	do {
+		shift--;
+		mult = div64_u64(((u64)NSEC_PER_SEC << shift) + hz / 2, hz);
+	} while (mult > U32_MAX / 8 * 7);
+
+	return (struct tsync_slope){ mult, shift };
+}

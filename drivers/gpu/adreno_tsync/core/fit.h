@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A straight line from ticks to nanoseconds, and the arithmetic that the clock is made of. */
+#ifndef TSYNC_FIT_H
+#define TSYNC_FIT_H
+
+#include "platform.h"
+
+/* A nonsense distance is cut to this: at the slowest rate it still fits in 58 bits of ns. */
+#define TSYNC_FAR_TICKS		(1ULL << 48)
+
+/* A reading of the counter, and a time for it */
+struct tsync_point {
+	u64 ticks;
+	u64 ns;
+};
+
+/* A tick lasts mult >> shift nanoseconds. */
+struct tsync_slope {
+	u32 mult;
+	u32 shift;
+};
+
+/**
+ * struct tsync_fit - the line. It points into itself, so it cannot be copied.
+ * @anchor: a point on it. @cycles "reads" this stored value, never the hardware.
+ * @cycles: its slope
+ * @time: the conversion
+ */
+struct tsync_fit {
+	struct tsync_point anchor;
+	struct cyclecounter cycles;
+	struct timecounter time;
+};
+
+void tsync_fit_set(struct tsync_fit *fit, struct tsync_point anchor, struct tsync_slope slope);
+
+/* Pure, and valid on either side of the anchor at any distance. */
+u64 tsync_fit_ns(const struct tsync_fit *fit, u64 ticks);
+
+struct tsync_slope tsync_slope_of_hz(u32 hz);
+
+static inline struct tsync_slope tsync_fit_slope(const struct tsync_fit *fit)
+{
+	return (struct tsync_slope){ fit->cycles.mult, fit->cycles.shift };
+}
+
+static inline u64 tsync_abs(s64 value)
+{
+	return value < 0 ? -(u64)value : (u64)value;
+}
+
+static inline s64 tsync_ticks_to_ns(s64 ticks, struct tsync_slope slope)
+{
+	u64 distance = min_t(u64, tsync_abs(ticks), TSYNC_FAR_TICKS);
+	s64 ns = mul_u64_u32_shr(distance, slope.mult, slope.shift);
+
+	return ticks < 0 ? -ns : ns;
+}
+
+/* How far @point lies above the line through @base */
+static inline s64 tsync_lateness(struct tsync_point point, struct tsync_point base,
+				 struct tsync_slope slope)
+{
+	return point.ns - base.ns - tsync_ticks_to_ns(point.ticks - base.ticks, slope);
+}
+
+/* What @ppb, below 2^29, amounts to over @ns. 35 / 2^35 is 2% above 10^-9. */
+static inline u64 tsync_drift_ns(u64 ns, u32 ppb)
+{
+	return mul_u64_u32_shr(ns, ppb * 7, 35) * 5;
+}
+
+#endif /* TSYNC_FIT_H */

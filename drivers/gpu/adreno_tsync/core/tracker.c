@@ -1,0 +1,406 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "tracker.h"
+
+#define for_each_context(context, tracker) \
+	for (context = (tracker)->contexts; context < (tracker)->contexts + TSYNC_CONTEXTS; context++)
+
+/* A full pool sheds this share of itself at once, to spread the cost of finding whose. */
+#define EVICT_SHARE	64
+
+/* Remove the batch after @previous, or the head if that is 0. */
+static void remove_after(struct tsync_tracker *tracker, struct tsync_context *context, u32 previous)
+{
+	u32 *link = previous ? &tracker->pool[previous].next : &context->head;
+	u32 index = *link;
+	struct tsync_batch *batch = &tracker->pool[index];
+
+	*link = batch->next;
+	if (context->tail == index)
+		context->tail = previous;
+	if (context->cursor == index)
+		context->cursor = previous;
+	context->count--;
+	if (batch->submitted_ns) {
+		context->in_flight--;
+		tracker->in_flight--;
+	}
+	batch->next = tracker->free;
+	tracker->free = index;
+}
+
+static void abandon_head(struct tsync_tracker *tracker, struct tsync_context *context, u16 quality)
+{
+	struct tsync_batch *batch = &tracker->pool[context->head];
+
+	if (batch->submitted_ns) {
+		batch->quality |= quality | (context->detached ? ADRENO_TSYNC_Q_DETACHED : 0);
+		tsync_batch_finished(tracker, context->id, batch, NULL);
+	} else {
+		tracker->stats->never_submitted++;
+	}
+	remove_after(tracker, context, 0);
+}
+
+/* Abandon a batch that may yet retire. */
+static void give_up_head(struct tsync_tracker *tracker, struct tsync_context *context, u16 quality)
+{
+	const struct tsync_batch *batch = &tracker->pool[context->head];
+
+	if (batch->submitted_ns) {
+		if (!context->has_given_up)
+			context->given_up_first = batch->timestamp;
+		context->given_up_last = batch->timestamp;
+		context->has_given_up = true;
+	}
+	abandon_head(tracker, context, quality);
+}
+
+static bool was_given_up(const struct tsync_context *context, u32 timestamp)
+{
+	return context->has_given_up && timestamp - context->given_up_first <=
+					context->given_up_last - context->given_up_first;
+}
+
+static void write_off_unseen(struct tsync_tracker *tracker, struct tsync_context *context)
+{
+	tracker->written_off += context->unseen;
+	context->unseen = 0;
+}
+
+static void end_lifetime(struct tsync_tracker *tracker, struct tsync_context *context, u32 next_id)
+{
+	while (context->head)
+		abandon_head(tracker, context, 0);
+	write_off_unseen(tracker, context);
+	*context = (struct tsync_context){ .id = next_id };
+}
+
+static struct tsync_context *context_of(struct tsync_tracker *tracker, u32 id)
+{
+	struct tsync_context *context = &tracker->contexts[id % TSYNC_CONTEXTS];
+
+	/* Slots start out with id 0, and may have been told of a gap before their first event. */
+	if (context->id != id && context->id)
+		end_lifetime(tracker, context, id);
+	context->id = id;
+	return context;
+}
+
+static void make_room(struct tsync_tracker *tracker)
+{
+	struct tsync_context *context, *fullest = tracker->contexts;
+	u32 wanted = tracker->config->max_batches / EVICT_SHARE + 1;
+
+	for_each_context(context, tracker)
+		if (context->count > fullest->count)
+			fullest = context;
+	for (; wanted && fullest->head; wanted--)
+		give_up_head(tracker, fullest, ADRENO_TSYNC_Q_CUT_SHORT);
+}
+
+/* Returns the batch, or NULL. Either way *@previous is the one before its place, or 0. */
+static struct tsync_batch *find(struct tsync_tracker *tracker, struct tsync_context *context,
+				u32 timestamp, u32 *previous)
+{
+	struct tsync_batch *pool = tracker->pool;
+	u32 before = 0, index;
+
+	if (context->tail && tsync_timestamp_before(pool[context->tail].timestamp, timestamp))
+		before = context->tail;
+	else if (context->cursor && tsync_timestamp_before(pool[context->cursor].timestamp, timestamp))
+		before = context->cursor;
+
+	index = before ? pool[before].next : context->head;
+	while (index && tsync_timestamp_before(pool[index].timestamp, timestamp)) {
+		before = index;
+		index = pool[index].next;
+	}
+	*previous = before;
+	return index && pool[index].timestamp == timestamp ? &pool[index] : NULL;
+}
+
+static void init_batch(struct tsync_batch *batch, const struct tsync_context *context,
+		       const struct tsync_event *event)
+{
+	*batch = (struct tsync_batch){
+		.boot_offset_ns = ADRENO_TSYNC_NO_OFFSET,
+		.task.pid = context->pid,
+		.timestamp = event->timestamp,
+		.prio = event->prio,
+		.rb = -1,
+	};
+}
+
+static struct tsync_batch *find_or_add(struct tsync_tracker *tracker, struct tsync_context *context,
+				       const struct tsync_event *event)
+{
+	struct tsync_batch *batch;
+	u32 previous, index, *link;
+
+	batch = find(tracker, context, event->timestamp, &previous);
+	if (batch) {
+		context->cursor = previous;
+		return batch;
+	}
+	if (!tracker->free && tracker->touched == tracker->config->max_batches) {
+		make_room(tracker);
+		find(tracker, context, event->timestamp, &previous);
+	}
+
+	index = tracker->free ?: ++tracker->touched;
+	batch = &tracker->pool[index];
+	tracker->free = batch->next;
+	init_batch(batch, context, event);
+
+	link = previous ? &tracker->pool[previous].next : &context->head;
+	batch->next = *link;
+	*link = index;
+	if (!batch->next)
+		context->tail = index;
+	context->count++;
+	return batch;
+}
+
+static bool already_retired(const struct tsync_context *context, u32 timestamp)
+{
+	return context->has_retired && !tsync_timestamp_before(context->retired, timestamp);
+}
+
+void tsync_tracker_queued(struct tsync_tracker *tracker, const struct tsync_event *event)
+{
+	struct tsync_context *context = context_of(tracker, event->ctx);
+	const struct tsync_batch *tail = &tracker->pool[context->tail];
+	struct tsync_batch *batch;
+
+	/* A sync object is a wait, not a batch. */
+	if (event->flags & TSYNC_KGSL_SYNC && !event->timestamp)
+		return;
+
+	/* Timestamps only rise, so the id has changed hands unseen. */
+	if (already_retired(context, event->timestamp) || was_given_up(context, event->timestamp) ||
+	    (context->tail && tsync_timestamp_before(event->timestamp, tail->timestamp)) ||
+	    (context->tail && event->timestamp == tail->timestamp && tail->submitted_ns))
+		end_lifetime(tracker, context, event->ctx);
+
+	context->pid = event->task.pid;
+	batch = find_or_add(tracker, context, event);
+	batch->queued_ns = event->ns;
+	batch->task = event->task;
+	batch->flags = event->flags;
+}
+
+void tsync_tracker_ready(struct tsync_tracker *tracker, const struct tsync_event *event)
+{
+	struct tsync_context *context = context_of(tracker, event->ctx);
+	struct tsync_batch *batch;
+
+	if (already_retired(context, event->timestamp) || was_given_up(context, event->timestamp))
+		return;
+	batch = find_or_add(tracker, context, event);
+	if (!batch->ready_ns && !batch->submitted_ns)
+		batch->ready_ns = event->ns;
+}
+
+const struct tsync_batch *tsync_tracker_submitted(struct tsync_tracker *tracker,
+						  const struct tsync_event *event, u64 now_ns)
+{
+	struct tsync_context *context = context_of(tracker, event->ctx);
+	struct tsync_batch *batch;
+
+	if (already_retired(context, event->timestamp))
+		end_lifetime(tracker, context, event->ctx);
+	if (was_given_up(context, event->timestamp))
+		return NULL;
+
+	batch = find_or_add(tracker, context, event);
+	if (!batch->submitted_ns) {
+		if (!context->in_flight++)
+			context->progress_ns = now_ns;
+		tracker->in_flight++;
+	} else if (batch->submit_ticks == event->sample.ticks && event->sample.ticks) {
+		return NULL;
+	} else {
+		batch->quality |= ADRENO_TSYNC_Q_REPLAYED;
+		context->progress_ns = now_ns;
+	}
+	batch->submitted_ns = now_ns ?: 1;
+	batch->submit_ticks = event->sample.ticks;
+	batch->boot_offset_ns = event->sample.boot_offset_ns;
+	batch->flags |= event->flags;
+	batch->rb = event->rb;
+	if (event->prio >= 0)
+		batch->prio = event->prio;
+	return batch;
+}
+
+/* The batch that retires is now the head, and those before it never will. */
+static void overtake(struct tsync_tracker *tracker, struct tsync_context *context,
+		     const struct tsync_event *event, bool seen_submit)
+{
+	while (context->head &&
+	       tsync_timestamp_before(tracker->pool[context->head].timestamp, event->timestamp))
+		abandon_head(tracker, context, 0);
+
+	if (seen_submit)
+		write_off_unseen(tracker, context);
+	else if (context->unseen)
+		context->unseen--;
+
+	if (context->has_given_up && tsync_timestamp_before(context->given_up_last, event->timestamp))
+		context->has_given_up = false;
+	context->has_retired = true;
+	context->retired = event->timestamp;
+	context->retired_end = event->retired.end;
+	context->progress_ns = event->ns;
+}
+
+static bool has_had_record(const struct tsync_context *context, const struct tsync_event *event)
+{
+	return was_given_up(context, event->timestamp) ||
+	       (context->has_retired && context->retired == event->timestamp &&
+		context->retired_end == event->retired.end);
+}
+
+void tsync_tracker_retired(struct tsync_tracker *tracker, const struct tsync_event *event)
+{
+	struct tsync_context *context = context_of(tracker, event->ctx);
+	bool skipped = event->retired.inflight < 0;
+	struct tsync_batch stranger, *batch;
+	u32 previous;
+
+	batch = find(tracker, context, event->timestamp, &previous);
+	if (!batch) {
+		if (!skipped && has_had_record(context, event)) {
+			tracker->stats->repeated++;
+			return;
+		}
+		batch = &stranger;
+		init_batch(batch, context, event);
+	}
+
+	/* A marker expires once the GPU is past it, maybe before earlier batches' events. */
+	if (skipped) {
+		batch->quality |= ADRENO_TSYNC_Q_SKIPPED;
+	} else {
+		if (!batch->submitted_ns)
+			batch->quality |= ADRENO_TSYNC_Q_NO_SUBMIT;
+		overtake(tracker, context, event, batch->submitted_ns);
+		previous = 0;
+	}
+	if (event->retired.recovery)
+		batch->quality |= ADRENO_TSYNC_Q_FAULTED;
+	if (batch->rb < 0)
+		batch->rb = event->rb;
+	batch->flags |= event->flags;
+
+	tsync_batch_finished(tracker, context->id, batch, event);
+	if (batch != &stranger)
+		remove_after(tracker, context, previous);
+}
+
+void tsync_tracker_fault(struct tsync_tracker *tracker, const struct tsync_event *event)
+{
+	struct tsync_batch *batch;
+	u32 previous;
+
+	batch = find(tracker, context_of(tracker, event->ctx), event->timestamp, &previous);
+	if (batch)
+		batch->quality |= ADRENO_TSYNC_Q_FAULTED;
+}
+
+void tsync_tracker_context(struct tsync_tracker *tracker, const struct tsync_event *event)
+{
+	struct tsync_context *context = context_of(tracker, event->ctx);
+
+	/* The software dispatcher still retires a detached context's batches. */
+	context->detached = true;
+	if (event->type == TSYNC_CONTEXT_DETACH)
+		return;
+	end_lifetime(tracker, context, event->ctx);
+	if (event->type == TSYNC_CONTEXT_CREATE)
+		context->pid = event->task.pid;
+}
+
+static void cross_gap(struct tsync_tracker *tracker, struct tsync_context *context,
+		      const struct tsync_gap_context *gap)
+{
+	const struct tsync_batch *pool = tracker->pool;
+	s64 unseen = (s64)context->unseen + gap->submits - gap->retires;
+	u32 index;
+
+	/* A dropped submit of a batch that was in flight already is a replay. */
+	for (index = context->head; index && gap->submits && !gap->renewed; index = pool[index].next)
+		if (pool[index].submitted_ns &&
+		    !tsync_timestamp_before(pool[index].timestamp, gap->first_submitted))
+			unseen--;
+
+	while (context->head && (gap->renewed || (gap->retires &&
+	       !tsync_timestamp_before(gap->last_retired, pool[context->head].timestamp)))) {
+		unseen += !!pool[context->head].submitted_ns;
+		remove_after(tracker, context, 0);
+	}
+	if (gap->renewed)
+		*context = (struct tsync_context){ .id = context->id };
+	context->unseen = clamp_t(s64, unseen, 0, U32_MAX);
+}
+
+void tsync_tracker_gap(struct tsync_tracker *tracker, const struct tsync_gap *gap)
+{
+	const struct tsync_gap_context *dropped = gap->contexts;
+	struct tsync_context *context;
+
+	for_each_context(context, tracker) {
+		if (dropped->submits || dropped->retires || dropped->renewed)
+			cross_gap(tracker, context, dropped);
+		dropped++;
+	}
+}
+
+/* Returns the time from which what is left of @context has been waiting. */
+static u64 expire_context(struct tsync_tracker *tracker, struct tsync_context *context,
+			  u64 cutoff_ns)
+{
+	if (context->progress_ns > cutoff_ns)
+		return context->progress_ns;
+	while (context->in_flight) {
+		u64 submitted_ns = tracker->pool[context->head].submitted_ns;
+
+		if (submitted_ns > cutoff_ns)
+			return submitted_ns;
+		give_up_head(tracker, context, 0);
+	}
+	return TSYNC_NEVER;
+}
+
+u64 tsync_tracker_expire(struct tsync_tracker *tracker, u64 now_ns)
+{
+	u64 hang_ns = tracker->config->hang_ns, waiting_since_ns = now_ns;
+	struct tsync_context *context;
+
+	if (!hang_ns || !tracker->in_flight)
+		return TSYNC_NEVER;
+	if (now_ns < max_t(u64, tracker->check_ns, hang_ns))
+		return max_t(u64, tracker->check_ns, hang_ns);
+
+	for_each_context(context, tracker)
+		if (context->in_flight)
+			waiting_since_ns = min_t(u64, waiting_since_ns,
+						 expire_context(tracker, context, now_ns - hang_ns));
+	tracker->check_ns = waiting_since_ns + hang_ns;
+	return tracker->in_flight ? tracker->check_ns : TSYNC_NEVER;
+}
+
+void tsync_tracker_flush(struct tsync_tracker *tracker)
+{
+	struct tsync_context *context;
+
+	for_each_context(context, tracker) {
+		while (context->head)
+			give_up_head(tracker, context, ADRENO_TSYNC_Q_CUT_SHORT);
+		write_off_unseen(tracker, context);
+		/* The id may change hands before the next event. */
+		context->pid = 0;
+		context->has_retired = false;
+		context->detached = false;
+	}
+}

@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Follows batches from queued to retired. A context's batches are submitted and
+ * retired in order, so each context has a list in that order and an event's
+ * batch is at its head, its tail or its cursor.
+ */
+#ifndef TSYNC_TRACKER_H
+#define TSYNC_TRACKER_H
+
+#include "core.h"
+#include "gap.h"
+
+/**
+ * struct tsync_batch - the CPU side of a batch. Times are 0 until their event is seen.
+ * @queued_ns: its queued event
+ * @ready_ns: its first ready event
+ * @submitted_ns: its last submitted event
+ * @submit_ticks: the ticks in that
+ * @boot_offset_ns: BOOTTIME less the events' clock, then
+ * @task: who queued it
+ * @timestamp: its number in its context
+ * @flags: KGSL's
+ * @next: the next in its context or on the free list; 0 ends either
+ * @quality: ADRENO_TSYNC_Q_* flags so far
+ * @prio: its context's priority, or -1
+ * @rb: its ring, or -1
+ */
+struct tsync_batch {
+	u64 queued_ns;
+	u64 ready_ns;
+	u64 submitted_ns;
+	u64 submit_ticks;
+	s64 boot_offset_ns;
+	struct tsync_task task;
+	u32 timestamp;
+	u32 flags;
+	u32 next;
+	u16 quality;
+	s8 prio;
+	s8 rb;
+};
+
+/**
+ * struct tsync_context - one lifetime of a context id
+ * @progress_ns: when it last retired a batch, or began to wait for one
+ * @retired_end: the end ticks of @retired
+ * @id: KGSL's
+ * @pid: its owner, or 0
+ * @head: its oldest batch
+ * @tail: its newest
+ * @cursor: the one last looked up, or 0
+ * @count: its batches
+ * @in_flight: those of them that are submitted
+ * @unseen: more in flight, whose events were dropped
+ * @retired: the last timestamp to retire, if @has_retired
+ * @given_up_first: the first timestamp that was given up on, if @has_given_up
+ * @given_up_last: the last. Should these retire after all, they have had their record.
+ * @has_retired: see @retired
+ * @has_given_up: see @given_up_first
+ * @detached: KGSL has detached it
+ */
+struct tsync_context {
+	u64 progress_ns;
+	u64 retired_end;
+	u32 id;
+	s32 pid;
+	u32 head;
+	u32 tail;
+	u32 cursor;
+	u32 count;
+	u32 in_flight;
+	u32 unseen;
+	u32 retired;
+	u32 given_up_first;
+	u32 given_up_last;
+	bool has_retired;
+	bool has_given_up;
+	bool detached;
+};
+
+/**
+ * struct tsync_tracker - all batches between queued and retired
+ * @config: the core's
+ * @stats: the core's
+ * @pool: max_batches + 1 entries; the first is unused, so that 0 means none
+ * @touched: entries ever used
+ * @free: the free list
+ * @in_flight: submitted batches
+ * @check_ns: no batch can have hung before this
+ * @written_off: unseen batches now known never to retire; the core reports and clears it
+ * @contexts: by id
+ */
+struct tsync_tracker {
+	const struct tsync_config *config;
+	struct tsync_stats *stats;
+	struct tsync_batch *pool;
+	u32 touched;
+	u32 free;
+	u32 in_flight;
+	u64 check_ns;
+	u64 written_off;
+	struct tsync_context contexts[TSYNC_CONTEXTS];
+};
+
+/* The core's: @batch leaves the tracker. @retired is NULL if it never did. */
+void tsync_batch_finished(struct tsync_tracker *tracker, u32 ctx, const struct tsync_batch *batch,
+			  const struct tsync_event *retired);
+
+void tsync_tracker_queued(struct tsync_tracker *tracker, const struct tsync_event *event);
+void tsync_tracker_ready(struct tsync_tracker *tracker, const struct tsync_event *event);
+
+/* Returns the batch, or NULL if the event only repeats itself. */
+const struct tsync_batch *tsync_tracker_submitted(struct tsync_tracker *tracker,
+						  const struct tsync_event *event, u64 now_ns);
+void tsync_tracker_retired(struct tsync_tracker *tracker, const struct tsync_event *event);
+void tsync_tracker_fault(struct tsync_tracker *tracker, const struct tsync_event *event);
+void tsync_tracker_context(struct tsync_tracker *tracker, const struct tsync_event *event);
+
+/* Forget the batches whose retired events fell into @gap. */
+void tsync_tracker_gap(struct tsync_tracker *tracker, const struct tsync_gap *gap);
+
+/* Give up on hung batches. Returns when to call again, or TSYNC_NEVER. */
+u64 tsync_tracker_expire(struct tsync_tracker *tracker, u64 now_ns);
+void tsync_tracker_flush(struct tsync_tracker *tracker);
+
+#endif /* TSYNC_TRACKER_H */

@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# make install [DESTDIR=] [PREFIX=]            the tool, header, man page and Perfetto configs
+# make install-dkms [DESTDIR=]                 the module's source, where DKMS looks for it
+# make uninstall [DESTDIR=] [PREFIX=]          undo "make install"
+# make check-symbols SYMBOLS=... [MODULE=...]  the module's imports against GKI symbol lists
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+INCLUDEDIR ?= $(PREFIX)/include
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
+INSTALL ?= install
+
+PERFETTO_FILES = $(wildcard tools/perfetto/*.cfg tools/perfetto/*.sql)
+
+DKMS_VERSION = $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"$$/\1/p' dkms.conf)
+DKMS_DIR = $(DESTDIR)/usr/src/adreno-tsync-$(DKMS_VERSION)
+DKMS_FILES = dkms.conf Makefile Kbuild \
+	$(shell find drivers include -name Kbuild -o -name Makefile -o -name '*.[ch]' ! -name '*.mod.c')
+
+# What "make module KERNEL=..." builds if KERNEL was given, else what "make" builds
+MODULE ?= $(if $(filter file,$(origin KERNEL)),,build/$(notdir $(KERNEL:/=))/)adreno_tsync.ko
+
+.PHONY: install install-dkms uninstall check-symbols
+
+install: tools
+	$(INSTALL) -D -m 755 -t "$(DESTDIR)$(BINDIR)" build/adreno-tsync
+	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)/linux" include/uapi/linux/adreno_tsync.h
+	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(MANDIR)/man1" Documentation/adreno-tsync.1
+	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(DATADIR)/adreno-tsync" $(PERFETTO_FILES)
+
+uninstall:
+	rm -f "$(DESTDIR)$(BINDIR)/adreno-tsync" "$(DESTDIR)$(INCLUDEDIR)/linux/adreno_tsync.h" \
+		"$(DESTDIR)$(MANDIR)/man1/adreno-tsync.1"
+	rm -rf "$(DESTDIR)$(DATADIR)/adreno-tsync"
+
+install-dkms:
+	@for file in $(DKMS_FILES); do \
+		$(INSTALL) -D -m 644 $$file "$(DKMS_DIR)/$$file" || exit; \
+	done
+	@echo "Installed the source in $(DKMS_DIR). Next: dkms install adreno-tsync/$(DKMS_VERSION)"
+
+check-symbols:
+	@test -n "$(strip $(SYMBOLS))" || { echo "Name the kernel's symbol lists with SYMBOLS=, as in" \
+		"SYMBOLS='common/android/abi_gki_aarch64_*'" >&2; exit 2; }
+	@tools/packaging/check-symbols "$(MODULE)" $(SYMBOLS)

@@ -1,0 +1,47 @@
+-- SPDX-License-Identifier: GPL-2.0
+--
+-- One slice for each batch that the adreno_tsync module recorded. In Perfetto's UI, run this
+-- and choose "Show debug track", with "track" as the pivot.
+--
+-- The module's times are CLOCK_MONOTONIC_RAW and a trace's are CLOCK_BOOTTIME. Each record has
+-- the difference. Perfetto's own clock snapshots are too rare to give it after a suspend.
+WITH batch AS (
+  SELECT
+    ts AS event_ts,
+    EXTRACT_ARG(arg_set_id, 'ctx') AS ctx,
+    EXTRACT_ARG(arg_set_id, 'timestamp') AS timestamp,
+    EXTRACT_ARG(arg_set_id, 'pid') AS pid,
+    EXTRACT_ARG(arg_set_id, 'thread') AS thread,
+    EXTRACT_ARG(arg_set_id, 'submit_ns') AS submit_ns,
+    EXTRACT_ARG(arg_set_id, 'start_ns') AS start_ns,
+    EXTRACT_ARG(arg_set_id, 'end_ns') AS end_ns,
+    EXTRACT_ARG(arg_set_id, 'retired_ns') AS retired_ns,
+    EXTRACT_ARG(arg_set_id, 'active_ns') AS active_ns,
+    EXTRACT_ARG(arg_set_id, 'boot_offset_ns') AS boot_offset_ns,
+    EXTRACT_ARG(arg_set_id, 'error_ns') AS error_ns,
+    EXTRACT_ARG(arg_set_id, 'quality') AS quality
+  FROM ftrace_event
+  WHERE name = 'adreno_tsync_cmdbatch'
+)
+SELECT
+  -- A batch with no GPU time becomes an instant at its submission.
+  COALESCE(
+    COALESCE(NULLIF(start_ns, 0), NULLIF(submit_ns, 0), NULLIF(retired_ns, 0)) + boot_offset_ns,
+    event_ts) AS ts,
+  end_ns - start_ns AS dur,
+  CASE
+    WHEN quality & 64 THEN 'untimed'  -- ADRENO_TSYNC_Q_NO_GPU_TIME
+    WHEN quality & 1 THEN 'doubtful'  -- ADRENO_TSYNC_Q_UNLOCKED
+    ELSE 'batch'
+  END || ' ' || timestamp AS name,
+  IIF(pid, 'pid ' || pid || ' ', '') || 'ctx ' || ctx AS track,
+  ctx,
+  timestamp,
+  NULLIF(pid, 0) AS pid,
+  thread,
+  NULLIF(active_ns, 0) AS active_ns,
+  NULLIF(error_ns, 0) AS error_ns,
+  quality
+FROM batch
+WHERE NOT quality & 512  -- ADRENO_TSYNC_Q_SKIPPED: a marker that never went to the GPU
+ORDER BY ts

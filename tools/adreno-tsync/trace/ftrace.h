@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One line of ftrace text, as from trace, trace_pipe, atrace or trace-cmd report */
+#ifndef TOOL_FTRACE_H
+#define TOOL_FTRACE_H
+
+#include "trace/item.h"
+
+/* The kernel prints times to the nearest microsecond. */
+#define FTRACE_ROUNDING_NS 500
+
+enum ftrace_result {
+	FTRACE_TEXT,		/* not an event: a header, a blank or chatter */
+	FTRACE_OTHER,		/* an event of no interest; the task and item.ns are set */
+	FTRACE_ITEM,		/* see the item. A lost-events line gives ITEM_LOST with no times. */
+	FTRACE_DAMAGED		/* an event of interest that cannot be read; see the problem */
+};
+
+/**
+ * struct ftrace_line - what a line says
+ * @item: the event, ready for capture_write()
+ * @task: the thread that it fired in; the pid is 0 without a TGID column
+ * @decimals: digits in the fraction of its time
+ * @event: which event it is, for FTRACE_ITEM
+ * @fields: a bit for each of the event's fields that was there
+ * @last_field: the field that the line ends in, or NULL if that is of no interest
+ * @problem: for FTRACE_DAMAGED, what is wrong
+ */
+struct ftrace_line {
+	struct item item;
+	struct item_task task;
+	u32 decimals;
+	const struct event *event;
+	u32 fields;
+	const struct event_field *last_field;
+	char problem[160];
+};
+
+/*
+ * @text need not end in a NUL or a newline. Known events are KGSL's batch, context,
+ * power, frequency and busy events, the module's, and sched_switch, _waking and _wakeup.
+ */
+enum ftrace_result ftrace_parse_line(const char *text, size_t length, struct ftrace_line *line);
+
+#endif /* TOOL_FTRACE_H */

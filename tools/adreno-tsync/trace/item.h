@@ -1,0 +1,188 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * One thing that a trace says, whatever its format. Readers make items, and a
+ * capture file stores them as laid out here: see Documentation/capture-format.md.
+ * So numbers and layouts never change; members and types are only appended.
+ * Clear an item before filling it in. What is not known stays 0.
+ */
+#ifndef TOOL_ITEM_H
+#define TOOL_ITEM_H
+
+#include <kernel_shim.h>
+#include <uapi/linux/adreno_tsync.h>
+
+#define ITEM_NAME_LEN		128
+#define ITEM_STAGE_NAME_LEN	48
+
+/* Perfetto's redactor gives other processes these ids. CPU n's thread is the second plus n. */
+#define REDACTED_PID		((1 << 22) + 1)
+#define REDACTED_FIRST_TID	((1 << 22) + 2)
+
+/* Below 64 these are Perfetto's numbers. */
+enum trace_clock {
+	TRACE_CLOCK_UNKNOWN = 0,
+	TRACE_CLOCK_MONO = 3,
+	TRACE_CLOCK_MONO_RAW = 5,
+	TRACE_CLOCK_BOOT = 6,
+	TRACE_CLOCK_LOCAL = 64,
+	TRACE_CLOCK_GLOBAL = 65,
+	TRACE_CLOCK_IDS
+};
+
+enum item_type {
+	ITEM_BATCH = 1,		/* batch: the module's finished record */
+	ITEM_CLOCK = 2,		/* clock: the module's fit */
+	ITEM_LOST = 3,		/* lost */
+	ITEM_SUBMIT = 4,	/* batch: the module's CPU-side record */
+	ITEM_KGSL = 5,		/* kgsl */
+	ITEM_COUNTER = 6,	/* counter */
+	ITEM_NAME = 7,		/* name */
+	ITEM_SWITCH = 8,	/* sched_switch */
+	ITEM_WAKING = 9,	/* waking */
+	ITEM_STAGE = 10,	/* stage */
+	ITEM_SNAPSHOT = 11,	/* snapshot */
+	ITEM_TYPES
+};
+
+enum kgsl_kind {
+	KGSL_QUEUED = 1,		/* task */
+	KGSL_READY = 2,
+	KGSL_SYNC = 3,			/* ticks */
+	KGSL_SUBMITTED = 4,		/* ticks */
+	KGSL_RETIRED = 5,		/* retired */
+	KGSL_FAULT = 6,
+	KGSL_GMU_SYNC = 7,		/* ticks */
+	KGSL_POWER = 8,			/* power_state */
+	KGSL_CONTEXT_CREATE = 9,	/* task */
+	KGSL_CONTEXT_DETACH = 10,
+	KGSL_CONTEXT_DESTROY = 11,
+	KGSL_KINDS
+};
+
+struct item_task {
+	s32 pid;
+	s32 tid;
+	char comm[ADRENO_TSYNC_COMM_LEN];
+};
+
+/* One of KGSL's own events. The members are those of struct tsync_event. */
+struct item_kgsl {
+	u32 kind;
+	u32 ctx;
+	u32 timestamp;
+	u32 flags;
+	s32 prio;
+	s32 rb;
+	union {
+		struct item_task task;
+		u64 ticks;
+		u32 power_state;
+		struct {
+			u64 start;
+			u64 end;
+			u32 recovery;
+			s32 inflight;
+			u64 ring;
+			u64 gmu;
+			u64 active;
+		} retired;
+	};
+};
+
+enum counter_kind {
+	COUNTER_FREQUENCY = 1,	/* value in kHz */
+	COUNTER_POWER = 2,	/* value is a KGSL_STATE_*; stored as KGSL_POWER, not as a counter */
+	COUNTER_BUSY = 3	/* busy for value of the last total microseconds */
+};
+
+struct item_counter {
+	u32 kind;
+	u32 reserved;
+	u64 value;
+	u64 total;
+};
+
+/* With a tid, names that thread and says whose it is. With none, names the process. */
+struct item_name {
+	s32 pid;
+	s32 tid;
+	char name[ITEM_NAME_LEN];
+};
+
+/* prev_state has the bits of Linux 4.14 and later. */
+struct item_switch {
+	s32 prev_tid;
+	s32 prev_prio;
+	s32 next_tid;
+	s32 next_prio;
+	u64 prev_state;
+	char prev_comm[ADRENO_TSYNC_COMM_LEN];
+	char next_comm[ADRENO_TSYNC_COMM_LEN];
+};
+
+/* sched_waking, or sched_wakeup if @woken */
+struct item_waking {
+	s32 waker_tid;
+	s32 tid;
+	s32 prio;
+	s32 target_cpu;
+	char comm[ADRENO_TSYNC_COMM_LEN];
+	u32 woken;
+	u32 reserved;
+};
+
+/* A slice from Perfetto's gpu.renderstages. The item's time is its start, in @clock. */
+struct item_stage {
+	u64 duration_ns;
+	u64 context;
+	u32 submission_id;
+	s32 pid;
+	u32 clock;
+	u32 reserved;
+	char name[ITEM_STAGE_NAME_LEN];
+	char queue[ITEM_STAGE_NAME_LEN];
+};
+
+/* When @clock read the item's time, CLOCK_BOOTTIME read @boot_ns. */
+struct item_snapshot {
+	u64 boot_ns;
+	u32 clock;
+	u32 reserved;
+};
+
+/**
+ * struct item - a timed thing
+ * @ns: when, in the clock of its trace; 0 for a name
+ * @type: enum item_type, which says which member of the union is meant
+ * @cpu: where, or -1
+ */
+struct item {
+	u64 ns;
+	u32 type;
+	s32 cpu;
+	union {
+		struct adreno_tsync_batch batch;
+		struct adreno_tsync_clock clock;
+		struct adreno_tsync_lost lost;
+		struct item_kgsl kgsl;
+		struct item_counter counter;
+		struct item_name name;
+		struct item_switch sched_switch;
+		struct item_waking waking;
+		struct item_stage stage;
+		struct item_snapshot snapshot;
+		u64 words[sizeof(struct adreno_tsync_batch) / sizeof(u64)];
+	};
+};
+
+/* The words of the body that matter: all after them are zero. */
+static inline size_t item_words(const struct item *item)
+{
+	size_t count = ARRAY_SIZE(item->words);
+
+	while (count && !item->words[count - 1])
+		count--;
+	return count;
+}
+
+#endif /* TOOL_ITEM_H */

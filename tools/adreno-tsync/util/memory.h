@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Allocation that exits rather than fail, and uthash set up to do the same */
+#ifndef TOOL_MEMORY_H
+#define TOOL_MEMORY_H
+
+#include "util/message.h"
+
+#define uthash_fatal(reason) die("out of memory")
+#include <uthash.h>
+
+/* Zeroed */
+void *xcalloc(size_t count, size_t size);
+void *xreallocarray(void *memory, size_t count, size_t size);
+char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/*
+ * Returns @array, moved if need be, with room for element @count. It must have
+ * been grown from NULL by this function alone, one element at a time.
+ */
+void *array_grow(void *array, size_t count, size_t size);
+
+#endif /* TOOL_MEMORY_H */

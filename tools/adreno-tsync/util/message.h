@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Lines for standard error. They get the program's name and a newline, and are
+ * made safe for a terminal, so they may quote a trace. %m works.
+ */
+#ifndef TOOL_MESSAGE_H
+#define TOOL_MESSAGE_H
+
+#include <kernel_shim.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#define EXIT_USAGE 2
+
+#define PRINTF_LIKE(string, first) __attribute__((__format__(printf, string, first)))
+
+void vmessage(const char *prefix, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+void note(const char *format, ...) PRINTF_LIKE(1, 2);
+void warning(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Reports an error and returns -1. */
+int failure(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Reports an error and exits with EXIT_FAILURE, which discards unfinished outputs. */
+void die(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((__noreturn__));
+
+/*
+ * Call often during long work. Nothing shows for the first second. A terminal
+ * then gets one line that updates, and anything else a line every ten seconds.
+ */
+void progress(const char *what, u64 done, u64 total);
+void progress_end(void);
+
+#endif /* TOOL_MESSAGE_H */

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Files that appear whole or not at all. Until output_commit() the data goes to
+ * a temporary file beside the target, which an exit or a fatal signal removes.
+ * "-", a device or a pipe is written directly. Any failure exits.
+ */
+#ifndef TOOL_OUTPUT_H
+#define TOOL_OUTPUT_H
+
+#include <stdio.h>
+
+/**
+ * struct output - a file being written
+ * @file: write here; errors are checked at the commit
+ * @name: for messages
+ * @target: the path with links resolved, or NULL if it is written directly
+ * @temporary: where @file is meanwhile
+ * @next: another unfinished one
+ */
+struct output {
+	FILE *file;
+	const char *name;
+	char *target;
+	char *temporary;
+	struct output *next;
+};
+
+struct output *output_open(const char *path);
+void output_commit(struct output *output);
+
+/* Exits with a usage error if writing @path would destroy @input_path. */
+void output_refuse_input(const char *path, const char *input_path);
+
+/* Exits with a usage error if @path is "-" and that is a terminal: for binary formats. */
+void output_refuse_terminal(const char *path);
+
+/* A nameless file in $TMPDIR, /tmp or Android's /data/local/tmp */
+int scratch_open(void);
+void scratch_write(int fd, const void *data, size_t size);
+
+#endif /* TOOL_OUTPUT_H */

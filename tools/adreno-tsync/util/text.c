@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/text.h"
+
+/* Returns the bytes in the character at @text, or 0 if it is not UTF-8. */
+static size_t decode_utf8(const u8 *text, u32 *code)
+{
+	static const u32 least[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	size_t length = *text >= 0xf0 ? 4 : *text >= 0xe0 ? 3 : 2;
+
+	*code = *text;
+	if (*text < 0x80)
+		return 1;
+	if (*text < 0xc0 || *text > 0xf4)
+		return 0;
+	*code &= 0x7f >> length;
+	for (size_t i = 1; i < length; i++) {
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+		*code = *code << 6 | (text[i] & 0x3f);
+	}
+	if (*code < least[length] || *code > 0x10ffff || (*code >= 0xd800 && *code <= 0xdfff))
+		return 0;
+	return length;
+}
+
+static bool is_control(u32 code)
+{
+	return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+	       (code >= 0x2066 && code <= 0x2069);
+}
+
+char *text_printable(char *to, size_t size, const char *text)
+{
+	size_t used = 0;
+
+	while (*text) {
+		u32 code;
+		size_t length = decode_utf8((const u8 *)text, &code);
+
+		if (used + (length ?: 1) >= size)
+			break;
+		if (!length || is_control(code)) {
+			to[used++] = '?';
+		} else {
+			for (size_t i = 0; i < length; i++)
+				to[used++] = text[i];
+		}
+		text += length ?: 1;
+	}
+	to[used] = '\0';
+	return to;
+}
+
+void text_copy(char *to, size_t size, const char *text, size_t length)
+{
+	length = length ? strnlen(text, min_t(size_t, length, size - 1)) : 0;
+	if (length)
+		memcpy(to, text, length);
+	memset(to + length, 0, size - length);
+}
+
+char *text_decimal(char *to, u64 value)
+{
+	char digits[20], *first = digits + sizeof(digits);
+	size_t length;
+
+	/* Two digits to each 64-bit division, which is where the time goes */
+	for (; value >= 100; value /= 100) {
+		u32 pair = value % 100;
+
+		*--first = '0' + pair % 10;
+		*--first = '0' + pair / 10;
+	}
+	*--first = '0' + value % 10;
+	if (value >= 10)
+		*--first = '0' + value / 10;
+	length = digits + sizeof(digits) - first;
+	return (char *)memcpy(to, first, length) + length;
+}

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "device/child.h"
+#include "util/message.h"
+
+pid_t child_start(char *const *argv, const struct child_files *files, bool sheltered)
+{
+	posix_spawn_file_actions_t actions;
+	posix_spawnattr_t attributes;
+	pid_t pid;
+	int error;
+
+	posix_spawn_file_actions_init(&actions);
+	if (files->input >= 0)
+		posix_spawn_file_actions_adddup2(&actions, files->input, STDIN_FILENO);
+	if (files->output >= 0)
+		posix_spawn_file_actions_adddup2(&actions, files->output, STDOUT_FILENO);
+	posix_spawnattr_init(&attributes);
+	if (sheltered)
+		posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+
+	error = posix_spawnp(&pid, *argv, &actions, &attributes, argv, environ);
+	posix_spawnattr_destroy(&attributes);
+	posix_spawn_file_actions_destroy(&actions);
+	errno = error;
+	return error ? -1 : pid;
+}
+
+int child_wait(pid_t pid)
+{
+	int status;
+
+	while (waitpid(pid, &status, 0) < 0)
+		if (errno != EINTR)
+			die("cannot wait for process %d: %m", pid);
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Running another program */
+#ifndef TOOL_CHILD_H
+#define TOOL_CHILD_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Descriptors for its standard input and output; -1 passes on ours. */
+struct child_files {
+	int input;
+	int output;
+};
+
+/*
+ * Looks for the program on PATH. With @sheltered, the terminal's Ctrl-C does not
+ * reach it. Returns its pid, or -1 with errno set.
+ */
+pid_t child_start(char *const *argv, const struct child_files *files, bool sheltered);
+
+/* Returns its exit status, or 128 plus the signal that killed it. */
+int child_wait(pid_t pid);
+
+#endif /* TOOL_CHILD_H */

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <unistd.h>
+
+#include "command.h"
+#include "device/module.h"
+#include "device/recorder.h"
+#include "device/system.h"
+#include "device/window.h"
+#include "util/output.h"
+
+static const char help[] =
+	"Usage: adreno-tsync record -o FILE [-t SECONDS] [--last SECONDS] [-- COMMAND...]\n"
+	"Record GPU batches, frequency, power state and busy time. Run it on the device,\n"
+	"as root. Without the module it records KGSL's own events instead.\n"
+	"\n"
+	"  -o, --output FILE       the capture, or - for standard output\n"
+	"  -t, --time SECONDS      stop after this long\n"
+	"      --last SECONDS      flight recorder: keep only this much of the end\n"
+	"\n"
+	"It stops, and saves, at the time limit, when COMMAND ends, or on Ctrl-C or SIGTERM.\n"
+	"With -t, --last or COMMAND it carries on if the adb connection drops; otherwise\n"
+	"that stops it too. If COMMAND fails, its exit status becomes this one's.\n";
+
+enum { OPTION_LAST = 256 };
+
+static const struct option options[] = {
+	{ "output", required_argument, NULL, 'o' },
+	{ "time", required_argument, NULL, 't' },
+	{ "last", required_argument, NULL, OPTION_LAST },
+	{}
+};
+
+static void summarise(const struct session *session, const struct recording *recording,
+		      u64 last_ns, const char *path)
+{
+	char verdict[MODULE_TEXT_SIZE];
+
+	note("recorded %llu batches in %.1f s to %s", recording->batches,
+	     recording->span_ns / 1e9, strcmp(path, "-") ? path : "standard output");
+	if (recording->span_ns < min_t(u64, last_ns, session->ended_ns - session->began_ns))
+		warning("that is less than --last asked for: only %d records and events are kept",
+			WINDOW_MAX_ITEMS);
+	if (recording->holes)
+		warning("the capture has %llu holes: at least %llu batches and %llu %s",
+			recording->holes, recording->lost_batches, recording->lost_events,
+			"trace events were lost");
+	if (recording->doubtful)
+		note("%llu batches have doubtful or unknown GPU times, and are marked so",
+		     recording->doubtful);
+	if (!recording->batches)
+		warning("the GPU finished no work in that time");
+	else if (recording->clock.state == ADRENO_TSYNC_STATE_UNRELIABLE)
+		warning("the clock is %s. %s", module_verdict_text(verdict, &recording->clock),
+			module_verdict_advice(&recording->clock));
+}
+
+static int record(int argc, char **argv)
+{
+	struct session session = { .counters = true };
+	struct recording recording;
+	struct output *output;
+	const char *path = NULL;
+	u64 last_ns = 0;
+	int option, result;
+
+	while ((option = command_option(argc, argv, "+o:t:", options)) != -1) {
+		if (option == 'o')
+			path = optarg;
+		else if (option == 't')
+			session.duration_ns = seconds_option("--time", optarg);
+		else
+			last_ns = seconds_option("--last", optarg);
+	}
+	if (!path)
+		usage_error("name the capture with -o");
+	output_refuse_terminal(path);
+	session.command = optind < argc ? argv + optind : NULL;
+	session.command_to_stderr = !strcmp(path, "-");
+	/* Anything else would fill the disk with nobody watching. */
+	session.outlive_terminal = session.duration_ns || session.command || last_ns;
+
+	output = output_open(path);
+	if (session_open(&session))
+		return EXIT_FAILURE;
+	if (!session.duration_ns && !session.command)
+		note("recording; stop with Ctrl-C or 'kill %d'", getpid());
+	result = recorder_run(&session, output->file, last_ns, &recording);
+	output_commit(output);
+	summarise(&session, &recording, last_ns, path);
+	return result ? EXIT_FAILURE : session.command_status;
+}
+
+COMMAND(record, "record the GPU's work, on the device", help, record)

@@ -19,6 +19,8 @@ pid_t child_start(char *const *argv, const struct child_files *files, bool shelt
 		posix_spawn_file_actions_adddup2(&actions, files->input, STDIN_FILENO);
 	if (files->output >= 0)
 		posix_spawn_file_actions_adddup2(&actions, files->output, STDOUT_FILENO);
+	if (files->error >= 0)
+		posix_spawn_file_actions_adddup2(&actions, files->error, STDERR_FILENO);
 	posix_spawnattr_init(&attributes);
 	if (sheltered)
 		posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
@@ -28,6 +30,13 @@ pid_t child_start(char *const *argv, const struct child_files *files, bool shelt
 	posix_spawn_file_actions_destroy(&actions);
 	errno = error;
 	return error ? -1 : pid;
+}
+
+bool child_ended(pid_t pid)
+{
+	siginfo_t info = {};
+
+	return waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) || info.si_pid;
 }
 
 int child_wait(pid_t pid)

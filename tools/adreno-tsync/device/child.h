@@ -6,10 +6,11 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* Descriptors for its standard input and output; -1 passes on ours. */
+/* Descriptors for its standard input, output and error; -1 passes on ours. */
 struct child_files {
 	int input;
 	int output;
+	int error;
 };
 
 /*
@@ -17,6 +18,9 @@ struct child_files {
  * reach it. Returns its pid, or -1 with errno set.
  */
 pid_t child_start(char *const *argv, const struct child_files *files, bool sheltered);
+
+/* Leaves it unreaped, so that /proc still has its name. */
+bool child_ended(pid_t pid);
 
 /* Returns its exit status, or 128 plus the signal that killed it. */
 int child_wait(pid_t pid);

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "device/child.h"
@@ -99,19 +98,9 @@ static void take(void *data, const struct item *given)
 	session->take(session->data, &item);
 }
 
-/* The command is left unreaped, so that /proc still names it when its last records come. */
-static bool command_ended(struct session *session)
-{
-	siginfo_t info = {};
-
-	if (!session->child || waitid(P_PID, session->child, &info, WEXITED | WNOHANG | WNOWAIT))
-		return false;
-	return info.si_pid;
-}
-
 static bool should_stop(struct session *session, u64 now_ns)
 {
-	return stop_requested || command_ended(session) ||
+	return stop_requested || (session->child && child_ended(session->child)) ||
 	       (session->duration_ns && now_ns - session->began_ns >= session->duration_ns);
 }
 
@@ -137,7 +126,7 @@ static int watch(struct session *session)
 
 static void end_command(struct session *session)
 {
-	if (!command_ended(session))
+	if (!child_ended(session->child))
 		kill(session->child, SIGTERM);
 	else if (!stop_requested)
 		session->command_status = child_wait(session->child);
@@ -145,7 +134,7 @@ static void end_command(struct session *session)
 
 int session_run(struct session *session)
 {
-	struct child_files files = { -1, session->command_to_stderr ? STDERR_FILENO : -1 };
+	struct child_files files = { -1, session->command_to_stderr ? STDERR_FILENO : -1, -1 };
 	int result;
 
 	session->began_ns = session_now(session);

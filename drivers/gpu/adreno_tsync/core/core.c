@@ -16,6 +16,7 @@ struct tsync_held {
  * struct tsync_core - everything between events and records
  * @config: the caller's limits
  * @sink: the caller's outputs
+ * @submits_muted: do not call @sink.submit
  * @stats: totals
  * @now_ns: the latest event's time
  * @loss_ns: the end of the latest loss
@@ -33,6 +34,7 @@ struct tsync_held {
 struct tsync_core {
 	struct tsync_config config;
 	struct tsync_sink sink;
+	bool submits_muted;
 	struct tsync_stats stats;
 	u64 now_ns;
 	u64 loss_ns;
@@ -74,6 +76,11 @@ struct tsync_core *tsync_core_init(void *memory, const struct tsync_config *conf
 void tsync_core_set_stamp_early(struct tsync_core *core, u32 stamp_early_ns)
 {
 	core->config.stamp_early_ns = stamp_early_ns;
+}
+
+void tsync_core_mute_submits(struct tsync_core *core, bool mute)
+{
+	core->submits_muted = mute;
 }
 
 const struct tsync_stats *tsync_core_stats(const struct tsync_core *core)
@@ -285,7 +292,7 @@ static void take_submitted(struct tsync_core *core, const struct tsync_event *ev
 		take_sample(core, event, ADRENO_TSYNC_SOURCE_SUBMITTED);
 
 	batch = tsync_tracker_submitted(&core->tracker, event, core->now_ns);
-	if (batch && core->sink.submit)
+	if (batch && core->sink.submit && !core->submits_muted)
 		send_submit(core, event->ctx, batch);
 }
 

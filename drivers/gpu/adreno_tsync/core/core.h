@@ -103,6 +103,9 @@ struct tsync_core *tsync_core_init(void *memory, const struct tsync_config *conf
 				   const struct tsync_sink *sink);
 void tsync_core_set_stamp_early(struct tsync_core *core, u32 stamp_early_ns);
 
+/* Save the work of the sink's submit calls while no one wants them. */
+void tsync_core_mute_submits(struct tsync_core *core, bool mute);
+
 void tsync_core_event(struct tsync_core *core, const struct tsync_event *event);
 
 /*

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * KGSL's probe arguments change with each generation, but the names of its
+ * records' fields do not. A binding says where each one that we need lies.
+ */
+#ifndef TSYNC_BINDING_H
+#define TSYNC_BINDING_H
+
+#include <linux/trace_events.h>
+
+#include "core/event.h"
+
+#define TSYNC_MAX_FIELDS	12
+
+/* One field's way from a record to a struct tsync_event */
+struct tsync_move {
+	u16 from;
+	u8 to;
+	u8 from_size : 4;
+	u8 to_size : 4;
+	bool is_signed;
+};
+
+/**
+ * struct tsync_binding - how to read one event's records
+ * @type: enum tsync_event_type
+ * @words: the first so many of @moves copy 32 bits
+ * @quads: the next so many copy 64
+ * @count: the rest change size
+ * @moves: one for each field found
+ */
+struct tsync_binding {
+	u8 type;
+	u8 words;
+	u8 quads;
+	u8 count;
+	struct tsync_move moves[TSYNC_MAX_FIELDS];
+};
+
+const char *tsync_event_name(enum tsync_event_type type);
+bool tsync_event_required(enum tsync_event_type type);
+
+/* Returns NULL, or the name of a field that the event needs and lacks. */
+const char *tsync_binding_init(struct tsync_binding *binding, enum tsync_event_type type,
+			       struct trace_event_call *call);
+
+/* Sets all of @event; its time to 0. */
+void tsync_binding_decode(const struct tsync_binding *binding, const void *record,
+			  struct tsync_event *event);
+
+#endif /* TSYNC_BINDING_H */

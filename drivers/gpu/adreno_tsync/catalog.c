@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * No call that every supported kernel exports looks an event up by name. But our
+ * own events are on the tracer's list of all events, and an event's perf_perm
+ * hook runs under event_mutex, which guards that list. So ask perf for a counter
+ * on an event of ours, walk the list from the hook, and refuse the counter. No
+ * event is enabled or changed on the way.
+ */
+#include <linux/sched.h>
+
+#include "catalog.h"
+#include "latency.h"
+#include "tap.h"
+
+static const char kgsl_system[] = "kgsl";
+
+/* The scan under way, which belongs to @task */
+static struct {
+	struct task_struct *task;
+	tsync_catalog_fn visit;
+	void *data;
+} scan;
+
+/* One node of the list is its head, which is no event: fault on nothing until it is ruled out. */
+static bool belongs_to_kgsl(struct trace_event_call *call)
+{
+	char name[sizeof(kgsl_system)];
+	struct trace_event_class *class;
+	const char *system;
+
+	return !copy_from_kernel_nofault(&class, &call->class, sizeof(class)) &&
+	       !copy_from_kernel_nofault(&system, &class->system, sizeof(system)) &&
+	       !copy_from_kernel_nofault(name, system, sizeof(name)) &&
+	       !memcmp(name, kgsl_system, sizeof(name)) &&
+	       call->flags & TRACE_EVENT_FL_TRACEPOINT;
+}
+
+static int walk_events(struct trace_event_call *own, struct perf_event *counter)
+{
+	struct trace_event_call *call;
+
+	if (READ_ONCE(scan.task) != current)
+		return 0;
+	list_for_each_entry(call, &own->list, list)
+		if (belongs_to_kgsl(call))
+			scan.visit(call, scan.data);
+	WRITE_ONCE(scan.task, NULL);
+	return -ECANCELED;
+}
+
+int tsync_catalog_scan(tsync_catalog_fn visit, void *data)
+{
+	struct perf_event *counter;
+
+	scan.visit = visit;
+	scan.data = data;
+	WRITE_ONCE(scan.task, current);
+	WRITE_ONCE(tsync_self_event()->perf_perm, walk_events);
+	counter = tsync_counter_create(tsync_self_event(), raw_smp_processor_id(), NULL, NULL);
+	if (!scan.task)
+		return 0;
+
+	WRITE_ONCE(scan.task, NULL);
+	if (IS_ERR(counter))
+		return PTR_ERR(counter);
+	perf_event_release_kernel(counter);
+	return -EOPNOTSUPP;
+}
+
+bool tsync_catalog_is_kgsl(const struct module *module)
+{
+	unsigned int i;
+
+	for (i = 0; i < module->num_trace_events; i++)
+		if (belongs_to_kgsl(module->trace_events[i]))
+			return true;
+	return false;
+}

@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Every test of the kernel's version or configuration. Kbuild includes this first. */
+#ifndef TSYNC_COMPAT_H
+#define TSYNC_COMPAT_H
+
+#include <linux/kconfig.h>
+#include <linux/version.h>
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(4, 19, 0) || LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0)
+#error "adreno_tsync supports Linux 4.19 to 6.12"
+#endif
+#ifndef CONFIG_EVENT_TRACING
+#error "adreno_tsync needs CONFIG_EVENT_TRACING: it reads KGSL's trace events"
+#endif
+#ifndef CONFIG_PERF_EVENTS
+#error "adreno_tsync needs CONFIG_PERF_EVENTS: it takes KGSL's events from perf counters"
+#endif
+#ifndef CONFIG_64BIT
+#error "adreno_tsync needs CONFIG_64BIT: its ring relies on whole 64-bit loads and stores"
+#endif
+
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/sysfs.h>
+#include <linux/trace_events.h>
+#include <linux/uaccess.h>
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(5, 8, 0)
+#define copy_from_kernel_nofault probe_kernel_read
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(5, 10, 0)
+/* Stable kernels gained it at various times; the macro hides theirs. */
+#define sysfs_emit(page, ...) scnprintf(page, PAGE_SIZE, __VA_ARGS__)
+#endif
+
+/* Where a field lies in an event's record */
+struct tsync_field {
+	const char *type;
+	unsigned int offset;
+	unsigned int size;
+	bool is_signed;
+};
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(5, 6, 0)
+static inline bool tsync_find_field(struct trace_event_call *call, const char *name,
+				    struct tsync_field *found)
+{
+	const struct trace_event_fields *field = call->class->fields_array;
+	unsigned int offset = sizeof(struct trace_entry);
+
+	for (; field && field->type && field->type != TRACE_FUNCTION_TYPE; field++) {
+		offset = ALIGN(offset, field->align);
+		if (!strcmp(field->name, name)) {
+			*found = (struct tsync_field){ field->type, offset, field->size,
+						       field->is_signed };
+			return true;
+		}
+		offset += field->size;
+	}
+	return false;
+}
+#else
+/* The layout of the private struct ftrace_event_field. tsync_latency_measure() checks it. */
+struct tsync_listed_field {
+	struct list_head link;
+	const char *name;
+	const char *type;
+	int filter_type;
+	int offset;
+	int size;
+	int is_signed;
+};
+
+static inline bool tsync_find_field(struct trace_event_call *call, const char *name,
+				    struct tsync_field *found)
+{
+	const struct tsync_listed_field *field;
+
+	list_for_each_entry(field, &call->class->fields, link) {
+		if (!strcmp(field->name, name)) {
+			*found = (struct tsync_field){ field->type, field->offset, field->size,
+						       field->is_signed };
+			return true;
+		}
+	}
+	return false;
+}
+#endif
+
+/* Whether code that calls @known through a pointer can call @probe in its place without a trap */
+static inline bool tsync_callable_as(const void *probe, const void *known)
+{
+#if !defined(CONFIG_CFI_CLANG)
+	/* Up to five scalars or pointers travel in registers; the values may be nonsense. */
+	return IS_ENABLED(CONFIG_ARM64) || IS_ENABLED(CONFIG_X86_64);
+#elif defined(CONFIG_ARM64) && LINUX_VERSION_CODE >= KERNEL_VERSION(6, 1, 0)
+	/* kCFI puts a hash of the prototype just before each function. */
+	u32 ours, theirs;
+
+	return !copy_from_kernel_nofault(&ours, probe - sizeof(u32), sizeof(u32)) &&
+	       !copy_from_kernel_nofault(&theirs, known - sizeof(u32), sizeof(u32)) &&
+	       ours == theirs;
+#else
+	/* The older CFI offers no way to ask. */
+	return false;
+#endif
+}
+
+#endif /* TSYNC_COMPAT_H */

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The tap takes KGSL's events from perf: a counter with a period of 1, on each
+ * event and CPU, hands every formatted record to its overflow handler.
+ *
+ * Creating or releasing a counter takes event_mutex, under which consumers come
+ * and go. So counters are made ahead, disabled, and only switched for consumers.
+ */
+#ifndef TSYNC_TAP_H
+#define TSYNC_TAP_H
+
+#include <linux/perf_event.h>
+
+#include "binding.h"
+
+/* KGSL's events by type, and how to read them. An absent one has no call. */
+struct tsync_kgsl {
+	struct trace_event_call *calls[TSYNC_EVENT_TYPES];
+	struct tsync_binding bindings[TSYNC_EVENT_TYPES];
+};
+
+/* A disabled counter, or an ERR_PTR: -ENODEV if the CPU is offline. */
+struct perf_event *tsync_counter_create(struct trace_event_call *call, int cpu,
+					perf_overflow_handler_t handler, void *context);
+
+int tsync_tap_init(void);
+void tsync_tap_exit(void);
+
+/* The caller serialises these three, and holds neither event_mutex nor the hotplug lock. */
+int tsync_tap_attach(const struct tsync_kgsl *kgsl);
+void tsync_tap_detach(void);
+/* Replace dead counters, and change to or from the scalar probes. */
+int tsync_tap_tend(void);
+
+/* These may be called under either of those locks. */
+void tsync_tap_enable(bool enable);
+/* @cpu is leaving or arriving, and its counters cannot be relied on from now. */
+void tsync_tap_cpu_changing(unsigned int cpu);
+/* It has gone. */
+void tsync_tap_cpu_gone(unsigned int cpu);
+
+#endif /* TSYNC_TAP_H */

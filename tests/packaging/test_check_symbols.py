@@ -44,7 +44,8 @@ def check(module, tmp_path):
     ["[abi_symbol_list]\n# commonly used\n  kfree\n\n  ktime_get # why\n\tktime_get_raw\n"],
     ["\ufeff[abi_whitelist]\r\n  kfree\r\n  ktime_get\r\n  ktime_get_raw\r\n"],
     ["kfree", "[abi_symbol_list]\n", "ktime_get\nktime_get_raw\nunused\n"],
-], ids=["plain", "sections", "from_windows", "union"])
+    ["[abi_symbol_list]\n  kfree[abi_symbol_list]\n  ktime_get\n  ktime_get_raw\n"],
+], ids=["plain", "sections", "from_windows", "union", "joined"])
 def test_listed_imports_pass(check, lists):
     done = check(*lists)
     assert (done.returncode, done.stdout) == (0, "")

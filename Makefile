@@ -7,9 +7,8 @@
 # make module KERNEL=... the module, for one of the rig's kernels
 
 KDIR ?= $(or $(KERNEL_SRC),/lib/modules/$(shell uname -r)/build)
-KERNEL ?= 6.1
-PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
-RIG = PYTHONPATH=tests $(PYTHON) -B -m rig
+# Debian's own Python is the one that sees Debian's packages.
+RIG = PYTHONPATH=tests PATH="/usr/bin:$$PATH" python3 -B -m rig
 
 .PHONY: modules modules_install clean demo test bench soak module
 
@@ -22,8 +21,13 @@ clean:
 	if test -f "$(KDIR)/Makefile"; then $(MAKE) -C "$(KDIR)" M="$(CURDIR)" clean; fi
 	rm -rf build
 
+# Installing is the first step, so that a fresh machine needs nothing but make.
+demo module: PACKAGES = tests/rig/packages.txt tools/packages.txt
+test bench soak: PACKAGES = tools/packages.txt $(wildcard tests/packages*.txt tests/*/packages*.txt)
+
 demo test bench soak module:
-	@$(RIG) $@ --kernel "$(KERNEL)" $(if $(TRACE),--trace "$(TRACE)") $(if $(ONLY),--only "$(ONLY)")
+	@tests/rig/need-packages.sh $(PACKAGES)
+	@$(RIG) $@ --kernel "$(KERNEL)" --trace "$(TRACE)" --only "$(ONLY)"
 
 -include tools/tools.mk
 -include tools/packaging/packaging.mk

@@ -11,6 +11,9 @@ from pathlib import Path
 from . import debian
 from .host import CACHE, CROSS, JOBS, ROOT, RigError, locked, run, run_long, say
 
+NAMES = ("5.10", "6.1", "6.12")
+MAIN = "6.1"
+DEBUG = "6.12"
 CONFIGS = Path(__file__).parent / "configs"
 SIMULATOR = ROOT / "tests/kgsl_sim"
 GCC = ("ARCH=arm64", f"CROSS_COMPILE={CROSS}")

@@ -1,0 +1,338 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The scheduler: submission, retirement, power and recovery, each in KGSL's own context. */
+#include <linux/delay.h>
+#include <linux/hrtimer.h>
+
+#include "sim.h"
+
+#define RING_LIMIT	(SIM_HARDWARE_SCHEDULER ? 64 : 4)
+#define FAULT_HARD	2
+#define RECOVERY_REPLAY	2
+#define GPU_HZ		690000000
+
+static unsigned int idle_ms = 80;
+module_param(idle_ms, uint, 0644);
+static bool no_sync;
+module_param(no_sync, bool, 0644);
+MODULE_PARM_DESC(no_sync, "Fire neither sync event");
+
+/* Guards the variables from here to @reported */
+static DEFINE_MUTEX(scheduler_lock);
+static u32 ring_load[SIM_RINGS];
+static u32 in_flight;
+static bool awake, suspended;
+static u64 slept_ns, busy_ns, busy_since_ns;
+
+/* Batches whose retired event is behind them; has its own lock */
+static LIST_HEAD(reported);
+static DEFINE_RAW_SPINLOCK(reported_lock);
+
+static struct kthread_worker *scheduler, *messenger;
+static struct kthread_work dispatch_work, message_work;
+static struct kthread_delayed_work idle_work;
+static struct hrtimer dependency_timer;
+static DECLARE_WAIT_QUEUE_HEAD(idle_wait);
+
+static void power(enum sim_event_type type, u32 state)
+{
+	sim_fire_simple(type, 0, state);
+}
+
+static void boot_gmu(const struct sim_batch *batch)
+{
+	struct sim_event event = { .type = SIM_GMU_SYNC };
+
+	if (SIM_HARDWARE_SCHEDULER) {
+		local_irq_disable();
+		sim_counter_sample(&event, batch->job.wake_delay_ns, 0, !no_sync);
+		local_irq_enable();
+	}
+	power(SIM_SET_STATE, KGSL_STATE_AWARE);
+	usleep_range(1500, 1600);
+	power(SIM_SET_STATE, KGSL_STATE_ACTIVE);
+}
+
+static void wake(const struct sim_batch *batch)
+{
+	power(SIM_REQUEST_STATE, KGSL_STATE_ACTIVE);
+	power(SIM_REQUEST_STATE, KGSL_STATE_AWARE);
+	sim_counter_wake(ktime_get_raw_ns() - slept_ns);
+	boot_gmu(batch);
+	power(SIM_PWRLEVEL, GPU_HZ);
+	awake = true;
+	busy_ns = 0;
+	busy_since_ns = ktime_get_raw_ns();
+}
+
+static void slumber(void)
+{
+	if (!awake)
+		return;
+	power(SIM_REQUEST_STATE, KGSL_STATE_SLUMBER);
+	slept_ns = ktime_get_raw_ns();
+	if (SIM_HARDWARE_SCHEDULER)
+		power(SIM_SET_STATE, KGSL_STATE_NONE);
+	power(SIM_SET_STATE, KGSL_STATE_SLUMBER);
+	awake = false;
+}
+
+static void submit(struct sim_batch *batch)
+{
+	struct sim_event event = sim_event_of(SIM_SYNC, batch);
+	u32 mishap = batch->truth.submissions++ ? SIM_NONE : batch->job.mishap;
+	u32 recovery = batch->retired.value;
+
+	/* The software dispatcher's sync names the newest queued batch, not this one. */
+	if (!SIM_HARDWARE_SCHEDULER)
+		event.timestamp = READ_ONCE(batch->context->queued);
+	batch->retired = sim_event_of(SIM_RETIRED, batch);
+	batch->retired.value = recovery;
+
+	local_irq_disable();
+	sim_gpu_catch_up();
+	batch->truth.life = sim_counter_life();
+	batch->truth.submit_ns = sim_counter_sample(&event, batch->job.sync_delay_ns,
+		mishap == SIM_BAD_SAMPLE ? batch->job.ticks : 0,
+		!no_sync && mishap != SIM_LOSE_SYNC && mishap != SIM_LOSE_SUBMIT);
+
+	/* Only the Quest 3 keeps IRQs off, and only the software dispatcher's GPU starts early. */
+	if (!SIM_HARDWARE_SCHEDULER || sim_gen8)
+		local_irq_enable();
+	event.type = SIM_SUBMITTED;
+	event.timestamp = batch->job.timestamp;
+	event.inflight = in_flight;
+	if (!SIM_HARDWARE_SCHEDULER)
+		sim_gpu_run(batch, ktime_get_raw_ns());
+	ndelay(batch->job.submitted_delay_ns);
+	if (mishap != SIM_LOSE_SUBMIT)
+		sim_fire(&event);
+	if (SIM_HARDWARE_SCHEDULER && !sim_gen8)
+		local_irq_enable();
+	if (SIM_HARDWARE_SCHEDULER)
+		sim_gpu_run(batch, ktime_get_raw_ns() + batch->job.ring_delay_ns);
+}
+
+static void submit_ready(void)
+{
+	u64 retry_ns = U64_MAX;
+	struct sim_batch *batch;
+	struct sim_event event;
+
+	while (!suspended && (batch = sim_context_next(ring_load, RING_LIMIT, &retry_ns))) {
+		event = sim_event_of(SIM_READY, batch);
+		sim_fire(&event);
+		if (!awake)
+			wake(batch);
+		ring_load[event.rb]++;
+		in_flight++;
+		submit(batch);
+	}
+	if (retry_ns != U64_MAX)
+		hrtimer_start(&dependency_timer, max_t(s64, retry_ns - ktime_get_raw_ns(), 0),
+			      HRTIMER_MODE_REL);
+}
+
+static void report_retired(bool due_only)
+{
+	struct sim_batch *batch;
+	unsigned long flags;
+
+	while ((batch = sim_gpu_take_finished(due_only))) {
+		/* The GMU's message has none of these, and is dropped for a detached context. */
+		if (SIM_HARDWARE_SCHEDULER)
+			batch->retired.flags = batch->retired.inflight = batch->retired.value = 0;
+		if (batch->job.mishap == SIM_VANISH ||
+		    (SIM_HARDWARE_SCHEDULER && READ_ONCE(batch->context->detached)))
+			batch->truth.fate = SIM_FATE_ABANDONED;
+		else
+			sim_fire(&batch->retired);
+
+		raw_spin_lock_irqsave(&reported_lock, flags);
+		list_add_tail(&batch->node, &reported);
+		raw_spin_unlock_irqrestore(&reported_lock, flags);
+	}
+}
+
+static void complete_batch(struct sim_batch *batch, enum sim_fate fate)
+{
+	struct sim_event event = sim_event_of(SIM_DONE, batch);
+	u64 elapsed_ns = ktime_get_raw_ns() - busy_since_ns;
+
+	sim_fire(&event);
+	busy_ns += batch->truth.active_ns;
+	if (elapsed_ns >= NSEC_PER_SEC) {
+		sim_fire_simple(SIM_GPUBUSY, elapsed_ns / NSEC_PER_USEC, busy_ns / NSEC_PER_USEC);
+		busy_since_ns += elapsed_ns;
+		busy_ns = 0;
+	}
+	ring_load[event.rb]--;
+	sim_context_finish(batch, fate);
+	if (--in_flight)
+		return;
+	kthread_mod_delayed_work(scheduler, &idle_work, msecs_to_jiffies(idle_ms));
+	wake_up_all(&idle_wait);
+}
+
+static void complete_reported(void)
+{
+	struct sim_batch *batch, *next;
+	LIST_HEAD(done);
+
+	raw_spin_lock_irq(&reported_lock);
+	list_splice_init(&reported, &done);
+	raw_spin_unlock_irq(&reported_lock);
+	list_for_each_entry_safe(batch, next, &done, node)
+		complete_batch(batch, batch->truth.fate);
+}
+
+static void reset_loudly(struct sim_batch *guilty)
+{
+	struct sim_event event = sim_event_of(SIM_FAULTED, guilty);
+
+	event.value = FAULT_HARD;
+	sim_fire(&event);
+	if (!SIM_HARDWARE_SCHEDULER) {
+		power(SIM_REQUEST_STATE, KGSL_STATE_RESET);
+		power(SIM_SET_STATE, KGSL_STATE_RESET);
+	} else if (sim_gen8) {
+		power(SIM_SET_STATE, KGSL_STATE_NONE);
+	}
+	sim_counter_reset();
+	boot_gmu(guilty);
+	if (!SIM_HARDWARE_SCHEDULER) {
+		event.type = SIM_RECOVERY;
+		event.value = RECOVERY_REPLAY;
+		sim_fire(&event);
+		guilty->retired.value = RECOVERY_REPLAY;
+	}
+}
+
+static void recover(void)
+{
+	struct sim_batch *batch, *next, *guilty;
+	LIST_HEAD(survivors);
+
+	guilty = sim_gpu_reset(&survivors);
+	if (!guilty)
+		return;
+	/* Let what had finished retire, each in its usual context. */
+	usleep_range(3000, 3100);
+	if (!SIM_HARDWARE_SCHEDULER)
+		report_retired(false);
+	if (guilty->job.mishap == SIM_FAULT)
+		reset_loudly(guilty);
+	else
+		sim_counter_reset();
+
+	list_for_each_entry_safe(batch, next, &survivors, node) {
+		list_del(&batch->node);
+		if (SIM_HARDWARE_SCHEDULER && batch == guilty)
+			complete_batch(batch, SIM_FATE_ABANDONED);
+		else
+			submit(batch);
+	}
+}
+
+static void on_schedule(struct kthread_work *work)
+{
+	mutex_lock(&scheduler_lock);
+	if (!SIM_HARDWARE_SCHEDULER)
+		report_retired(true);
+	complete_reported();
+	recover();
+	submit_ready();
+	mutex_unlock(&scheduler_lock);
+}
+
+static void on_message(struct kthread_work *work)
+{
+	report_retired(true);
+	kthread_queue_work(scheduler, &dispatch_work);
+}
+
+static void on_idle(struct kthread_work *work)
+{
+	mutex_lock(&scheduler_lock);
+	if (!in_flight)
+		slumber();
+	mutex_unlock(&scheduler_lock);
+}
+
+static enum hrtimer_restart on_dependency(struct hrtimer *timer)
+{
+	kthread_queue_work(scheduler, &dispatch_work);
+	return HRTIMER_NORESTART;
+}
+
+void sim_dispatch_interrupt(void)
+{
+	if (!SIM_HARDWARE_SCHEDULER)
+		kthread_queue_work(scheduler, &dispatch_work);
+	else if (sim_gen8)
+		kthread_queue_work(messenger, &message_work);
+	else
+		on_message(NULL);
+}
+
+/* An application that wins the lock sends everyone's batches; the worker wakes the GPU. */
+void sim_dispatch(void)
+{
+	if (READ_ONCE(awake) && mutex_trylock(&scheduler_lock)) {
+		submit_ready();
+		mutex_unlock(&scheduler_lock);
+	} else {
+		kthread_queue_work(scheduler, &dispatch_work);
+	}
+}
+
+void sim_dispatch_suspend(void)
+{
+	mutex_lock(&scheduler_lock);
+	suspended = true;
+	mutex_unlock(&scheduler_lock);
+	wait_event(idle_wait, !READ_ONCE(in_flight));
+
+	mutex_lock(&scheduler_lock);
+	power(SIM_REQUEST_STATE, KGSL_STATE_SUSPEND);
+	slumber();
+	power(SIM_SET_STATE, KGSL_STATE_SUSPEND);
+	mutex_unlock(&scheduler_lock);
+}
+
+void sim_dispatch_resume(void)
+{
+	mutex_lock(&scheduler_lock);
+	suspended = false;
+	mutex_unlock(&scheduler_lock);
+	kthread_queue_work(scheduler, &dispatch_work);
+}
+
+int sim_dispatch_init(void)
+{
+	kthread_init_work(&dispatch_work, on_schedule);
+	kthread_init_work(&message_work, on_message);
+	kthread_init_delayed_work(&idle_work, on_idle);
+	hrtimer_init(&dependency_timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
+	dependency_timer.function = on_dependency;
+
+	scheduler = kthread_create_worker(0, SIM_HARDWARE_SCHEDULER ? "kgsl_hwsched" :
+								      "kgsl_dispatcher");
+	if (IS_ERR(scheduler))
+		return PTR_ERR(scheduler);
+	messenger = kthread_create_worker(0, "gmu_f2h");
+	if (IS_ERR(messenger))
+		kthread_destroy_worker(scheduler);
+	return PTR_ERR_OR_ZERO(messenger);
+}
+
+void sim_dispatch_exit(void)
+{
+	sim_dispatch_suspend();
+	hrtimer_cancel(&dependency_timer);
+	kthread_flush_worker(messenger);
+	kthread_flush_worker(scheduler);
+	sim_gpu_exit();
+	kthread_cancel_delayed_work_sync(&idle_work);
+	kthread_destroy_worker(messenger);
+	kthread_destroy_worker(scheduler);
+}

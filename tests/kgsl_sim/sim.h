@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A stand-in for KGSL: its tracepoints, fired in its order and calling contexts,
+ * around a model GPU that knows when each batch truly ran. It shares no code
+ * with the module under test. Times are CLOCK_MONOTONIC_RAW.
+ */
+#ifndef KGSL_SIM_H
+#define KGSL_SIM_H
+
+#include <linux/kthread.h>
+#include <linux/module.h>
+#include <linux/timekeeping.h>
+#include <linux/wait.h>
+
+#include "ioctl.h"
+
+#define SIM_RINGS		4
+
+#define KGSL_STATE_NONE		0x000
+#define KGSL_STATE_ACTIVE	0x002
+#define KGSL_STATE_SUSPEND	0x010
+#define KGSL_STATE_AWARE	0x020
+#define KGSL_STATE_SLUMBER	0x080
+#define KGSL_STATE_RESET	0x100
+
+struct sim_context {
+	struct list_head node;
+	struct list_head queue;
+	wait_queue_head_t wait;
+	u32 id;
+	int prio;
+	u32 queued;		/* the newest timestamp */
+	u32 unfinished;		/* jobs */
+	u32 in_flight;
+	bool detached;
+};
+
+enum sim_fate { SIM_FATE_RETIRED, SIM_FATE_ABANDONED, SIM_FATE_SKIPPED };
+
+/* What truly happened to a batch */
+struct sim_truth {
+	u64 queued_ns;
+	u64 submit_ns;
+	u64 start_ns;
+	u64 end_ns;
+	u64 active_ns;
+	u32 ctx;
+	u32 timestamp;
+	pid_t pid;
+	pid_t tid;
+	u32 life;		/* of the counter, at its last submission */
+	u8 fate;
+	u8 mishap;
+	u8 submissions;
+	bool stepped;		/* the counter did, before its end */
+};
+
+struct sim_batch {
+	struct list_head node;
+	struct sim_context *context;
+	struct sim_job job;
+	struct sim_truth truth;
+	struct sim_event retired;
+	u64 runnable_ns;
+	u64 notify_ns;
+};
+
+/* counter.c */
+extern bool sim_gen8;
+int sim_counter_init(void);
+void sim_counter_exit(void);
+u64 sim_counter_at(u64 ns);
+u64 sim_counter_ticks_in(u64 ns);
+u32 sim_counter_life(void);
+void sim_counter_step(s64 ticks);
+void sim_counter_wake(u64 asleep_ns);
+void sim_counter_reset(void);
+void sim_counter_suspended(u64 ns);
+/* With IRQs off: read it, and fire @event @delay_ns later. Returns the time of the read. */
+u64 sim_counter_sample(struct sim_event *event, u32 delay_ns, s64 error_ticks, bool fire);
+
+/* events.c */
+void sim_fire(const struct sim_event *event);
+void sim_fire_at_cycle(const struct sim_event *event, u64 cycle);
+void sim_fire_simple(enum sim_event_type type, u32 ctx, u32 value);
+struct sim_event sim_event_of(enum sim_event_type type, const struct sim_batch *batch);
+
+/* gpu.c */
+void sim_gpu_init(void);
+void sim_gpu_exit(void);
+void sim_gpu_catch_up(void);
+void sim_gpu_run(struct sim_batch *batch, u64 ring_ns);
+struct sim_batch *sim_gpu_take_finished(bool due_only);
+/* If it has hung: move all unfinished batches to @survivors and return the guilty one. */
+struct sim_batch *sim_gpu_reset(struct list_head *survivors);
+
+/* context.c: sim_queue_lock guards the contexts and their queues. */
+extern spinlock_t sim_queue_lock;
+struct sim_context *sim_context_create(int prio);
+void sim_context_detach(struct sim_context *context);
+int sim_context_queue(struct sim_context *context, struct sim_job *job);
+/* The next batch that can be submitted to a ring with room. Lowers *@retry_ns to a wait's end. */
+struct sim_batch *sim_context_next(const u32 *ring_load, u32 ring_limit, u64 *retry_ns);
+void sim_context_finish(struct sim_batch *batch, enum sim_fate fate);
+
+/* dispatch.c */
+int sim_dispatch_init(void);
+void sim_dispatch_exit(void);
+void sim_dispatch(void);
+void sim_dispatch_interrupt(void);
+void sim_dispatch_suspend(void);
+void sim_dispatch_resume(void);
+
+/* script.c */
+int sim_script_fire(const struct sim_event *event);
+int sim_script_flood(const struct sim_flood *flood);
+
+/* suspend.c */
+void sim_suspend_init(void);
+void sim_suspend_exit(void);
+
+/* truth.c */
+int sim_truth_init(void);
+void sim_truth_exit(void);
+void sim_truth_log(const struct sim_truth *truth);
+
+#endif /* KGSL_SIM_H */

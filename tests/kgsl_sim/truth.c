@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+/* /proc/kgsl_sim_truth: a CSV row for each batch that left the simulator. */
+#include <linux/proc_fs.h>
+#include <linux/seq_file.h>
+#include <linux/vmalloc.h>
+
+#include "sim.h"
+
+#define CAPACITY	(1 << 17)
+
+/* Appended to under sim_queue_lock. Past the capacity the last row says so. */
+static struct sim_truth *rows;
+static size_t count;
+
+void sim_truth_log(const struct sim_truth *truth)
+{
+	if (count < CAPACITY)
+		rows[count] = *truth;
+	/* Pairs with the acquire in row_at(). */
+	smp_store_release(&count, count + 1);
+}
+
+static void *row_at(struct seq_file *file, loff_t *position)
+{
+	if (!*position)
+		return SEQ_START_TOKEN;
+	/* Pairs with the release in sim_truth_log(). */
+	return *position <= min_t(size_t, smp_load_acquire(&count), CAPACITY + 1) ?
+	       &rows[*position - 1] : NULL;
+}
+
+static void *next_row(struct seq_file *file, void *row, loff_t *position)
+{
+	++*position;
+	return row_at(file, position);
+}
+
+static void stop(struct seq_file *file, void *row)
+{
+}
+
+static int show(struct seq_file *file, void *row)
+{
+	static const char *const fates[] = { "retired", "abandoned", "skipped" };
+	const struct sim_truth *t = row;
+
+	if (row == SEQ_START_TOKEN)
+		seq_puts(file, "ctx,timestamp,start_ns,end_ns,active_ns,queued_ns,submit_ns,pid,tid,life,fate,mishap,submissions,stepped\n");
+	else if (t == &rows[CAPACITY])
+		seq_puts(file, "the truth log overflowed\n");
+	else
+		seq_printf(file, "%u,%u,%llu,%llu,%llu,%llu,%llu,%d,%d,%u,%s,%u,%u,%d\n", t->ctx,
+			   t->timestamp, t->start_ns, t->end_ns, t->active_ns, t->queued_ns,
+			   t->submit_ns, t->pid, t->tid, t->life, fates[t->fate], t->mishap,
+			   t->submissions, t->stepped);
+	return 0;
+}
+
+static const struct seq_operations truth_ops = {
+	.start = row_at,
+	.next = next_row,
+	.stop = stop,
+	.show = show,
+};
+
+int sim_truth_init(void)
+{
+	rows = vmalloc(CAPACITY * sizeof(*rows));
+	if (rows && proc_create_seq("kgsl_sim_truth", 0400, NULL, &truth_ops))
+		return 0;
+	vfree(rows);
+	return -ENOMEM;
+}
+
+void sim_truth_exit(void)
+{
+	remove_proc_entry("kgsl_sim_truth", NULL);
+	vfree(rows);
+}

@@ -1,0 +1,146 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Runs a shell script in QEMU, with the module, the simulated KGSL and the test programs."""
+
+import functools
+import os
+import re
+import shutil
+import subprocess
+import tarfile
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Mapping, Sequence
+
+from . import debian, modules
+from .host import BUILD, CROSS, JOBS, ROOT, RigError, locked, run
+from .kernel import Kernel
+
+HERE = Path(__file__).parent
+PROGRAMS = ROOT / "tests/programs"
+DISK_BYTES = 1 << 30
+KERNEL_REPORT = re.compile(
+    r"WARNING:|BUG:|Oops|Call trace:|UBSAN:|INFO: |kmemleak: \d+ new|CFI failure|Kernel panic|"
+    r"ODEBUG:|rcu: .*stall")
+
+Files = Mapping[str, Path | bytes]
+
+
+@dataclass(frozen=True)
+class Result:
+    """What the script left in its working directory."""
+    folder: Path
+
+    def __truediv__(self, name: str) -> Path:
+        return self.folder / name
+
+    def text(self, name: str) -> str:
+        return (self.folder / name).read_text(errors="replace")
+
+    def sysfs(self, name: str = "sysfs") -> dict[str, str]:
+        return dict(line.split(":", 1) for line in self.text(name).splitlines())
+
+
+def compile_program(source: Path, binary: Path, *command: str) -> Path:
+    inputs = [source, *source.parent.glob("*.h"), ROOT / "tests/kgsl_sim/ioctl.h",
+              ROOT / "include/uapi/linux/adreno_tsync.h"]
+    with locked(binary):
+        if not binary.exists() or max(p.stat().st_mtime for p in inputs) > binary.stat().st_mtime:
+            run([*command, "-O2", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE",
+                 f"-I{ROOT}/include/uapi", source, "-o", binary, "-lm", "-pthread"])
+    return binary
+
+
+@functools.cache
+def tool() -> Path:
+    """The static arm64 adreno-tsync; pass it as files={'bin/adreno-tsync': tool()}."""
+    with locked(BUILD / "arm64"):
+        run(["make", JOBS, "-C", ROOT, "tools-arm64"])
+    return BUILD / "arm64/adreno-tsync"
+
+
+@functools.cache
+def standard_files(kernel: Kernel) -> Files:
+    kernel.build()
+    files = {"init": HERE / "init.sh", "bin/busybox": debian.busybox(),
+             "adreno_tsync.ko": modules.product(kernel)}
+    if not kernel.kgsl_built_in:
+        for scheduler in ("software", "hardware"):
+            files[f"kgsl_sim_{scheduler}.ko"] = modules.simulator(kernel, scheduler)
+    for source in PROGRAMS.glob("*.c"):
+        files[f"bin/{source.stem}"] = compile_program(source, BUILD / "programs" / source.stem,
+                                                      f"{CROSS}gcc", "-static", "-s")
+    return files
+
+
+def _write_initramfs(archive: Path, files: Files) -> None:
+    root = archive.with_suffix("")
+    for name in ("dev", "proc", "sys", "out", "tmp"):
+        (root / name).mkdir(parents=True)
+    for name, content in files.items():
+        path = root / name.lstrip("/")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, Path) and content.is_dir():
+            shutil.copytree(content, path, symlinks=True, dirs_exist_ok=True)
+        else:
+            path.write_bytes(content if isinstance(content, bytes) else content.read_bytes())
+            path.chmod(0o755)
+    names = b"\0".join(bytes(path.relative_to(root)) for path in sorted(root.rglob("*")))
+    with archive.open("wb") as out:
+        subprocess.run(["cpio", "-o0", "-Hnewc", "-R0:0", "--quiet"], cwd=root, input=names,
+                       stdout=out, check=True)
+
+
+def machine(cpus: int) -> list[str]:
+    return ["qemu-system-aarch64", "-M", "virt", "-cpu", "cortex-a76", "-smp", str(cpus),
+            "-m", "1024", "-nodefaults", "-display", "none", "-no-reboot"]
+
+
+def boot(kernel: Kernel, script: str, out: Path, *, files: Files | None = None, cpus: int = 2,
+         icount: bool = True, append: str = "", qemu: Sequence[str] = (),
+         timeout: int = 600) -> Result:
+    """Run script, after prelude.sh, under sh -e. Raises if it fails or the kernel complains.
+
+    With icount a nanosecond is one instruction and idle time is skipped; without it the CPUs
+    run in parallel, in real time. files maps guest paths to host files, folders or contents.
+    """
+    shutil.rmtree(out, ignore_errors=True)
+    out.mkdir(parents=True)
+    console = out / "console"
+    whole_script = ((HERE / "prelude.sh").read_text() + script).encode()
+    with tempfile.TemporaryDirectory() as folder:
+        initramfs, disk = Path(folder, "root.cpio"), Path(folder, "disk")
+        _write_initramfs(initramfs, {**standard_files(kernel), "script": whole_script,
+                                     **(files or {})})
+        disk.touch()
+        os.truncate(disk, DISK_BYTES)
+        timing = ["-icount", "shift=0,sleep=off"] if icount else ["-accel", "tcg,thread=multi"]
+        command = machine(cpus) + timing + [
+            "-kernel", str(kernel.image), "-initrd", str(initramfs), "-serial", f"file:{console}",
+            "-append", f"console=ttyAMA0 loglevel=5 panic=-1 oops=panic log_buf_len=4M {append}",
+            "-drive", f"file={disk},format=raw,if=none,id=out,cache=unsafe",
+            "-device", "virtio-blk-device,drive=out", *qemu]
+        try:
+            subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True,
+                           timeout=timeout, check=True)
+        except subprocess.CalledProcessError as error:
+            raise RigError(f"QEMU failed: {error.stderr}") from None
+        except subprocess.TimeoutExpired:
+            raise RigError(f"the guest was still running after {timeout} s:\n"
+                           f"{console.read_text(errors='replace')[-4000:]}") from None
+        with tarfile.open(disk) as archive:
+            archive.extractall(out)
+    return _checked(Result(out))
+
+
+def _checked(result: Result) -> Result:
+    if not (result / "status").exists():
+        raise RigError(f"the guest died:\n{result.text('console')[-6000:]}")
+    report = KERNEL_REPORT.search(result.text("dmesg"))
+    if report:
+        raise RigError("the kernel complained:\n"
+                       + result.text("dmesg")[max(report.start() - 300, 0):report.start() + 6000])
+    if result.text("status").strip() != "0":
+        raise RigError(f"the guest's script failed:\n{result.text('log')[-4000:]}\n"
+                       f"{result.text('dmesg')[-600:]}")
+    return result

@@ -50,6 +50,9 @@ $(O)/tool-objects/%.o: %.c $(O)/tool-objects/flags
 	@mkdir -p $(@D)
 	@$(CC) $(TOOL_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
+# The report's page is included by the assembler, which -MMD does not see.
+$(O)/tool-objects/tools/adreno-tsync/report/html.o: $(wildcard tools/adreno-tsync/report/page.[cj]s*)
+
 # Rewritten only when the command line changes, which then rebuilds everything
 $(O)/tool-objects/flags: export TOOL_COMMAND = $(CC) $(TOOL_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
 $(O)/tool-objects/flags: tool-flags-check

@@ -24,11 +24,13 @@ enum input_format {
 /**
  * struct input_options - how to read; all zeroes will do
  * @sched: keep scheduling events
+ * @copies_perfetto: but not those of a Perfetto trace, which the caller will copy whole
  * @from_kgsl: work from KGSL's events even if the module's records are there
  * @clock: the trace's clock, for formats that do not say
  */
 struct input_options {
 	bool sched;
+	bool copies_perfetto;
 	bool from_kgsl;
 	enum trace_clock clock;
 };
@@ -100,6 +102,7 @@ struct input_sink {
  * struct input_totals - the outcome of a replay
  * @stats: the core's. From the module's records, only what can be counted in them.
  * @placed: batches with GPU times
+ * @unlocked: those of them that are doubtful
  * @holes: calls of the lost callback
  * @has_clock: false for module records with no clock record among them
  * @clock: the last fit and verdict
@@ -107,6 +110,7 @@ struct input_sink {
 struct input_totals {
 	struct tsync_stats stats;
 	u64 placed;
+	u64 unlocked;
 	u64 holes;
 	bool has_clock;
 	struct adreno_tsync_clock clock;
@@ -127,7 +131,11 @@ s32 input_thread_pid(const struct input *input, s32 tid);
 /* @totals may be NULL. */
 void input_replay(struct input *input, const struct input_sink *sink, struct input_totals *totals);
 
-/* Every item as it was read: names first, then the rest in order of time */
+/* An ITEM_NAME for each process, then for each thread */
+void input_names(const struct input *input, void (*take)(void *data, const struct item *item),
+		 void *data);
+
+/* Every other item as it was read, in order of time */
 void input_items(struct input *input, void (*take)(void *data, const struct item *item),
 		 void *data);
 

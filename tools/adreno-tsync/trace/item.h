@@ -131,14 +131,12 @@ struct item_waking {
 	u32 reserved;
 };
 
-/* A slice from Perfetto's gpu.renderstages. The item's time is its start, in @clock. */
+/* A slice from Perfetto's gpu.renderstages. The item's time is its start, in BOOTTIME. */
 struct item_stage {
 	u64 duration_ns;
 	u64 context;
 	u32 submission_id;
 	s32 pid;
-	u32 clock;
-	u32 reserved;
 	char name[ITEM_STAGE_NAME_LEN];
 	char queue[ITEM_STAGE_NAME_LEN];
 };

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TOOL_TIMELINE_H
+#define TOOL_TIMELINE_H
+
+#include "convert/labels.h"
+
+/**
+ * struct timeline_options - what to draw
+ * @cpu: the moment of queuing on its thread, and the wait that follows
+ * @gpu: the time on the GPU, and counters
+ * @labels: the user's names
+ */
+struct timeline_options {
+	bool cpu;
+	bool gpu;
+	struct labels labels;
+};
+
+/* Writes a Perfetto trace: the input with tracks added if it is one, else one of our own. */
+void write_timeline(struct input *input, FILE *file, struct timeline_options *options,
+		    struct input_totals *totals);
+
+#endif /* TOOL_TIMELINE_H */

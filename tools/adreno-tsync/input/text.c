@@ -1,0 +1,289 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reads ftrace text, bare or with whatever adb, atrace, systrace or trace-cmd put around it. */
+#include "input/reader.h"
+#include "trace/events.h"
+#include "trace/ftrace.h"
+#include "util/text.h"
+
+#define SNIFF_SIZE	4096
+#define UTF8_BOM	"\xef\xbb\xbf"
+
+/**
+ * struct cpu_state - what the text has said of one CPU
+ * @last_ns: its latest event
+ * @lost: events that went missing after that
+ * @hole: whether any did, counted or not
+ */
+struct cpu_state {
+	u64 last_ns;
+	u64 lost;
+	bool hole;
+};
+
+/**
+ * struct text_reader - the state between lines
+ * @input: where items go
+ * @line: the latest, parsed
+ * @newline: what ends a line
+ * @events: lines that were events of any kind
+ * @first_ns: the first one's time
+ * @last_ns: the latest one's
+ * @overwritten: events that the header says did not fit the buffer
+ * @dump: the part of systrace's process list that is being read
+ * @fields: the fields that each event had the first time
+ * @cpus: by number
+ */
+struct text_reader {
+	struct input *input;
+	struct ftrace_line line;
+	char newline;
+	u64 events;
+	u64 first_ns;
+	u64 last_ns;
+	u64 overwritten;
+	enum { DUMP_NONE, DUMP_PROCESSES, DUMP_THREADS } dump;
+	u32 fields[EVENT_COUNT];
+	struct cpu_state cpus[MAX_CPUS];
+};
+
+/* One of ps's lines: "user pid ppid vsz rss wchan pc state name", or "user pid tid name" */
+static bool read_dump_line(struct text_reader *reader, const char *text)
+{
+	int pid, tid, name = 0;
+
+	if (reader->dump == DUMP_THREADS) {
+		if (sscanf(text, "%*s %9d %9d %n", &pid, &tid, &name) < 2)
+			return false;
+		input_name_thread(reader->input, tid, pid, text + name, strcspn(text + name, "\r"));
+		return true;
+	}
+	if (sscanf(text, "%*s %9d %*s %*s %*s %*s %*s %*s %n", &pid, &name) < 1 || !name)
+		return false;
+	input_name_process(reader->input, pid, text + name, strcspn(text + name, " \r"));
+	return true;
+}
+
+static void read_remark(struct text_reader *reader, const char *start, size_t length)
+{
+	char text[256], third[8];
+	u64 kept, written;
+	u32 cpu;
+
+	text_copy(text, sizeof(text), start, length);
+	if (sscanf(text, "# entries-in-buffer/entries-written: %llu/%llu", &kept, &written) == 2) {
+		reader->overwritten = written > kept ? written - kept : 0;
+	} else if (sscanf(text, "##### CPU %4u buffer %7s", &cpu, third) == 2 && cpu < MAX_CPUS) {
+		reader->cpus[cpu].hole = true;
+	} else if (sscanf(text, "USER PID %7s", third) == 1) {
+		reader->dump = strcmp(third, "TID") ? DUMP_PROCESSES : DUMP_THREADS;
+	} else if (reader->dump && !read_dump_line(reader, text) && length > 2) {
+		reader->dump = DUMP_NONE;
+	}
+}
+
+static void note_event(struct text_reader *reader)
+{
+	const struct ftrace_line *line = &reader->line;
+	struct cpu_state *cpu = &reader->cpus[line->item.cpu];
+	struct input *input = reader->input;
+	u64 ns = line->item.ns;
+
+	if (!reader->events++) {
+		reader->first_ns = ns;
+		if (reader->overwritten)
+			input_add_hole(input, -1, 0, ns, reader->overwritten);
+	}
+	if (cpu->hole)
+		input_add_hole(input, line->item.cpu, cpu->last_ns ?: reader->first_ns, ns, cpu->lost);
+	*cpu = (struct cpu_state){ .last_ns = ns };
+	reader->last_ns = ns;
+	input_name_thread(input, line->task.tid, line->task.pid, line->task.comm,
+			  sizeof(line->task.comm));
+}
+
+static void note_rounding(struct input_info *info, u32 decimals)
+{
+	u32 rounding_ns = NSEC_PER_SEC / 2;
+
+	for (; decimals; decimals--)
+		rounding_ns /= 10;
+	info->stamp_early_ns = max_t(u32, info->stamp_early_ns, rounding_ns);
+}
+
+static void take_item(struct text_reader *reader)
+{
+	const struct ftrace_line *line = &reader->line;
+	const struct event *event = line->event;
+	u32 *usual, missing;
+
+	if (!event) {
+		reader->cpus[line->item.cpu].hole = true;
+		reader->cpus[line->item.cpu].lost += line->item.lost.events;
+		return;
+	}
+	usual = &reader->fields[event - events];
+	missing = event->type == ITEM_COUNTER ? 0 : *usual & ~line->fields;
+	if (missing) {
+		input_fail(reader->input, "%s has no %s, though earlier ones had", event->name,
+			   event->fields[__builtin_ctz(missing)].key);
+		return;
+	}
+	if (!*usual || line->decimals < 6)
+		note_rounding(&reader->input->info, line->decimals);
+	*usual = line->fields;
+	note_event(reader);
+	input_add(reader->input, &line->item);
+}
+
+/*
+ * An editor may drop the last newline, and a cut may fall inside a number. Keep
+ * such a line only if nothing that it says can have been changed by a cut.
+ */
+static bool surely_whole(const struct text_reader *reader)
+{
+	const struct ftrace_line *line = &reader->line;
+	const struct item_kgsl *kgsl = &line->item.kgsl;
+
+	if (!line->event)
+		return true;
+	if (line->fields != reader->fields[line->event - events])
+		return false;
+	if (!line->last_field || line->last_field->form == FORM_NAME)
+		return true;
+	/* Active time is at most the span, so it has lost no digit if it is over a tenth of it. */
+	return line->last_field->offset == offsetof(struct item, kgsl.retired.active) &&
+	       line->item.type == ITEM_KGSL &&
+	       kgsl->retired.active > (kgsl->retired.end - kgsl->retired.start) / 9;
+}
+
+static void read_last_line(struct text_reader *reader, const char *text, size_t length)
+{
+	enum ftrace_result result = ftrace_parse_line(text, length, &reader->line);
+	bool markup = memchr(text, '>', length) && *text == '<';
+
+	if (result == FTRACE_ITEM && surely_whole(reader))
+		take_item(reader);
+	else if (result != FTRACE_TEXT || (reader->events && !markup && *text != '#' && length > 2))
+		input_cut_short(reader->input, "its last line has no end");
+}
+
+static void read_line(struct text_reader *reader, const char *text, size_t length)
+{
+	struct input *input = reader->input;
+
+	if (memchr(text, '\0', length)) {
+		input_fail(input, "there is binary data in the text");
+		return;
+	}
+	switch (ftrace_parse_line(text, length, &reader->line)) {
+	case FTRACE_ITEM:
+		take_item(reader);
+		break;
+	case FTRACE_OTHER:
+		note_event(reader);
+		break;
+	case FTRACE_TEXT:
+		read_remark(reader, text, length);
+		break;
+	case FTRACE_DAMAGED:
+		if (input->line == 1 && !reader->line.event)
+			warning("%s: skipped line 1, whose start is missing", input->info.name);
+		else
+			input_fail(input, "%s", reader->line.problem);
+		break;
+	}
+}
+
+/* systrace's viewer has lines of megabytes. No event has. */
+static void skip_long_line(struct text_reader *reader)
+{
+	struct source *source = reader->input->source;
+	enum ftrace_result result = ftrace_parse_line((const char *)source->data, SNIFF_SIZE,
+						      &reader->line);
+	const u8 *end = NULL;
+
+	if (result == FTRACE_ITEM || result == FTRACE_DAMAGED) {
+		input_fail(reader->input, "the line is longer than %d bytes", MAX_LINE);
+		return;
+	}
+	while (!end && source_peek(source, 1)) {
+		end = memchr(source->data, reader->newline, source->available);
+		source_skip(source, end ? (size_t)(end + 1 - source->data) : source->available);
+	}
+}
+
+/* atrace -z follows its "TRACE:" line with a zlib stream. */
+static void inflate_atrace(struct input *input)
+{
+	struct source *source = input->source;
+	size_t size = min_t(size_t, source_peek(source, SNIFF_SIZE), SNIFF_SIZE);
+	const u8 *mark = memmem(source->data, size, "TRACE:\n\x78\x9c", 9);
+
+	if (!mark)
+		return;
+	source_skip(source, mark + strlen("TRACE:\n") - source->data);
+	input->source = source_inflate(source);
+}
+
+static bool prepare(struct text_reader *reader)
+{
+	struct input *input = reader->input;
+	const u8 *start;
+	size_t size;
+
+	if (source_starts_with(input->source, "\xff\xfe", 2) ||
+	    source_starts_with(input->source, "\xfe\xff", 2))
+		input->source = source_utf16(input->source);
+	if (source_starts_with(input->source, UTF8_BOM, strlen(UTF8_BOM)))
+		source_skip(input->source, strlen(UTF8_BOM));
+	inflate_atrace(input);
+
+	size = min_t(size_t, source_peek(input->source, SNIFF_SIZE), SNIFF_SIZE);
+	start = input->source->data;
+	reader->newline = !memchr(start, '\n', size) && memchr(start, '\r', size) ? '\r' : '\n';
+	return !memchr(start, '\0', size);
+}
+
+static void read_lines(struct text_reader *reader)
+{
+	struct input *input = reader->input;
+	struct source *source = input->source;
+
+	while (!input->failed && source_peek(source, MAX_LINE)) {
+		const char *text = (const char *)source->data;
+		const char *end = memchr(text, reader->newline,
+					 min_t(size_t, source->available, MAX_LINE));
+
+		input->line++;
+		if (end) {
+			read_line(reader, text, end - text);
+			source_skip(source, end + 1 - text);
+		} else if (source->available >= MAX_LINE) {
+			skip_long_line(reader);
+		} else {
+			read_last_line(reader, text, source->available);
+			source_skip(source, source->available);
+		}
+	}
+}
+
+void read_text(struct input *input)
+{
+	struct text_reader *reader = xcalloc(1, sizeof(*reader));
+
+	reader->input = input;
+	if (prepare(reader))
+		read_lines(reader);
+	for (int i = 0; i < MAX_CPUS && reader->events; i++)
+		if (reader->cpus[i].hole)
+			input_add_hole(input, i, reader->cpus[i].last_ns, reader->last_ns,
+				       reader->cpus[i].lost);
+	if (!reader->events) {
+		input->line = 0;
+		if (!input->source->error)
+			input->source->offset = 0;
+		input_fail(input, "this is not a capture, a Perfetto trace or a trace.dat, %s",
+			   "and no line of it is an ftrace event");
+	}
+	free(reader);
+}

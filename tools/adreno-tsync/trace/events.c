@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "trace/events.h"
+#include "util/text.h"
+
+#define FIELD(record_name, text_key, member, ...)					\
+	{										\
+		.name = record_name, .key = text_key, .key_length = sizeof(text_key) - 1,	\
+		.offset = offsetof(struct item, member),				\
+		.size = sizeof(((struct item *)0)->member), __VA_ARGS__			\
+	}
+#define NEEDED(record_name, member, ...) \
+	FIELD(record_name, record_name, member, .required = true, __VA_ARGS__)
+#define WORDS(list) .form = FORM_WORDS, .words = list
+
+#define CONTEXT		FIELD("id", "ctx", kgsl.ctx, .number = 1, .required = true)
+#define TIMESTAMP	FIELD("timestamp", "ts", kgsl.timestamp, .number = 2, .required = true)
+#define PRIO(n)		FIELD("prio", "ctx_prio", kgsl.prio, .number = n)
+#define FLAGS(n)	FIELD("flags", "flags", kgsl.flags, .number = n, WORDS(batch_flag_words))
+#define RING(n)		FIELD("rb_id", "rb_id", kgsl.rb, .number = n)
+#define TICKS(n)	FIELD("ticks", "ticks", kgsl.ticks, .number = n)
+#define RETIRED(record_name, member, n) \
+	FIELD(record_name, record_name, kgsl.retired.member, .number = n)
+
+static const struct event_field queued[] = { CONTEXT, PRIO(5), TIMESTAMP, FLAGS(4) };
+static const struct event_field ready[] = { CONTEXT, PRIO(0), TIMESTAMP };
+static const struct event_field batch_sync[] = { CONTEXT, PRIO(4), TIMESTAMP, TICKS(3) };
+static const struct event_field fault[] = { CONTEXT, TIMESTAMP };
+static const struct event_field gmu_sync[] = { TICKS(0) };
+static const struct event_field context[] = { CONTEXT };
+
+static const struct event_field submitted[] = {
+	CONTEXT, PRIO(8), TIMESTAMP, FLAGS(4), TICKS(5), RING(9)
+};
+
+static const struct event_field retired[] = {
+	CONTEXT, PRIO(8), TIMESTAMP, RETIRED("inflight", inflight, 3),
+	FIELD("recovery", "recovery", kgsl.retired.recovery, .number = 4, .form = FORM_RECOVERY),
+	FLAGS(5), RETIRED("start", start, 6), RETIRED("retire", end, 7), RING(9),
+	{ .name = "", .key = "dq_id", .key_length = 5, .form = FORM_QUEUE_ID },
+	RETIRED("submitted_to_rb", ring, 15), RETIRED("retired_on_gmu", gmu, 16),
+	RETIRED("active", active, 17)
+};
+
+static const struct event_field power[] = { NEEDED("state", kgsl.power_state, WORDS(power_words)) };
+
+static const struct event_field power_level[] = { NEEDED("freq", counter.value, .form = FORM_HZ) };
+
+static const struct event_field frequency[] = {
+	FIELD("gpu_freq", "gpu_freq", counter.value, .number = 1),
+	FIELD("state", "state", counter.value)
+};
+
+static const struct event_field power_frequency[] = {
+	FIELD("state", "state", counter.value, .number = 2)
+};
+
+static const struct event_field busy[] = {
+	NEEDED("busy", counter.value), NEEDED("elapsed", counter.total)
+};
+
+static const struct event_field power_stats[] = {
+	FIELD("total_time", "total", counter.total, .required = true),
+	FIELD("busy_time", "busy", counter.value, .required = true)
+};
+
+#define BATCH(member, ...) NEEDED(#member, batch.member, __VA_ARGS__)
+#define BATCH_HEAD								\
+	BATCH(ctx), BATCH(timestamp), BATCH(prio), BATCH(rb), BATCH(flags),	\
+	BATCH(pid), BATCH(tid), BATCH(queued_ns), BATCH(ready_ns), BATCH(submit_ns)
+#define BATCH_TAIL BATCH(quality, WORDS(quality_words)), BATCH(thread, .form = FORM_NAME)
+
+static const struct event_field submit[] = { BATCH_HEAD, BATCH(boot_offset_ns), BATCH_TAIL };
+
+static const struct event_field cmdbatch[] = {
+	BATCH_HEAD, BATCH(ring_ns), BATCH(start_ns), BATCH(end_ns), BATCH(gmu_retire_ns),
+	BATCH(retired_ns), BATCH(active_ns), BATCH(start_ticks), BATCH(end_ticks), BATCH(epoch),
+	BATCH(boot_offset_ns), BATCH(error_ns), BATCH_TAIL
+};
+
+#define CLOCK(member, ...) NEEDED(#member, clock.member, __VA_ARGS__)
+
+static const struct event_field clock_fit[] = {
+	CLOCK(cause, WORDS(cause_words)), CLOCK(state, WORDS(state_words)),
+	CLOCK(reason, WORDS(reason_words)), CLOCK(source, WORDS(source_words)), CLOCK(epoch),
+	CLOCK(sample_ns), CLOCK(anchor_ticks), CLOCK(anchor_ns), CLOCK(mult), CLOCK(shift),
+	CLOCK(width), CLOCK(error_ns), CLOCK(error_ppb), CLOCK(nominal_hz), CLOCK(rate_ppb),
+	CLOCK(period_ms), CLOCK(spread_ns), CLOCK(step_ns), CLOCK(boot_offset_ns)
+};
+
+static const struct event_field lost[] = {
+	NEEDED("where", lost.where, WORDS(where_words)), NEEDED("events", lost.events),
+	NEEDED("batches", lost.batches), NEEDED("on_cpu", lost.cpu),
+	NEEDED("from_ns", lost.from_ns), NEEDED("to_ns", lost.to_ns)
+};
+
+static const struct event_field sched_switch[] = {
+	NEEDED("prev_comm", sched_switch.prev_comm, .number = 1, .form = FORM_NAME),
+	NEEDED("prev_pid", sched_switch.prev_tid, .number = 2),
+	NEEDED("prev_prio", sched_switch.prev_prio, .number = 3),
+	NEEDED("prev_state", sched_switch.prev_state, .number = 4, .form = FORM_TASK_STATE),
+	NEEDED("next_comm", sched_switch.next_comm, .number = 5, .form = FORM_NAME),
+	NEEDED("next_pid", sched_switch.next_tid, .number = 6),
+	NEEDED("next_prio", sched_switch.next_prio, .number = 7)
+};
+
+static const struct event_field waking[] = {
+	NEEDED("comm", waking.comm, .number = 1, .form = FORM_NAME),
+	NEEDED("pid", waking.tid, .number = 2), NEEDED("prio", waking.prio, .number = 3),
+	FIELD("target_cpu", "target_cpu", waking.target_cpu, .number = 5)
+};
+
+#define EVENT(name, fields, type, kind, number) \
+	{ name, fields, sizeof(name) - 1, ARRAY_SIZE(fields), type, kind, number }
+
+const struct event events[] = {
+	EVENT("sched_switch", sched_switch, ITEM_SWITCH, 0, 4),
+	EVENT("adreno_cmdbatch_queued", queued, ITEM_KGSL, KGSL_QUEUED, 534),
+	EVENT("adreno_cmdbatch_submitted", submitted, ITEM_KGSL, KGSL_SUBMITTED, 535),
+	EVENT("adreno_cmdbatch_sync", batch_sync, ITEM_KGSL, KGSL_SYNC, 536),
+	EVENT("adreno_cmdbatch_retired", retired, ITEM_KGSL, KGSL_RETIRED, 537),
+	EVENT("adreno_cmdbatch_ready", ready, ITEM_KGSL, KGSL_READY, 0),
+	EVENT("sched_waking", waking, ITEM_WAKING, 0, 20),
+	EVENT("sched_wakeup", waking, ITEM_WAKING, 1, 17),
+	EVENT("adreno_tsync_cmdbatch", cmdbatch, ITEM_BATCH, 0, 0),
+	EVENT("adreno_tsync_submit", submit, ITEM_SUBMIT, 0, 0),
+	EVENT("adreno_tsync_clock", clock_fit, ITEM_CLOCK, 0, 0),
+	EVENT("adreno_tsync_lost", lost, ITEM_LOST, 0, 0),
+	EVENT("adreno_cmdbatch_fault", fault, ITEM_KGSL, KGSL_FAULT, 0),
+	EVENT("gmu_ao_sync", gmu_sync, ITEM_KGSL, KGSL_GMU_SYNC, 0),
+	EVENT("kgsl_pwr_set_state", power, ITEM_KGSL, KGSL_POWER, 0),
+	EVENT("kgsl_context_create", context, ITEM_KGSL, KGSL_CONTEXT_CREATE, 0),
+	EVENT("kgsl_context_detach", context, ITEM_KGSL, KGSL_CONTEXT_DETACH, 0),
+	EVENT("kgsl_context_destroy", context, ITEM_KGSL, KGSL_CONTEXT_DESTROY, 0),
+	EVENT("kgsl_pwrlevel", power_level, ITEM_COUNTER, COUNTER_FREQUENCY, 0),
+	EVENT("gpu_frequency", frequency, ITEM_COUNTER, COUNTER_FREQUENCY, 509),
+	EVENT("kgsl_gpu_frequency", frequency, ITEM_COUNTER, COUNTER_FREQUENCY, 0),
+	/* power/gpu_frequency, which Perfetto has a message of its own for */
+	EVENT("gpu_frequency", power_frequency, ITEM_COUNTER, COUNTER_FREQUENCY, 332),
+	EVENT("kgsl_gpubusy", busy, ITEM_COUNTER, COUNTER_BUSY, 0),
+	EVENT("kgsl_pwrstats", power_stats, ITEM_COUNTER, COUNTER_BUSY, 0),
+};
+
+const struct event *event_named(const char *name, size_t length)
+{
+	for (const struct event *event = events; event < events + EVENT_COUNT; event++)
+		if (event->name_length == length && !memcmp(event->name, name, length))
+			return event;
+	return NULL;
+}
+
+const struct event_field *event_field_named(const struct event *event, const char *name,
+					    size_t length)
+{
+	for (int i = 0; length && i < event->field_count; i++) {
+		const struct event_field *field = &event->fields[i];
+
+		if (*field->name == *name && strlen(field->name) == length &&
+		    !memcmp(field->name, name, length))
+			return field;
+	}
+	return NULL;
+}
+
+const struct event_field *event_missing(const struct event *event, u32 present)
+{
+	for (int i = 0; i < event->field_count; i++)
+		if (event->fields[i].required && !(present & 1U << i))
+			return &event->fields[i];
+	return NULL;
+}
+
+void event_begin(const struct event *event, struct item *item, const struct item_task *task)
+{
+	memset(item->words, 0, sizeof(item->words));
+	item->type = event->type;
+	switch (event->type) {
+	case ITEM_KGSL:
+		item->kgsl.kind = event->kind;
+		item->kgsl.prio = -1;
+		item->kgsl.rb = -1;
+		if (event->kind == KGSL_QUEUED || event->kind == KGSL_CONTEXT_CREATE)
+			item->kgsl.task = *task;
+		break;
+	case ITEM_COUNTER:
+		item->counter.kind = event->kind;
+		break;
+	case ITEM_WAKING:
+		item->waking.waker_tid = task->tid;
+		item->waking.woken = event->kind;
+		break;
+	}
+}
+
+void event_set_name(const struct event_field *field, struct item *item, const char *text,
+		    size_t length)
+{
+	if (field->form == FORM_NAME)
+		text_copy((char *)item + field->offset, field->size, text, length);
+}

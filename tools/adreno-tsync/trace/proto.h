@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Protobuf a field at a time, on nanopb's wire functions. Generated code would not
+ * serve: Perfetto numbers the fields of generic events while it records.
+ */
+#ifndef TOOL_PROTO_H
+#define TOOL_PROTO_H
+
+#include <kernel_shim.h>
+#include <pb_decode.h>
+#include <pb_encode.h>
+
+/**
+ * struct proto - a message being read
+ * @stream: what is left of it
+ * @end: its end
+ * @damaged: set on bad wire data, in this or in any message inside it
+ * @number: of the present field
+ * @value: that field's, or 0 if it is not a number
+ * @data: its bytes
+ * @size: how many, or 0 if it is a number
+ */
+struct proto {
+	pb_istream_t stream;
+	const u8 *end;
+	bool *damaged;
+	u32 number;
+	u64 value;
+	const u8 *data;
+	size_t size;
+};
+
+struct proto proto_open(const u8 *data, size_t size, bool *damaged);
+
+/* Steps to the next field. False at the end, or on damage. */
+bool proto_next(struct proto *message);
+
+/* The next of a packed field that was opened as a message, or 0 at its end */
+u64 proto_next_packed(struct proto *packed);
+
+/* The present field, as a message */
+static inline struct proto proto_enter(const struct proto *message)
+{
+	return proto_open(message->data, message->size, message->damaged);
+}
+
+#define PROTO_DRAFT_SIZE	4096
+#define PROTO_DRAFT_DEPTH	4
+
+/**
+ * struct proto_draft - a message being written, which must fit its buffer
+ * @stream: on @bytes
+ * @open: where the length of each unfinished inner message goes
+ * @depth: how many those are
+ * @bytes: the message
+ */
+struct proto_draft {
+	pb_ostream_t stream;
+	size_t open[PROTO_DRAFT_DEPTH];
+	int depth;
+	u8 bytes[PROTO_DRAFT_SIZE];
+};
+
+void proto_start(struct proto_draft *draft);
+void proto_put(struct proto_draft *draft, u32 number, u64 value);
+void proto_put_fixed64(struct proto_draft *draft, u32 number, u64 value);
+void proto_put_double(struct proto_draft *draft, u32 number, double value);
+void proto_put_string(struct proto_draft *draft, u32 number, const char *text);
+void proto_begin(struct proto_draft *draft, u32 number);
+void proto_end(struct proto_draft *draft);
+
+#endif /* TOOL_PROTO_H */

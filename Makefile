@@ -8,7 +8,8 @@
 
 KDIR ?= $(or $(KERNEL_SRC),/lib/modules/$(shell uname -r)/build)
 # Debian's own Python is the one that sees Debian's packages.
-RIG = PYTHONPATH=tests PATH="/usr/bin:$$PATH" python3 -B -m rig
+PYTHON ?= PATH="/usr/bin:$$PATH" python3
+RIG = PYTHONPATH=tests $(PYTHON) -B -m rig
 
 .PHONY: modules modules_install clean demo test bench soak module
 

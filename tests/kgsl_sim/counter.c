@@ -13,7 +13,7 @@
 #define HDA_OPEN_MARK	0x03
 #define HDA_CLOSE_MARK	0x02
 /* Time to work out the ticks before they are due to be read */
-#define LEAD_NS		400
+#define LEAD_NS		(IS_ENABLED(CONFIG_KASAN) ? 5000 : 400)
 #define POWER_UP_NS	(1500 * NSEC_PER_USEC)
 
 bool sim_gen8;

@@ -14,6 +14,7 @@
 #define TEST_TICKS	0x0123456789abcdefULL
 
 u32 tsync_latency_ns;
+u32 tsync_clock_read_ns;
 
 /**
  * struct trial - the measurement, which runs on one CPU at a time
@@ -94,6 +95,7 @@ int tsync_latency_measure(void)
 		return -EOPNOTSUPP;
 	}
 
+	tsync_clock_read_ns = min_t(u64, trial.clock_read_ns, NSEC_PER_MSEC);
 	if (trial.through_tap_ns != U64_MAX && trial.through_tap_ns > trial.clock_read_ns)
 		tsync_latency_ns = min_t(u64, trial.through_tap_ns - trial.clock_read_ns,
 					 NSEC_PER_MSEC);

@@ -7,6 +7,8 @@
 
 /* Set once, before the tap is first attached */
 extern u32 tsync_latency_ns;
+/* What a clock read itself takes. Where in that it samples is unknown, so none is subtracted. */
+extern u32 tsync_clock_read_ns;
 
 /* Also proves that this kernel lets the tap work, or logs why not. */
 int tsync_latency_measure(void);

@@ -184,6 +184,8 @@ int tsync_pump_init(void)
 		.hang_ns = (u64)tsync_params.hang_ms * NSEC_PER_MSEC,
 		/* A faster core than was measured makes that much of the correction too much. */
 		.stamp_early_ns = tsync_latency_ns,
+		/* A slower or colder one makes it too little. */
+		.stamp_late_ns = tsync_latency_ns / 2 + tsync_clock_read_ns,
 	};
 	void *memory = vzalloc(tsync_core_size(&config));
 

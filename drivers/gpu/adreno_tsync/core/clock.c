@@ -98,10 +98,13 @@ static void accept(struct tsync_clock *clock, const struct tsync_sample *sample,
 
 	if (!epoch->rate_known)
 		epoch->rate_known = confirms_rate(clock, sample->point);
+	/* After so long the rate is as stale as after a step. */
+	if (sample->point.ns > epoch->last.ns + TSYNC_LAST_PERIOD_NS)
+		tsync_rate_restart(&clock->rate, sample->point.ns);
 	epoch->last = sample->point;
 	if (tsync_envelope_add(&clock->envelope, sample, epoch->number))
 		check_tilt(clock);
-	if (tsync_rate_add(&clock->rate, sample->point)) {
+	if (tsync_rate_add(&clock->rate, sample)) {
 		tsync_clock_measure(clock);
 		tsync_rate_next_period(&clock->rate, sample->point.ns);
 		clock->news |= 1 << ADRENO_TSYNC_CAUSE_RESYNC;
@@ -122,6 +125,7 @@ static void restart(struct tsync_clock *clock, const struct tsync_sample *sample
 	epoch->last = sample->point;
 	epoch->wide = sample->point.ticks > U32_MAX;
 	epoch->stamp_early_ns = clock->config->stamp_early_ns;
+	epoch->stamp_late_ns = clock->config->stamp_late_ns;
 	tsync_envelope_restart(&clock->envelope);
 	tsync_rate_restart(&clock->rate, sample->point.ns);
 	apply_rate(clock);

@@ -48,6 +48,7 @@ struct tsync_sink {
  * @always_hold: wait that long even when the clock is already sure
  * @hang_ns: give up on a batch whose context makes no progress for this long; 0 for never
  * @stamp_early_ns: how early an event's time can be, through rounding or correction
+ * @stamp_late_ns: how late it can be for a reason common to all events, beyond KGSL's own
  * @slew_ppb: how abruptly the rate of the events' clock can change; 0 for MONOTONIC_RAW
  */
 struct tsync_config {
@@ -58,6 +59,7 @@ struct tsync_config {
 	bool always_hold;
 	u64 hang_ns;
 	u32 stamp_early_ns;
+	u32 stamp_late_ns;
 	u32 slew_ppb;
 };
 

@@ -166,11 +166,12 @@ bool tsync_envelope_evidence(const struct tsync_envelope *envelope, u32 epoch, u
 	u64 oldest = oldest_kept(envelope), number = envelope->made;
 	const struct tsync_block *own = NULL;
 
-	/* The epoch's first block to end at or after @ns, or else its last. */
+	/* The block around @ns, or that ended just before it; else the next; else the last. */
 	for (; number > oldest; number--) {
 		const struct tsync_block *block = block_at(envelope, number - 1);
 
-		if (block->epoch < epoch || (own && block->last_ns < ns))
+		if (block->epoch < epoch ||
+		    (own && (own->first_ns <= ns || block->last_ns + TSYNC_STALL_NS < ns)))
 			break;
 		if (block->epoch == epoch)
 			own = block;

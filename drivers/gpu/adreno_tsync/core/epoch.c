@@ -40,7 +40,8 @@ struct tsync_interval tsync_epoch_interval(const struct tsync_epoch *epoch,
 		interval.low = above_fit(epoch, evidence->lower) - drift_ns - tick_ns;
 	} else {
 		/* Drift counts twice: once in choosing the best sample, once in reaching from it. */
-		interval.low = late_ns - 2 * drift_ns - passive_delay_ns(epoch, evidence, late_ns);
+		interval.low = late_ns - 2 * drift_ns - epoch->stamp_late_ns -
+			       passive_delay_ns(epoch, evidence, late_ns);
 	}
 	interval.high += epoch->stamp_early_ns;
 	return interval;

@@ -16,6 +16,7 @@
  * @error_ppb: the bound on the fit's slope
  * @spread_ns: the samples' mean lateness above the fit
  * @stamp_early_ns: how early a sample's time can be
+ * @stamp_late_ns: how late they can all be, beyond the floor
  * @wide: a sample had a bit above the 32nd, so the counter does not wrap
  * @rate_known: samples have confirmed the nominal frequency
  */
@@ -29,6 +30,7 @@ struct tsync_epoch {
 	u32 error_ppb;
 	u32 spread_ns;
 	u32 stamp_early_ns;
+	u32 stamp_late_ns;
 	bool wide;
 	bool rate_known;
 };
@@ -47,10 +49,9 @@ static inline u64 tsync_epoch_unwrap(const struct tsync_epoch *epoch, u64 ticks,
 	return near + (s32)(ticks - near);
 }
 
-/* A sample later than this above the fit is a stall or a step. */
 static inline u64 tsync_epoch_late_limit(const struct tsync_epoch *epoch)
 {
-	return 20ULL * epoch->spread_ns + TSYNC_SUBMITTED_FLOOR_NS + 2 * epoch->stamp_early_ns;
+	return tsync_late_limit_ns(epoch->spread_ns) + 2 * epoch->stamp_early_ns;
 }
 
 /* What @evidence shows of the ticks that the fit puts between @from_ns and @to_ns */

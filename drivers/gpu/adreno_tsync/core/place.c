@@ -71,6 +71,13 @@ static bool locate(struct placement *at, const struct tsync_clock *clock,
 	return true;
 }
 
+/* A ring runs in order, which is all that can expose a stale start when no submit was seen. */
+static void follow_ring(struct placement *at, const struct tsync_placer *placer, u32 ring)
+{
+	if (!at->anchored && ring < TSYNC_RINGS)
+		at->earliest = max_t(s64, at->earliest, placer->rings[ring].end.ns - TSYNC_PROMPT_NS);
+}
+
 static u32 broken_causality(const struct placement *at, const struct adreno_tsync_batch *record)
 {
 	if (at->anchored ? at->start + SKEW_NS < at->submit :
@@ -222,6 +229,7 @@ void tsync_place(struct tsync_placer *placer, const struct tsync_clock *clock,
 	}
 
 	record->epoch = at.epoch->number;
+	follow_ring(&at, placer, record->rb);
 	flags = objection(&at, &placer->verdict, clock, record);
 	if (tsync_verdict_unreliable(&placer->verdict))
 		flags |= ADRENO_TSYNC_Q_UNRELIABLE;

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "rate.h"
-#include "sample.h"
 
 /* Samples this close in time share their luck, so a bucket counts for no more. */
 #define BUCKET_WORTH		8
 /* The floor of the delay itself moves with the CPU's frequency and caches. */
 #define FLOOR_CHANGE_NS		500
+/* Steps too small to notice go either way, so many add up to no more than a few. */
+#define MAX_HIDDEN_STEPS	4
 /* Beyond 1% a slope is no correction but a mistake. It also keeps mult in range. */
 #define MAX_PPB			10000000
 /* From this period on, a measurement can tell a drift that would leave the fit from none. */
@@ -59,12 +60,13 @@ s32 tsync_rate_ppb(const struct tsync_rate *rate, struct tsync_slope slope)
 	return faster_ppb(slope.mult, rate->nominal.mult);
 }
 
-static void absorb(struct tsync_bucket *bucket, struct tsync_point point, u32 count,
-		   struct tsync_slope slope)
+static inline void absorb(struct tsync_bucket *bucket, const struct tsync_bucket *newer,
+			  struct tsync_slope slope)
 {
-	if (tsync_lateness(point, bucket->best, slope) < 0)
-		bucket->best = point;
-	bucket->count += count;
+	if (tsync_lateness(newer->best, bucket->best, slope) < 0)
+		bucket->best = newer->best;
+	bucket->count += newer->count;
+	bucket->breaks += newer->breaks;
 }
 
 static u64 bucket_ns(const struct tsync_rate *rate)
@@ -72,16 +74,18 @@ static u64 bucket_ns(const struct tsync_rate *rate)
 	return rate->period_ns / (TSYNC_RATE_BUCKETS / 2);
 }
 
-bool tsync_rate_add(struct tsync_rate *rate, struct tsync_point point)
+bool tsync_rate_add(struct tsync_rate *rate, const struct tsync_sample *sample)
 {
+	const struct tsync_point point = sample->point;
+	const struct tsync_bucket lone = { point, point.ns, 1, sample->after_break && rate->used };
 	struct tsync_bucket *buckets = rate->buckets;
 
 	if (rate->used && point.ns < buckets[rate->used - 1].first_ns + bucket_ns(rate)) {
-		absorb(&buckets[rate->used - 1], point, 1, rate->slope);
+		absorb(&buckets[rate->used - 1], &lone, rate->slope);
 	} else {
 		if (rate->used == TSYNC_RATE_BUCKETS)
 			memmove(buckets, buckets + 1, --rate->used * sizeof(*buckets));
-		buckets[rate->used++] = (struct tsync_bucket){ point, point.ns, 1 };
+		buckets[rate->used++] = lone;
 	}
 	return point.ns >= rate->due_ns;
 }
@@ -94,8 +98,7 @@ void tsync_rate_next_period(struct tsync_rate *rate, u64 now_ns)
 	if (rate->period_ns < TSYNC_LAST_PERIOD_NS && rate->used > TSYNC_RATE_BUCKETS / 2) {
 		for (i = 0; i < rate->used; i++) {
 			if (i % 2)
-				absorb(&buckets[i / 2], buckets[i].best, buckets[i].count,
-				       rate->slope);
+				absorb(&buckets[i / 2], &buckets[i], rate->slope);
 			else
 				buckets[i / 2] = buckets[i];
 		}
@@ -112,9 +115,23 @@ static struct tsync_bucket best_of(const struct tsync_bucket *buckets, u32 count
 {
 	struct tsync_bucket all = { .best = buckets->best };
 
-	for (; count; count--, buckets++)
-		absorb(&all, buckets->best, min_t(u32, buckets->count, BUCKET_WORTH), slope);
+	for (; count; count--, buckets++) {
+		struct tsync_bucket bucket = *buckets;
+
+		bucket.count = min_t(u32, bucket.count, BUCKET_WORTH);
+		absorb(&all, &bucket, slope);
+	}
 	return all;
+}
+
+/* At each break the counter may have stepped by too little to begin an epoch. */
+static u64 hidden_steps_ns(const struct tsync_rate *rate, u32 spread_ns)
+{
+	u32 i, breaks = 0;
+
+	for (i = 0; i < rate->used && breaks < MAX_HIDDEN_STEPS; i++)
+		breaks += rate->buckets[i].breaks;
+	return min_t(u32, breaks, MAX_HIDDEN_STEPS) * tsync_late_limit_ns(spread_ns);
 }
 
 /* Tilt @slope to pass through both points, unless they are absurd. */
@@ -152,7 +169,7 @@ void tsync_rate_measure(struct tsync_rate *rate, u64 now_ns, u32 spread_ns, u32 
 {
 	u32 third = rate->used / 3, known_ppb = tsync_rate_error_ppb(rate, now_ns);
 	struct tsync_slope slope = rate->slope;
-	u64 baseline_ns, middle_ns, slack_ns, error_ppb;
+	u64 baseline_ns, middle_ns, slack_ns, error_ppb, change_ppb;
 	struct tsync_bucket old, new;
 	int pass;
 
@@ -168,7 +185,7 @@ void tsync_rate_measure(struct tsync_rate *rate, u64 now_ns, u32 spread_ns, u32 
 	baseline_ns = new.best.ns - old.best.ns;
 	middle_ns = old.best.ns + baseline_ns / 2;
 	slack_ns = tsync_jitter_ns(spread_ns, min_t(u32, old.count, new.count)) +
-		   FLOOR_CHANGE_NS + stamp_early_ns;
+		   hidden_steps_ns(rate, spread_ns) + FLOOR_CHANGE_NS + stamp_early_ns;
 	error_ppb = div64_u64(slack_ns * NSEC_PER_SEC, baseline_ns) + 1;
 
 	/* CPU and GPU usually share a crystal. Then any correction is only noise. */
@@ -180,10 +197,14 @@ void tsync_rate_measure(struct tsync_rate *rate, u64 now_ns, u32 spread_ns, u32 
 
 	if (error_ppb > MAX_PPB)
 		return;
-	if (error_ppb + wander_ppb(middle_ns, now_ns) <= known_ppb ||
-	    tsync_abs(faster_ppb(slope.mult, rate->slope.mult)) > error_ppb + known_ppb) {
+	change_ppb = tsync_abs(faster_ppb(slope.mult, rate->slope.mult));
+	if (error_ppb + wander_ppb(middle_ns, now_ns) <= known_ppb) {
 		rate->slope = slope;
 		rate->error_ppb = error_ppb;
 		rate->measured_ns = middle_ns;
+	} else if (change_ppb > error_ppb + known_ppb) {
+		/* One of the two is wrong. Allow for either, until a longer baseline tells. */
+		rate->error_ppb = min_t(u64, change_ppb + error_ppb, MAX_PPB);
+		rate->measured_ns = now_ns;
 	}
 }

@@ -3,7 +3,7 @@
 #ifndef TSYNC_RATE_H
 #define TSYNC_RATE_H
 
-#include "fit.h"
+#include "sample.h"
 
 #define TSYNC_FIRST_PERIOD_NS	(20ULL * NSEC_PER_MSEC)
 #define TSYNC_LAST_PERIOD_NS	(60ULL * NSEC_PER_SEC)
@@ -13,11 +13,12 @@
 /* A period fills half of the buckets, so the baseline is the last two periods. */
 #define TSYNC_RATE_BUCKETS	32
 
-/* The least late of the @count samples since @first_ns */
+/* The least late of the @count samples since @first_ns, of which @breaks followed a break */
 struct tsync_bucket {
 	struct tsync_point best;
 	u64 first_ns;
 	u32 count;
+	u32 breaks;
 };
 
 /**
@@ -55,9 +56,9 @@ void tsync_rate_restart(struct tsync_rate *rate, u64 now_ns);
 void tsync_rate_doubt(struct tsync_rate *rate, u64 now_ns, u32 ppb);
 
 /* Returns true if the period is over. */
-bool tsync_rate_add(struct tsync_rate *rate, struct tsync_point point);
+bool tsync_rate_add(struct tsync_rate *rate, const struct tsync_sample *sample);
 
-/* Take the history's slope if it is surer than the estimate, or contradicts it. */
+/* Take the history's slope if it is surer than the estimate. */
 void tsync_rate_measure(struct tsync_rate *rate, u64 now_ns, u32 spread_ns, u32 stamp_early_ns);
 
 void tsync_rate_next_period(struct tsync_rate *rate, u64 now_ns);

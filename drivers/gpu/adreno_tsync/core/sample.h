@@ -45,4 +45,10 @@ static inline u64 tsync_jitter_ns(u32 spread, u32 count)
 	return div64_u64(12ULL * spread, count) + spread / 3;
 }
 
+/* A sample later than this above the envelope is a stall or a step. */
+static inline u64 tsync_late_limit_ns(u32 spread)
+{
+	return 20ULL * spread + TSYNC_SUBMITTED_FLOOR_NS;
+}
+
 #endif /* TSYNC_SAMPLE_H */

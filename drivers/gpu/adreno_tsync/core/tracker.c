@@ -214,6 +214,9 @@ const struct tsync_batch *tsync_tracker_submitted(struct tsync_tracker *tracker,
 
 	batch = find_or_add(tracker, context, event);
 	if (!batch->submitted_ns) {
+		/* It replays a batch whose first submit was dropped. */
+		if (context->unseen && !tsync_timestamp_before(context->unseen_last, event->timestamp))
+			context->unseen--;
 		if (!context->in_flight++)
 			context->progress_ns = now_ns;
 		tracker->in_flight++;
@@ -241,10 +244,10 @@ static void overtake(struct tsync_tracker *tracker, struct tsync_context *contex
 	       tsync_timestamp_before(tracker->pool[context->head].timestamp, event->timestamp))
 		abandon_head(tracker, context, 0);
 
-	if (seen_submit)
-		write_off_unseen(tracker, context);
-	else if (context->unseen)
+	if (context->unseen && !seen_submit)
 		context->unseen--;
+	if (context->unseen && !tsync_timestamp_before(event->timestamp, context->unseen_last))
+		write_off_unseen(tracker, context);
 
 	if (context->has_given_up && tsync_timestamp_before(context->given_up_last, event->timestamp))
 		context->has_given_up = false;
@@ -329,6 +332,8 @@ static void cross_gap(struct tsync_tracker *tracker, struct tsync_context *conte
 	u32 index;
 
 	/* A dropped submit of a batch that was in flight already is a replay. */
+	if (context->unseen && gap->submits && gap->first_submitted == context->unseen_last)
+		unseen--;
 	for (index = context->head; index && gap->submits && !gap->renewed; index = pool[index].next)
 		if (pool[index].submitted_ns &&
 		    !tsync_timestamp_before(pool[index].timestamp, gap->first_submitted))
@@ -341,6 +346,8 @@ static void cross_gap(struct tsync_tracker *tracker, struct tsync_context *conte
 	}
 	if (gap->renewed)
 		*context = (struct tsync_context){ .id = context->id };
+	if (gap->submits)
+		context->unseen_last = gap->last_submitted;
 	context->unseen = clamp_t(s64, unseen, 0, U32_MAX);
 }
 

@@ -52,6 +52,7 @@ struct tsync_batch {
  * @count: its batches
  * @in_flight: those of them that are submitted
  * @unseen: more in flight, whose events were dropped
+ * @unseen_last: none of those has a later timestamp
  * @retired: the last timestamp to retire, if @has_retired
  * @given_up_first: the first timestamp that was given up on, if @has_given_up
  * @given_up_last: the last. Should these retire after all, they have had their record.
@@ -70,6 +71,7 @@ struct tsync_context {
 	u32 count;
 	u32 in_flight;
 	u32 unseen;
+	u32 unseen_last;
 	u32 retired;
 	u32 given_up_first;
 	u32 given_up_last;

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "report/order.h"
+#include "report/stages.h"
+
+#define MOST_COMPARED	4096
+#define STEP_NS		(10 * NSEC_PER_USEC)
+#define ZERO_STEP	(STAGE_SEARCH_NS / STEP_NS)
+#define STEPS		(2 * ZERO_STEP + 1)
+
+/**
+ * struct votes - what the stages say of each offset, from the most negative
+ * @inside: how many it puts inside a batch
+ * @beyond: how many it puts where no batches were recorded, which says nothing
+ * @voters: how many there are
+ */
+struct votes {
+	s32 inside[STEPS + 1];
+	s32 beyond[STEPS + 1];
+	s32 voters;
+};
+
+static s64 offset_of(long step)
+{
+	return (step - ZERO_STEP) * STEP_NS;
+}
+
+/* The last step whose offset is at most @a - @b; -1 or the last of all if that is out of range */
+static long step_at(u64 a, u64 b)
+{
+	s64 ns = clamp_t(s64, a - b, -STAGE_SEARCH_NS - STEP_NS, STAGE_SEARCH_NS);
+
+	return (ns + STAGE_SEARCH_NS + STEP_NS) / STEP_NS - 1;
+}
+
+/* Counts are held as differences until all votes are in. Returns the lowest step voted for. */
+static long vote(s32 *counts, long first, long last)
+{
+	if (first > last)
+		return last + 1;
+	counts[first]++;
+	counts[last + 1]--;
+	return first;
+}
+
+/* A later batch means a smaller offset, so one stage's votes go downwards and never overlap. */
+static void cast_votes(struct votes *votes, struct span stage, const struct spans *batches)
+{
+	u64 from = stage.from + STAGE_SLACK_NS, to = stage.to - STAGE_SLACK_NS;
+	long taken = vote(votes->beyond, step_at(from, batches->all->from) + 1, STEPS - 1);
+
+	for (size_t i = spans_first_reaching(batches, elapsed(STAGE_SEARCH_NS, to));
+	     i < batches->count && batches->all[i].from <= from + STAGE_SEARCH_NS; i++)
+		taken = vote(votes->inside, step_at(to, batches->all[i].to) + 1,
+			     min_t(long, step_at(from, batches->all[i].from), taken - 1));
+	vote(votes->beyond, 0,
+	     min_t(long, step_at(to, batches->all[batches->count - 1].to), taken - 1));
+	votes->voters++;
+}
+
+static s32 misses(const struct votes *votes, long step)
+{
+	return votes->voters - votes->inside[step] - votes->beyond[step];
+}
+
+static bool fits(const struct votes *votes, long step, s32 allowed_misses)
+{
+	return step >= 0 && step < STEPS && misses(votes, step) <= allowed_misses &&
+	       votes->inside[step] >= max_t(s32, STAGE_LEAST, votes->voters / 4);
+}
+
+/* Negative if over a fifth of the stages fall between batches */
+static s32 score(const struct votes *votes, long step)
+{
+	return votes->inside[step] - 4 * misses(votes, step);
+}
+
+/* Returns -1 if no offset will do. */
+static long best_step(const struct votes *votes)
+{
+	long best = -1;
+
+	for (long step = 0; step < STEPS; step++) {
+		if (score(votes, step) < 0 || !fits(votes, step, votes->voters))
+			continue;
+		if (best < 0 || (ORDER(score(votes, best), score(votes, step)) ?:
+				 ORDER(labs(step - ZERO_STEP), labs(best - ZERO_STEP))) < 0)
+			best = step;
+	}
+	return best;
+}
+
+/* Frames that are all alike fit equally well a whole number of frames away. */
+static void weigh_rivals(struct stage_match *match, const struct votes *votes, long best)
+{
+	s32 allowed = 2 * misses(votes, best) + votes->voters / 100;
+	long first = best, last = best;
+
+	while (fits(votes, first - 1, allowed))
+		first--;
+	while (fits(votes, last + 1, allowed))
+		last++;
+	match->agrees = first <= ZERO_STEP && ZERO_STEP <= last;
+
+	for (long step = 0; step < STEPS; step++) {
+		/* Counts are ragged at the edge of the best offset's own range. */
+		if (!fits(votes, step, allowed) ||
+		    (step >= first - STAGE_SLACK_NS / STEP_NS &&
+		     step <= last + STAGE_SLACK_NS / STEP_NS))
+			continue;
+		if (!match->ambiguous || llabs(offset_of(step)) < llabs(match->rival_ns))
+			match->rival_ns = offset_of(step);
+		match->ambiguous = true;
+	}
+}
+
+/* With each stage paired to its batch by @offset_ns, compare their own times. */
+static void measure(struct stage_match *match, const struct stage *stages, size_t count,
+		    const struct spans *batches, s64 offset_ns)
+{
+	struct span *filled = xcalloc(batches->count, sizeof(*filled));
+	struct figures starts = {}, ends = {};
+
+	for (size_t i = 0; i < count; i++) {
+		struct span stage = stages[i].span;
+		u64 middle = stage.from + (stage.to - stage.from) / 2 - offset_ns;
+		size_t batch = spans_first_reaching(batches, middle);
+
+		if (batch == batches->count || batches->all[batch].from > middle)
+			continue;
+		filled[batch].from = min_t(u64, filled[batch].from ?: stage.from, stage.from);
+		filled[batch].to = max_t(u64, filled[batch].to, stage.to);
+	}
+	for (size_t i = 0; i < batches->count; i++) {
+		if (filled[i].to) {
+			figures_add(&starts, filled[i].from - batches->all[i].from);
+			figures_add(&ends, filled[i].to - batches->all[i].to);
+		}
+	}
+	match->found = starts.count;
+	if (match->found) {
+		match->start_ns = figures_percentile(&starts, 50);
+		match->end_ns = figures_percentile(&ends, 50);
+	}
+	figures_clear(&starts);
+	figures_clear(&ends);
+	free(filled);
+}
+
+/* The slack widens the best range on both sides, so its middle pairs short stages correctly. */
+static long middle_of_best(const struct votes *votes, long best)
+{
+	long first = best, last = best;
+
+	while (first && votes->inside[first - 1] == votes->inside[best])
+		first--;
+	while (last < STEPS - 1 && votes->inside[last + 1] == votes->inside[best])
+		last++;
+	return (first + last) / 2;
+}
+
+void stages_match(struct stage_match *match, const struct stage *stages, size_t count,
+		  const struct spans *batches)
+{
+	struct votes *votes = xcalloc(1, sizeof(*votes));
+	unsigned int seed = 1;
+	long best;
+
+	*match = (struct stage_match){ .compared = min_t(size_t, count, MOST_COMPARED) };
+	/* An even stride could fall on the same stage of every frame. */
+	for (size_t i = 0; i < match->compared; i++)
+		cast_votes(votes, stages[count > MOST_COMPARED ? rand_r(&seed) % count : i].span,
+			   batches);
+	for (long step = 1; step < STEPS; step++) {
+		votes->inside[step] += votes->inside[step - 1];
+		votes->beyond[step] += votes->beyond[step - 1];
+	}
+
+	best = best_step(votes);
+	if (best >= 0) {
+		match->inside = votes->inside[best];
+		weigh_rivals(match, votes, best);
+		measure(match, stages, count, batches, offset_of(middle_of_best(votes, best)));
+	}
+	free(votes);
+}

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <assert.h>
+#include <stdio.h>
+
+#include "report/table.h"
+#include "util/memory.h"
+#include "util/text.h"
+
+char *printable_text(const char *format, va_list arguments)
+{
+	char *raw, *safe;
+	int length = vasprintf(&raw, format, arguments);
+
+	if (length < 0)
+		die("out of memory");
+	safe = text_printable(xcalloc(length + 1, 1), length + 1, raw);
+	free(raw);
+	return safe;
+}
+
+void table_row(struct table *table, enum row_kind kind)
+{
+	table->rows = array_grow(table->rows, table->count, sizeof(*table->rows));
+	table->rows[table->count++] = (struct row){ .kind = kind };
+}
+
+void table_cell(struct table *table, const char *format, ...)
+{
+	struct row *row = &table->rows[table->count - 1];
+	va_list arguments;
+
+	assert(row->count < TABLE_MAX_COLUMNS);
+	va_start(arguments, format);
+	row->cells[row->count++] = printable_text(format, arguments);
+	va_end(arguments);
+}
+
+void table_header(struct table *table, const char *const *titles)
+{
+	table_row(table, ROW_HEADER);
+	for (; *titles; titles++)
+		table_cell(table, "%s", *titles);
+}
+
+void table_percentile(struct table *table, struct figures *ns, unsigned int percent)
+{
+	if (ns->count)
+		table_cell(table, "%.3f", to_ms(figures_percentile(ns, percent)));
+	else
+		table_cell(table, "-");
+}
+
+void table_free(struct table *table)
+{
+	for (size_t i = 0; i < table->count; i++)
+		for (size_t column = 0; column < table->rows[i].count; column++)
+			free(table->rows[i].cells[column]);
+	free(table->rows);
+}

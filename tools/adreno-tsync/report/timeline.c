@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "report/holders.h"
+#include "report/order.h"
+#include "report/timeline.h"
+#include "util/words.h"
+
+#define LPAC_RING 4
+
+struct loader {
+	struct timeline *timeline;
+	struct input *input;
+	struct context *by_key;
+	struct adreno_tsync_clock fit;
+	bool with_residuals;
+};
+
+static char *name_process(const struct input *input, const struct adreno_tsync_batch *record)
+{
+	const char *name = input_process_name(input, record->pid);
+
+	if (!record->pid)
+		return xasprintf("unknown process");
+	if (!*name)
+		name = input_thread_name(input, record->pid);
+	return *name ? xasprintf("%s (pid %d)", name, record->pid) :
+		       xasprintf("pid %d", record->pid);
+}
+
+static struct context *context_of(struct loader *loader, const struct adreno_tsync_batch *record)
+{
+	struct context_key key = { record->pid, record->ctx };
+	struct timeline *timeline = loader->timeline;
+	struct context *context;
+
+	HASH_FIND(hh, loader->by_key, &key, sizeof(key), context);
+	if (context)
+		return context;
+
+	context = xcalloc(1, sizeof(*context));
+	context->key = key;
+	context->process = name_process(loader->input, record);
+	context->label = xasprintf("ctx %u%s%.*s", key.id, *record->thread ? " " : "",
+				   ADRENO_TSYNC_COMM_LEN, record->thread);
+	HASH_ADD(hh, loader->by_key, key, sizeof(key), context);
+	timeline->contexts = array_grow(timeline->contexts, timeline->context_count,
+					sizeof(*timeline->contexts));
+	timeline->contexts[timeline->context_count++] = context;
+	return context;
+}
+
+static void take_sample(void *data, u64 ns, s64 late_ns)
+{
+	struct timeline *timeline = ((struct loader *)data)->timeline;
+
+	timeline->residuals = array_grow(timeline->residuals, timeline->residual_count,
+					 sizeof(*timeline->residuals));
+	timeline->residuals[timeline->residual_count++] = (struct residual){ ns, late_ns };
+}
+
+/*
+ * The module keeps its samples to itself, but places each batch with all of
+ * them. So a batch's distance from the last published fit shows how that aged.
+ */
+static void compare_with_fit(struct loader *loader, const struct adreno_tsync_batch *record)
+{
+	const struct adreno_tsync_clock *fit = &loader->fit;
+	s64 ticks = record->start_ticks - fit->anchor_ticks;
+	u64 predicted;
+
+	if (!fit->epoch || fit->epoch != record->epoch || fit->shift >= 64)
+		return;
+	if (fit->width == 32)
+		ticks = (s32)ticks;
+	predicted = fit->anchor_ns + (u64)((__int128)ticks * fit->mult >> fit->shift);
+	if (loader->timeline->info->timeline_clock == TRACE_CLOCK_BOOT)
+		predicted += (u64)record->boot_offset_ns - fit->boot_offset_ns;
+	take_sample(loader, record->start_ns, record->start_ns - predicted);
+}
+
+static struct batch batch_from(const struct adreno_tsync_batch *record)
+{
+	struct batch batch = {
+		.queued = record->queued_ns,
+		.ready = record->ready_ns,
+		.submit = record->submit_ns,
+		.start = record->start_ns,
+		.end = record->end_ns,
+		.active = min_t(u64, record->active_ns, elapsed(record->start_ns, record->end_ns)),
+		.timestamp = record->timestamp,
+		.error = record->error_ns,
+		.quality = record->quality,
+		.ends_frame = record->flags & TSYNC_KGSL_END_OF_FRAME,
+		.concurrent = record->rb == LPAC_RING,
+		.active_inferred = !record->active_ns,
+	};
+
+	if (!batch.start || batch.end < batch.start)
+		batch.quality |= ADRENO_TSYNC_Q_NO_GPU_TIME;
+	if (batch.quality & ADRENO_TSYNC_Q_NO_GPU_TIME) {
+		batch.start = batch.submit ?: record->retired_ns ?: batch.queued;
+		batch.end = batch.start;
+	}
+	return batch;
+}
+
+static void extend(struct span *extent, u64 ns)
+{
+	if (ns && (!extent->from || ns < extent->from))
+		extent->from = ns;
+	extent->to = max_t(u64, extent->to, ns);
+}
+
+static void take_batch(void *data, const struct adreno_tsync_batch *record)
+{
+	struct loader *loader = data;
+	struct timeline *timeline = loader->timeline;
+	struct context *context = context_of(loader, record);
+	struct batch batch = batch_from(record);
+
+	context->batches = array_grow(context->batches, context->count, sizeof(batch));
+	context->batches[context->count++] = batch;
+	if (batch_skipped(&batch))
+		return;
+
+	extend(&timeline->extent, batch_arrival(&batch));
+	extend(&timeline->extent, batch.start);
+	extend(&timeline->extent, batch.end);
+	if (!batch_timed(&batch))
+		spans_add(&timeline->unplaced, batch.submit ?: batch.start, record->retired_ns);
+	else if (loader->with_residuals && timeline->info->from_module)
+		compare_with_fit(loader, record);
+}
+
+static void take_clock(void *data, const struct adreno_tsync_clock *clock)
+{
+	struct loader *loader = data;
+
+	if (loader->fit.epoch && clock->epoch && clock->epoch != loader->fit.epoch)
+		spans_add(&loader->timeline->epochs, clock->sample_ns, clock->sample_ns);
+	if (clock->state == ADRENO_TSYNC_STATE_UNRELIABLE)
+		loader->timeline->condemned_for |= 1U << min_t(u32, clock->reason, 31);
+	loader->fit = *clock;
+}
+
+static void take_lost(void *data, const struct adreno_tsync_lost *lost)
+{
+	struct timeline *timeline = ((struct loader *)data)->timeline;
+
+	spans_add(&timeline->losses, lost->from_ns, lost->to_ns);
+	timeline->lost_where |= 1U << min_t(u32, lost->where, 31);
+}
+
+static void take_stage(void *data, u64 ns, const struct item_stage *stage)
+{
+	struct timeline *timeline = ((struct loader *)data)->timeline;
+
+	timeline->stages = array_grow(timeline->stages, timeline->stage_count,
+				      sizeof(*timeline->stages));
+	timeline->stages[timeline->stage_count++] =
+		(struct stage){ { ns, ns + stage->duration_ns }, stage->pid };
+}
+
+static int by_process_then_load(const void *first, const void *second)
+{
+	const struct context *a = *(struct context **)first, *b = *(struct context **)second;
+
+	return ORDER(b->process_gpu_ns, a->process_gpu_ns) ?: ORDER(a->key.pid, b->key.pid) ?:
+	       ORDER(b->gpu_ns, a->gpu_ns) ?: ORDER(a->key.id, b->key.id);
+}
+
+static void rank_contexts(struct timeline *timeline)
+{
+	struct context **contexts = timeline->contexts;
+	size_t count = timeline->context_count;
+
+	/* No process has a total yet, so this only brings each one's contexts together. */
+	SORT(contexts, count, by_process_then_load);
+	for (size_t first = 0, last = 0; first < count; first = last) {
+		u64 total = 0;
+
+		for (; last < count && contexts[last]->key.pid == contexts[first]->key.pid; last++) {
+			struct context *context = contexts[last];
+
+			for (size_t i = 0; i < context->count; i++)
+				if (batch_timed(&context->batches[i]))
+					context->gpu_ns += context->batches[i].active;
+			total += context->gpu_ns;
+		}
+		for (size_t i = first; i < last; i++)
+			contexts[i]->process_gpu_ns = total;
+	}
+	SORT(contexts, count, by_process_then_load);
+	for (size_t i = 0; i < count; i++)
+		contexts[i]->row = i;
+}
+
+static int by_time(const void *a, const void *b)
+{
+	return ORDER(((const struct residual *)a)->ns, ((const struct residual *)b)->ns);
+}
+
+static int by_process(const void *first, const void *second)
+{
+	const struct stage *a = first, *b = second;
+
+	return ORDER(a->pid, b->pid) ?: ORDER(a->span.from, b->span.from);
+}
+
+void timeline_load(struct timeline *timeline, struct input *input, bool with_residuals)
+{
+	const struct input_info *info = input_info(input);
+	struct loader loader = { timeline, input, .with_residuals = with_residuals };
+	const struct input_sink sink = {
+		.batch = take_batch,
+		.clock = take_clock,
+		.lost = take_lost,
+		.sample = with_residuals ? take_sample : NULL,
+		.stage = take_stage,
+		.data = &loader,
+	};
+	u64 batches = max_t(u64, info->kgsl[KGSL_SUBMITTED], info->kgsl[KGSL_RETIRED]);
+
+	if (info->from_module)
+		batches = info->items[ITEM_BATCH];
+	if (batches > REPORT_MAX_BATCHES)
+		die("%s has %llu batches, and a report takes up to %u: record for less time",
+		    info->name, batches, REPORT_MAX_BATCHES);
+
+	*timeline = (struct timeline){ .info = info };
+	input_replay(input, &sink, &timeline->totals);
+	HASH_CLEAR(hh, loader.by_key);
+
+	spans_merge(&timeline->unplaced);
+	spans_merge(&timeline->losses);
+	spans_merge(&timeline->epochs);
+	SORT(timeline->residuals, timeline->residual_count, by_time);
+	SORT(timeline->stages, timeline->stage_count, by_process);
+	holders_find(timeline);
+	rank_contexts(timeline);
+}
+
+const char *timeline_clock_name(const struct timeline *timeline)
+{
+	enum trace_clock clock = timeline->info->timeline_clock;
+
+	return clock ? word_for(clock_words, clock) : "trace's own";
+}
+
+void timeline_free(struct timeline *timeline)
+{
+	for (size_t i = 0; i < timeline->context_count; i++) {
+		struct context *context = timeline->contexts[i];
+
+		free(context->process);
+		free(context->label);
+		free(context->batches);
+		free(context->late.all);
+		free(context);
+	}
+	free(timeline->contexts);
+	free(timeline->holds.all);
+	free(timeline->holders);
+	free(timeline->unplaced.all);
+	free(timeline->losses.all);
+	free(timeline->epochs.all);
+	free(timeline->residuals);
+	free(timeline->stages);
+}

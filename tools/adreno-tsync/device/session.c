@@ -39,11 +39,6 @@ static void catch_signals(const struct session *session)
 		signal(SIGHUP, SIG_IGN);
 }
 
-static u64 session_now(const struct session *session)
-{
-	return clock_ns(session->clock == TRACE_CLOCK_BOOT ? CLOCK_BOOTTIME : CLOCK_MONOTONIC_RAW);
-}
-
 static int open_module(struct session *session)
 {
 	const char *problem = NULL;
@@ -112,7 +107,7 @@ static int watch(struct session *session)
 
 	do {
 		poll(&ring, 1, TICK_MS);
-		now_ns = session_now(session);
+		now_ns = trace_clock_ns(session->clock);
 		if ((ring.fd >= 0 && module_read(ring.fd, take, session)) ||
 		    tracefs_read(take, session))
 			return -1;
@@ -137,7 +132,7 @@ int session_run(struct session *session)
 	struct child_files files = { -1, session->command_to_stderr ? STDERR_FILENO : -1, -1 };
 	int result;
 
-	session->began_ns = session_now(session);
+	session->began_ns = trace_clock_ns(session->clock);
 	if (session->command)
 		session->child = child_start(session->command, &files, false);
 	if (session->child < 0) {
@@ -147,7 +142,7 @@ int session_run(struct session *session)
 	}
 
 	result = watch(session);
-	session->ended_ns = session->ended_ns ?: session_now(session);
+	session->ended_ns = session->ended_ns ?: trace_clock_ns(session->clock);
 	result |= tracefs_stop(take, session);
 	if (session->ring >= 0)
 		close(session->ring);

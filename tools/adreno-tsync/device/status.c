@@ -13,8 +13,8 @@ static const char help[] =
 	"Say whether the module is loaded, attached to KGSL and locked to the GPU's counter,\n"
 	"and if not, what to do. Run it on the device, as root.\n"
 	"\n"
-	"  -t, --time SECONDS      how long to wait for a lock (2). The module follows the\n"
-	"                          counter only while something listens and the GPU works.\n"
+	"  -t, --time SECONDS      how long to listen (2). The module follows the counter\n"
+	"                          only while something listens and the GPU works.\n"
 	"\n"
 	"Exit status: 0 if the clock is locked, otherwise 1.\n";
 
@@ -45,7 +45,8 @@ static void take_clock(void *clock, const struct item *item)
 		*(struct adreno_tsync_clock *)clock = item->clock;
 }
 
-static int wait_for_lock(int ring, u64 wait_ns, struct adreno_tsync_clock *clock)
+/* Not just until the first lock: it takes a run of batches to show a device unreliable. */
+static int listen_to_clock(int ring, u64 wait_ns, struct adreno_tsync_clock *clock)
 {
 	struct pollfd readable = { .fd = ring, .events = POLLIN };
 	u64 began_ns = clock_ns(CLOCK_MONOTONIC), waited_ns;
@@ -55,8 +56,8 @@ static int wait_for_lock(int ring, u64 wait_ns, struct adreno_tsync_clock *clock
 		if (module_read(ring, take_clock, clock))
 			return -1;
 		waited_ns = clock_ns(CLOCK_MONOTONIC) - began_ns;
-		progress("waiting for a lock", waited_ns, wait_ns);
-	} while (clock->state == ADRENO_TSYNC_STATE_CONVERGING && waited_ns < wait_ns);
+		progress("listening", waited_ns, wait_ns);
+	} while (waited_ns < wait_ns);
 	progress_end();
 	return 0;
 }
@@ -67,7 +68,7 @@ static int show_clock(u64 wait_ns)
 	char verdict[MODULE_TEXT_SIZE];
 	int ring = module_open();
 
-	if (ring < 0 || wait_for_lock(ring, wait_ns, &clock))
+	if (ring < 0 || listen_to_clock(ring, wait_ns, &clock))
 		return EXIT_FAILURE;
 
 	row("Clock:", module_verdict_text(verdict, &clock));

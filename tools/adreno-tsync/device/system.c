@@ -17,6 +17,11 @@ u64 clock_ns(clockid_t clock)
 	return (u64)now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
+u64 trace_clock_ns(enum trace_clock clock)
+{
+	return clock_ns(clock == TRACE_CLOCK_BOOT ? CLOCK_BOOTTIME : CLOCK_MONOTONIC_RAW);
+}
+
 u64 seconds_option(const char *option, const char *text)
 {
 	return command_number(option, text, 0.01, MAX_SECONDS) * NSEC_PER_SEC + 0.5;

@@ -5,12 +5,16 @@
 
 #include <time.h>
 
+#include "trace/item.h"
 #include "util/message.h"
 
 /* Long enough for a week of recording, and short enough for any count of milliseconds */
 #define MAX_SECONDS 604800
 
 u64 clock_ns(clockid_t clock);
+
+/* For TRACE_CLOCK_BOOT and TRACE_CLOCK_MONO_RAW */
+u64 trace_clock_ns(enum trace_clock clock);
 
 /* The value of an option such as -t, in nanoseconds. Exits with a usage error if it is bad. */
 u64 seconds_option(const char *option, const char *text);

@@ -14,8 +14,6 @@
 #include "trace/ftrace.h"
 #include "util/words.h"
 
-#pragma weak ftrace_parse_line
-
 /* Followed by its owner's pid */
 #define INSTANCE_PREFIX	"instances/adreno-tsync."
 /* For each CPU: about 4000 batches, which are read out twenty times a second */
@@ -31,6 +29,7 @@
  * @text: what has been read but not yet parsed: never a whole line
  * @length: the bytes in @text
  * @hole: a loss whose end the next event will tell, if its type is set
+ * @began_ns: when tracing was turned on
  * @newest_ns: the time of each CPU's last event
  * @damaged: how many events could not be parsed
  */
@@ -40,6 +39,7 @@ static struct instance {
 	char text[65536];
 	size_t length;
 	struct item hole;
+	u64 began_ns;
 	u64 newest_ns[MAX_CPUS];
 	u64 damaged;
 } instance = { .pipe = -1 };
@@ -172,6 +172,7 @@ const char *tracefs_start(enum trace_clock clock, bool batches)
 	problem = problem ?: turn_on(kgsl_counter_events);
 	problem = problem ?: batches ? turn_on(kgsl_batch_events) : NULL;
 	problem = problem ?: open_pipe();
+	instance.began_ns = trace_clock_ns(clock);
 	problem = problem ?: set("tracing_on", "1");
 	if (problem)
 		remove_instance();
@@ -193,12 +194,14 @@ static void take_line(const char *text, size_t length,
 
 	newest_ns = &instance.newest_ns[(u32)line.item.cpu % MAX_CPUS];
 	if (line.item.type == ITEM_LOST) {
+		line.item.lost.events += hole->type ? hole->lost.events : 0;
 		*hole = line.item;
-		hole->lost.from_ns = *newest_ns;
+		hole->lost.from_ns = *newest_ns ?: instance.began_ns;
 		return;
 	}
 	if (hole->type) {
-		hole->ns = line.item.ns;
+		/* At its start, so that the core doubts every batch that was in flight in it */
+		hole->ns = hole->lost.from_ns;
 		hole->lost.to_ns = line.item.ns;
 		take(data, hole);
 		hole->type = 0;

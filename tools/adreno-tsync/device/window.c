@@ -65,9 +65,15 @@ void window_add(struct window *window, const struct item *item)
 	window->count++;
 }
 
+/* A hole matters for as long as any of it is in the window. */
+static u64 end_ns(const struct item *item)
+{
+	return item->type == ITEM_LOST ? max_t(u64, item->ns, item->lost.to_ns) : item->ns;
+}
+
 void window_advance(struct window *window, u64 start_ns)
 {
-	while (window->oldest && window->oldest->item.ns < start_ns)
+	while (window->oldest && end_ns(&window->oldest->item) < start_ns)
 		drop_oldest(window);
 	window->start_ns = max_t(u64, window->start_ns, start_ns);
 }

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "adb/adb.h"
+#include "device/child.h"
+#include "util/message.h"
+
+#define MAX_ARGUMENTS	8
+#define LISTEN_MS	100
+
+void adb_start(struct adb *adb, const char *serial, int input, const char *const *arguments)
+{
+	const char *argv[MAX_ARGUMENTS + 4] = { getenv("ADB") ?: "adb", "-s", serial };
+	int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC), ends[2];
+	const char **next = argv + (serial ? 3 : 1);
+	struct child_files files;
+
+	for (int i = 0; i < MAX_ARGUMENTS && arguments[i]; i++)
+		*next++ = arguments[i];
+	*next = NULL;
+	if (nothing < 0 || pipe2(ends, O_CLOEXEC))
+		die("cannot make a pipe for adb: %m");
+
+	files = (struct child_files){ input < 0 ? nothing : input, ends[1], ends[1] };
+	*adb = (struct adb){ .pipe = ends[0] };
+	adb->pid = child_start((char *const *)argv, &files, true);
+	if (adb->pid < 0)
+		die("cannot run %s: %m. Install Android's platform tools, or set ADB to its path.",
+		    *argv);
+	close(ends[1]);
+	close(nothing);
+}
+
+bool adb_listen(struct adb *adb)
+{
+	struct pollfd readable = { .fd = adb->pipe, .events = POLLIN };
+	char said[sizeof(adb->text)];
+	bool ended = child_ended(adb->pid);
+	ssize_t got;
+
+	/* The server that adb may start can keep the pipe open, so its end is not waited for. */
+	if (poll(&readable, 1, ended ? 0 : LISTEN_MS) <= 0)
+		return !ended;
+	got = read(adb->pipe, said, sizeof(said));
+	if (got <= 0)
+		return false;
+	got = min_t(size_t, got, sizeof(adb->text) - 1 - adb->length);
+	memcpy(adb->text + adb->length, said, got);
+	adb->length += got;
+	return true;
+}
+
+int adb_finish(struct adb *adb, bool abandon)
+{
+	if (abandon)
+		kill(adb->pid, SIGTERM);
+	close(adb->pipe);
+	return child_wait(adb->pid);
+}
+
+void adb_relay(const struct adb *adb, size_t offset)
+{
+	const char *line = adb->text + offset;
+
+	while (*(line += strspn(line, "\r\n"))) {
+		int length = strcspn(line, "\r\n");
+
+		note("  %.*s", length, line);
+		line += length;
+	}
+}

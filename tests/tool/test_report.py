@@ -2,7 +2,9 @@
 """The verdict, the totals and the command line. Expected figures are worked out by hand."""
 
 import re
+import struct
 import subprocess
+import zlib
 from dataclasses import replace
 
 import pytest
@@ -39,7 +41,7 @@ def test_healthy_trace_is_trusted(report):
      "(end_after_retired): batches end after KGSL saw them finish"),
     (clock(5, cause="wake", epoch=2), "trusted", "The counter stepped 2 times"),
     (GAME.batch(3, 20, 20, 20, None, None, quality="never_retired|no_gpu_time|cut_short"),
-     "trusted", "1 still in flight when the trace ended"),
+     "trusted", "1 still in flight at the end"),
     (GAME.batch(3, -2000, -2000, -2000, None, None, quality="never_retired|no_gpu_time|cut_short"),
      "incomplete", "1 never_retired"),
     (GAME.batch(3, 20, None, None, None, None, quality="no_gpu_time|skipped"), "trusted",
@@ -163,3 +165,17 @@ def test_bad_input_leaves_the_page_as_it_was(tool, tmp_path):
     assert "notes.txt" in done.stderr
     assert (tmp_path / "page.html").read_text() == "old"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["notes.txt", "page.html"]
+
+
+def test_trace_too_large_for_a_page_is_refused(tool, tmp_path):
+    def record(kind, *words):
+        rest = struct.pack(f"<BBhQ{len(words)}Q", kind, len(words), 0, 1, *words)
+        return struct.pack("<I", zlib.crc32(rest)) + rest
+
+    header = b"\x89TSYNC\r\n" + struct.pack("<III", 1, 5, 0)
+    capture = (header + struct.pack("<I", zlib.crc32(header))
+               + record(1, 1, 1, 1, 1, 1, 1) * 5_000_001 + record(255))
+    done = subprocess.run([tool, "report", "-", "--html", tmp_path / "page.html"], input=capture,
+                          capture_output=True)
+    assert done.returncode == 1 and not list(tmp_path.iterdir())
+    assert b"5000001 batches, and --html takes up to 5000000" in done.stderr

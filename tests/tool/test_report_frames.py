@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Late frames, at 100 Hz so that the budget is 10 ms. Expected figures are worked out by hand."""
 
+import random
+import re
 from dataclasses import replace
 
 import pytest
@@ -144,4 +146,17 @@ def test_worst_frames_come_first_and_the_rest_are_counted(report):
     assert listed() == [17, 16, 15, 14, 13]
     assert listed("--late", "2") == [17, 16]
     assert listed("--late", "all") == [17, 16, 15, 14, 13, 12, 11]
-    assert report(frames).says("7 late frames") and report(frames).says("The worst 5 are listed")
+    assert report(frames).says("7 late frames") and report(frames).says("Only the worst 5")
+
+
+def test_parts_add_up_to_the_frame_even_if_times_are_out_of_order(report):
+    dice = random.Random(1)
+    batches = [dice.choice([GAME, BROWSER, COMPOSITOR]).batch(
+        n + 1, *(3 * n + dice.uniform(0, 9) for _ in range(3)), 3 * n + 8,
+        3 * n + dice.uniform(8, 15), active=dice.uniform(0, 9), flags=dice.choice([0, EOF]))
+        for n in range(300)]
+    frames = report(batches, "--late", "all").late_frames
+    assert len(frames) > 50
+    for title, parts in frames:
+        whole = float(re.findall(r": ([\d.]+) ms,", title)[0])
+        assert sum(ms for ms, _ in parts.values()) == pytest.approx(whole, abs=0.004)

@@ -6,41 +6,28 @@ import random
 import pytest
 
 from .report_input import COMPOSITOR, GAME, ns, run_report
+from .wire import nest, packet, put
 
 FRAME_MS = 1000 / 90
 
 
-def varint(value):
-    return bytes([value & 127 | 128]) + varint(value >> 7) if value > 127 else bytes([value])
-
-
-def message(*fields):
-    """Each field is its number and a value."""
-    out = b""
-    for number, value in fields:
-        if isinstance(value, int):
-            out += varint(number << 3) + varint(value)
-        else:
-            data = value.encode() if isinstance(value, str) else value
-            out += varint(number << 3 | 2) + varint(len(data)) + data
-    return out
-
-
 def batch_packet(event):
-    generic = message((1, event.name), *(
-        (2, message((1, name), (3 if isinstance(value, str) else 5, value)))
-        for name, value in {**event.fields, "quality": event.fields["quality"] != "ok"}.items()))
-    return message((1, message((1, 0), (2, message((1, event.at_ns), (2, 9), (327, generic))))))
+    fields = {**event.fields, "quality": int(event.fields["quality"] == "unlocked")}
+    generic = nest(327, put(1, event.name), *(
+        nest(2, put(1, name), put(3 if isinstance(value, str) else 5, value))
+        for name, value in fields.items()))
+    return packet(nest(1, put(1, 0), nest(2, put(1, event.at_ns), put(2, 9), generic)))
 
 
 def stage_packets(stages):
     """Each stage is a pid, a start and an end. Its context is interned under the pid."""
-    contexts = [(23, message((1, pid), (2, pid))) for pid in {pid for pid, _, _ in stages}]
-    names = [(24, message((1, 1), (2, "queue"))), (24, message((1, 2), (2, "Surface")))]
-    yield message((10, 7), (13, 1), (12, message(*contexts, *names)))
-    for number, (pid, start, end) in enumerate(stages):
-        yield message((8, ns(start)), (10, 7), (13, 2), (53, message(
-            (1, number + 1), (2, ns(end) - ns(start)), (5, pid), (13, 1), (14, 2))))
+    contexts = [nest(23, put(1, pid), put(2, pid)) for pid in {pid for pid, _, _ in stages}]
+    names = [nest(24, put(1, 1), put(2, "queue")), nest(24, put(1, 2), put(2, "Surface"))]
+    yield packet(put(13, 1), nest(12, *contexts, *names), sequence=7)
+    for number, (pid, start, end) in enumerate(stages, 1):
+        yield packet(put(8, ns(start)), put(13, 2), nest(
+            53, put(1, number), put(2, ns(end) - ns(start)), put(5, pid), put(13, 1), put(14, 2)),
+            sequence=7)
 
 
 def scene(offset_ms, frames=200, jitter_ms=1.0, context=GAME, phase_ms=0.0):
@@ -59,7 +46,7 @@ def scene(offset_ms, frames=200, jitter_ms=1.0, context=GAME, phase_ms=0.0):
 def report(tool, tmp_path):
     def run(batches, stages):
         packets = [*map(batch_packet, batches), *stage_packets(stages)]
-        (tmp_path / "trace").write_bytes(b"".join(message((1, packet)) for packet in packets))
+        (tmp_path / "trace").write_bytes(b"".join(packets))
         return run_report(tool, tmp_path / "trace")
 
     return run

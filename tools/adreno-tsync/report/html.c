@@ -40,7 +40,8 @@ void html_begin(FILE *file, const struct timeline *timeline)
 	      "<meta name=\"viewport\" content=\"width=device-width\">\n"
 	      "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
 	      "<link rel=\"icon\" href=\"data:,\">\n", file);
-	write_element(file, "title", NULL, text_printable(name, sizeof(name), timeline->info->name));
+	text_printable(name, sizeof(name), timeline->info->name);
+	write_element(file, "title", NULL, name);
 	fprintf(file, "\n<style>\n%s</style>\n<body>\n", report_css);
 }
 
@@ -99,7 +100,8 @@ static void write_bar(FILE *file, const struct frame_card *card)
 		if (card->parts[phase].ns)
 			fprintf(file, "<span style=\"--color:var(--%s);width:%.2f%%\"></span>",
 				phase_colors[phase], card->parts[phase].ns * percent_per_ns);
-	fprintf(file, "<span class=\"budget\" title=\"Budget\" style=\"left:%.2f%%\"></span></div>\n",
+	fprintf(file,
+		"<span class=\"budget\" title=\"Budget\" style=\"left:%.2f%%\"></span></div>\n",
 		card->budget_ns * percent_per_ns);
 }
 
@@ -129,7 +131,8 @@ void html_frame(FILE *file, const struct frame_card *card)
 
 static void write_key(FILE *file, const char *color, const char *meaning)
 {
-	fprintf(file, "<span class=\"key\" style=\"--color:var(--%s)\">%s</span>\n", color, meaning);
+	fprintf(file, "<span class=\"key\" style=\"--color:var(--%s)\">%s</span>\n", color,
+		meaning);
 }
 
 void html_plots(FILE *file, const struct timeline *timeline)

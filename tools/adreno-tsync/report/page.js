@@ -125,9 +125,10 @@ function hatching(pen) {
 function ticks() {
 	const step = roundStep(nsPerPixel() * 120), times = [];
 	const phase = data.origin % step;
+	const first = Math.ceil((view.from + phase) / step) * step - phase;
 
-	for (let t = Math.ceil((view.from + phase) / step) * step - phase; t <= view.to; t += step)
-		times.push(t);
+	for (let i = 0; i <= (view.to - first) / step; i++)
+		times.push(first + i * step);
 	return { times, digits: Math.max(0, 9 - Math.floor(Math.log10(step))) };
 }
 
@@ -217,10 +218,13 @@ function drawLoad(pen, batches, first, last, top) {
 function drawPreemptions(pen, start, end, top) {
 	pen.fillStyle = colors.preempted;
 	for (const { batches } of rows) {
-		for (let i = firstAtOrAfter(batches.start, start + 1); batches.start[i] < end; i++) {
+		const last = firstAtOrAfter(batches.start, end);
+
+		for (let i = firstAtOrAfter(batches.start, start + 1); i < last; i++) {
+			const until = Math.min(batches.start[i] + batches.length[i], end);
+
 			if (!(batches.quality[i] & data.doubtful) && !batches.concurrent[i])
-				fillSpan(pen, batches.start[i],
-					Math.min(batches.start[i] + batches.length[i], end), top, 20);
+				fillSpan(pen, batches.start[i], until, top, 20);
 		}
 	}
 }
@@ -230,6 +234,7 @@ function drawBatches(pen, batches, first, last, top, hatch) {
 		const start = batches.start[i], end = start + batches.length[i];
 		const left = clampX(xOf(start)), room = clampX(xOf(end)) - left;
 		const doubtful = batches.quality[i] & data.doubtful;
+		const preempted = batches.length[i] - batches.active[i];
 
 		if (batches.quality[i] & data.untimed) {
 			pen.fillStyle = colors.warn;
@@ -240,7 +245,7 @@ function drawBatches(pen, batches, first, last, top, hatch) {
 		drawWaits(pen, batches, i, top);
 		pen.fillStyle = doubtful ? hatch : colors.active;
 		fillSpan(pen, start, room > 3 ? end - nsPerPixel() : end, top + 9, 20);
-		if (!doubtful && room > 3 && batches.length[i] - batches.active[i] > LEAST_PREEMPTION)
+		if (!doubtful && room > 3 && preempted > LEAST_PREEMPTION)
 			drawPreemptions(pen, start, end, top + 9);
 		pen.fillStyle = doubtful ? colors.ink : colors.paper;
 		if (room > 40 && room > pen.measureText(batches.timestamp[i]).width + 8)

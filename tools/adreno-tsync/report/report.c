@@ -104,13 +104,13 @@ static void write_report(const struct page *page, struct timeline *timeline,
 		html_plots(page->html, timeline);
 	if (timeline->context_count)
 		section_usage(page, timeline);
-	if (timeline->stage_count)
+	if (timeline->info->items[ITEM_STAGE])
 		section_stages(page, timeline);
 	if (timeline->context_count && request->rules.hz) {
 		section_frames(page, timeline, &request->rules, request->listed);
 	} else if (timeline->totals.placed) {
 		page_say(page, STYLE_HEADING, "Frames");
-		page_say(page, STYLE_NOTE, "To find late frames, give the display's rate: --hz 90.");
+		page_say(page, STYLE_NOTE, "Give --hz, the display's rate, to find late ones.");
 	}
 	if (page->html)
 		html_end(page->html, timeline);

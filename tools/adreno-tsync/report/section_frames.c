@@ -128,7 +128,7 @@ static const char *caveat_for(const struct timeline *timeline, const struct fram
 {
 	for (const struct batch *batch = frame->first; batch <= frame->last; batch++)
 		if (batch->quality & ADRENO_TSYNC_Q_REPLAYED)
-			return "A batch was replayed after a fault: its earlier runs and the reset count as waiting.";
+			return "A batch was replayed after a fault: lost runs count as waiting.";
 	if (spans_touch(&timeline->unplaced, frame->span.from, frame->span.to))
 		return "A doubtful or untimed batch was in flight, and may have held the GPU too.";
 	return NULL;
@@ -212,7 +212,7 @@ static void explain_context(const struct page *page, struct subject *subject, si
 		 context->label, late, plural(late, "s"));
 	say_shares(page, subject, late);
 	if (listed < late)
-		page_say(page, STYLE_NOTE, "The worst %zu are listed; --late all lists every one.",
+		page_say(page, STYLE_NOTE, "Only the worst %zu; --late all lists them all.",
 			 listed);
 	for (size_t i = 0; i < late && i < listed; i++)
 		explain_frame(page, subject, &frames[i]);

@@ -82,6 +82,9 @@ void section_stages(const struct page *page, const struct timeline *timeline)
 	size_t count = timeline->stage_count;
 
 	page_say(page, STYLE_HEADING, "Render stages");
+	if (!count)
+		page_say(page, STYLE_PLAIN,
+			 "Not compared: they are on the boot clock, and nothing ties the batches to it.");
 	for (size_t first = 0, last = 0; first < count; first = last) {
 		while (last < count && stages[last].pid == stages[first].pid)
 			last++;

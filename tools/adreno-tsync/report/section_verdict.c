@@ -156,7 +156,7 @@ static void say_flags(const struct page *page, const struct census *census)
 		page_say(page, STYLE_ITEM, "%llu no_gpu_time: KGSL gave no start or end ticks.",
 			 census->without_ticks);
 	if (census->unfinished)
-		page_say(page, STYLE_ITEM, "Not counted: %llu still in flight when the trace ended.",
+		page_say(page, STYLE_ITEM, "Not counted: %llu still in flight at the end.",
 			 census->unfinished);
 	if (census->skipped)
 		page_say(page, STYLE_ITEM, "Not counted: %llu that KGSL retired without running.",
@@ -202,7 +202,8 @@ void section_verdict(const struct page *page, const struct timeline *timeline)
 		say_losses(page, timeline);
 	say_flags(page, &census);
 	if (census.errors.count)
-		page_say(page, STYLE_ITEM, "Error bound: median %.1f us, p99 %.1f us, worst %.1f us.",
+		page_say(page, STYLE_ITEM,
+			 "Error bound: median %.1f us, p99 %.1f us, worst %.1f us.",
 			 to_us(figures_percentile(&census.errors, 50)),
 			 to_us(figures_percentile(&census.errors, 99)),
 			 to_us(figures_percentile(&census.errors, 100)));

@@ -11,7 +11,7 @@ struct loader {
 	struct input *input;
 	struct context *by_key;
 	struct adreno_tsync_clock fit;
-	bool with_residuals;
+	bool for_plots;
 };
 
 static char *name_process(const struct input *input, const struct adreno_tsync_batch *record)
@@ -127,7 +127,7 @@ static void take_batch(void *data, const struct adreno_tsync_batch *record)
 	extend(&timeline->extent, batch.end);
 	if (!batch_timed(&batch))
 		spans_add(&timeline->unplaced, batch.submit ?: batch.start, record->retired_ns);
-	else if (loader->with_residuals && timeline->info->from_module)
+	else if (loader->for_plots && timeline->info->from_module)
 		compare_with_fit(loader, record);
 }
 
@@ -178,8 +178,8 @@ static void rank_contexts(struct timeline *timeline)
 	for (size_t first = 0, last = 0; first < count; first = last) {
 		u64 total = 0;
 
-		for (; last < count && contexts[last]->key.pid == contexts[first]->key.pid; last++) {
-			struct context *context = contexts[last];
+		while (last < count && contexts[last]->key.pid == contexts[first]->key.pid) {
+			struct context *context = contexts[last++];
 
 			for (size_t i = 0; i < context->count; i++)
 				if (batch_timed(&context->batches[i]))
@@ -206,26 +206,32 @@ static int by_process(const void *first, const void *second)
 	return ORDER(a->pid, b->pid) ?: ORDER(a->span.from, b->span.from);
 }
 
-void timeline_load(struct timeline *timeline, struct input *input, bool with_residuals)
+static void refuse_too_many(const struct input_info *info, bool for_plots)
+{
+	u64 batches = max_t(u64, info->kgsl[KGSL_SUBMITTED], info->kgsl[KGSL_RETIRED]);
+	u32 most = for_plots ? PLOT_MAX_BATCHES : REPORT_MAX_BATCHES;
+
+	if (info->from_module)
+		batches = info->items[ITEM_BATCH] ?: info->items[ITEM_SUBMIT];
+	if (batches > most)
+		die("%s has %llu batches, and %s takes up to %u: record for less time", info->name,
+		    batches, for_plots ? "--html" : "a report", most);
+}
+
+void timeline_load(struct timeline *timeline, struct input *input, bool for_plots)
 {
 	const struct input_info *info = input_info(input);
-	struct loader loader = { timeline, input, .with_residuals = with_residuals };
+	struct loader loader = { timeline, input, .for_plots = for_plots };
 	const struct input_sink sink = {
 		.batch = take_batch,
 		.clock = take_clock,
 		.lost = take_lost,
-		.sample = with_residuals ? take_sample : NULL,
+		.sample = for_plots ? take_sample : NULL,
 		.stage = take_stage,
 		.data = &loader,
 	};
-	u64 batches = max_t(u64, info->kgsl[KGSL_SUBMITTED], info->kgsl[KGSL_RETIRED]);
 
-	if (info->from_module)
-		batches = info->items[ITEM_BATCH];
-	if (batches > REPORT_MAX_BATCHES)
-		die("%s has %llu batches, and a report takes up to %u: record for less time",
-		    info->name, batches, REPORT_MAX_BATCHES);
-
+	refuse_too_many(info, for_plots);
 	*timeline = (struct timeline){ .info = info };
 	input_replay(input, &sink, &timeline->totals);
 	HASH_CLEAR(hh, loader.by_key);

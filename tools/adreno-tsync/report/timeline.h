@@ -7,7 +7,9 @@
 #include "report/spans.h"
 #include "util/memory.h"
 
-#define REPORT_MAX_BATCHES 20000000
+#define REPORT_MAX_BATCHES	20000000
+/* The page takes 30 bytes for each, and a browser's strings end at 512 MB. */
+#define PLOT_MAX_BATCHES	5000000
 
 /**
  * struct batch - what is kept of a record. A time of 0 is unknown.
@@ -95,7 +97,7 @@ struct stage {
  * @lost_where: a bit for each enum adreno_tsync_where among them
  * @epochs: when the counter was seen to have stepped
  * @condemned_for: a bit for each reason for which the device was ever called unreliable
- * @residuals: for the clock plot, if they were asked for
+ * @residuals: for the clock plot, if there is to be one
  * @residual_count: how many
  * @stages: the slices of gpu.renderstages, by process
  * @stage_count: how many
@@ -136,8 +138,8 @@ static inline u64 batch_arrival(const struct batch *batch)
 	return batch->queued ?: batch->submit ?: batch->start;
 }
 
-/* Exits if the trace has more than REPORT_MAX_BATCHES. */
-void timeline_load(struct timeline *timeline, struct input *input, bool with_residuals);
+/* Exits if the trace has too many batches. */
+void timeline_load(struct timeline *timeline, struct input *input, bool for_plots);
 void timeline_free(struct timeline *timeline);
 const char *timeline_clock_name(const struct timeline *timeline);
 

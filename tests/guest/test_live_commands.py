@@ -14,7 +14,7 @@ from . import capture_file
 from .capture_file import NOBODY, run_with_tool, status
 from .checks import any_profile
 
-REDACTED_IDS = 1 << 22
+REDACTED_PID = 2**22 + 1
 
 
 def test_status_says_what_to_do_in_each_state(boot, main_kernel):
@@ -149,7 +149,7 @@ def test_check_passes_a_sound_device_and_its_bundle_names_nobody(boot, kernel):
         assert name not in everything
     truth = records.table(result / "truth.csv")
     capture = capture_file.read(bundle / "capture.tsync")
-    assert all(batch.pid > REDACTED_IDS < batch.tid for batch in capture.batch if batch.pid)
+    assert {n for batch in capture.batch for n in (batch.pid, batch.tid)} - {0} == {REDACTED_PID}
     for batch, true in records.paired(capture.batch, truth):
         assert not batch.start_ns or records.error_ns(batch, true) <= batch.error_ns
 

@@ -173,16 +173,16 @@ def test_loss_is_counted_and_reported(run):
     assert re.search(rf"warning: .* {lost} trace events were lost", result.text("trace.err"))
 
 
-def test_without_the_module_kgsl_events_give_the_same_batches(run, kernel):
-    result = run(f"""
-        load_kgsl {any_profile(kernel)} drift_ppb=40000
+def test_without_the_module_kgsl_events_give_the_same_batches(run):
+    result = run("""
+        load_kgsl quest3 drift_ppb=40000
         echo 1 >/tracing/options/latency-format
         adreno-tsync record -o capture -- xr-load ms=1000 variety=0 2>said
         save_truth
         load_tsync
         echo 0 >$TSYNC/attach
         adreno-tsync record -o detached -- xr-load ms=100 2>detached.err
-        """, kernel)
+        """)
     assert "the module is not loaded: using KGSL's own events" in result.text("said")
     assert "loaded but detached: using KGSL's own events" in result.text("detached.err")
     assert capture_file.read(result / "detached").kgsl
@@ -214,14 +214,18 @@ def test_counters_keep_their_place_across_a_suspend(run):
         assert snapshot.boot_ns - snapshot.ns == pytest.approx(batch.boot_offset_ns, abs=5000)
 
 
-def test_either_mount_point_or_none(run):
+def test_after_a_kill_and_under_either_mount_point_or_none(run):
     result = run("""
         load_kgsl quest2
         load_tsync
         adreno-tsync record -o killed &
         sleep 0.2
+        xr-load ms=300
+        sleep 1
         kill -KILL $!
         wait
+        save_truth
+        adreno-tsync convert .adreno-tsync-* -o salvaged.csv 2>salvaged.err
         ls /tracing/instances >orphans
         umount /sys/kernel/tracing
         adreno-tsync record -o under_debugfs -- xr-load ms=200
@@ -229,6 +233,9 @@ def test_either_mount_point_or_none(run):
         umount -l /sys/kernel/debug
         outcome none adreno-tsync record -o none -- xr-load ms=200
         """)
+    assert "cut short" in result.text("salvaged.err")
+    assert records.paired(records.table(result / "salvaged.csv"),
+                          records.table(result / "truth.csv"))
     assert result.text("orphans") and not result.text("instances")
     assert capture_file.read(result / "under_debugfs").counter
     capture = capture_file.read(result / "none")

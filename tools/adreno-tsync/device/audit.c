@@ -151,8 +151,8 @@ void audit_batches(struct audit *audit, struct input *input)
 
 	judge_clock(audit, &tally);
 	judge_causality(audit, &tally);
-	audit_finding(audit, !totals.holes, "loss", "%llu holes, %llu batches known to be lost",
-		      totals.holes, totals.stats.lost_batches);
+	audit_finding(audit, !totals.holes, "loss", "%llu hole%s, %llu batches known to be lost",
+		      totals.holes, totals.holes == 1 ? "" : "s", totals.stats.lost_batches);
 	free(tally.errors_ns);
 	free(tally.lags_ns);
 }

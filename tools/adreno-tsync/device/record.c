@@ -41,9 +41,9 @@ static void summarise(const struct session *session, const struct recording *rec
 		warning("that is less than --last asked for: only %d records and events are kept",
 			WINDOW_MAX_ITEMS);
 	if (recording->holes)
-		warning("the capture has %llu holes: at least %llu batches and %llu %s",
-			recording->holes, recording->lost_batches, recording->lost_events,
-			"trace events were lost");
+		warning("the capture has %llu hole%s: at least %llu batches and %llu %s",
+			recording->holes, recording->holes == 1 ? "" : "s", recording->lost_batches,
+			recording->lost_events, "trace events were lost");
 	if (recording->doubtful)
 		note("%llu batches have doubtful or unknown GPU times, and are marked so",
 		     recording->doubtful);

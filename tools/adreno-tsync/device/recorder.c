@@ -130,6 +130,7 @@ int recorder_run(struct session *session, FILE *file, u64 last_ns, struct record
 	capture_write_header(file, session->clock, FTRACE_ROUNDING_NS);
 	take_snapshot(&recorder, true);
 	result = session_run(session);
+	session->data = NULL;
 	progress_end();
 
 	if (recorder.window)

@@ -25,7 +25,7 @@ MODULE ?= $(if $(filter file,$(origin KERNEL)),,build/$(notdir $(KERNEL:/=))/)ad
 .PHONY: install install-dkms uninstall check-symbols
 
 install: tools
-	$(INSTALL) -D -m 755 -t "$(DESTDIR)$(BINDIR)" build/adreno-tsync
+	$(INSTALL) -D -m 755 -t "$(DESTDIR)$(BINDIR)" $(O)/adreno-tsync
 	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)/linux" include/uapi/linux/adreno_tsync.h
 	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(MANDIR)/man1" Documentation/adreno-tsync.1
 	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(DATADIR)/adreno-tsync" $(PERFETTO_FILES)

@@ -45,16 +45,28 @@ $(O)/adreno-tsync: $(TOOL_OBJECTS)
 	@echo "  LD      $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS)
 
+# For tests/tool/test_fuzz.py, which supplies clang and its flags
+FUZZ_OBJECTS := $(filter $(addprefix $(O)/tool-objects/,drivers/% $(addprefix tools/adreno-tsync/, \
+	command.o convert/% input/% trace/% util/%)),$(TOOL_OBJECTS))
+$(O)/fuzz: $(FUZZ_OBJECTS) $(O)/tool-objects/tests/tool/fuzz.o
+	@$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(TOOL_LIBS)
+
+# The core is written for the kernel, where signed arithmetic wraps.
+$(O)/tool-objects/drivers/%.o: private TOOL_FLAGS += -fwrapv
+
 $(O)/tool-objects/%.o: %.c $(O)/tool-objects/flags
 	@echo "  CC      $<"
 	@mkdir -p $(@D)
 	@$(CC) $(TOOL_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # The report's page is included by the assembler, which -MMD does not see.
-$(O)/tool-objects/tools/adreno-tsync/report/html.o: $(wildcard tools/adreno-tsync/report/page.[cj]s*)
+$(O)/tool-objects/tools/adreno-tsync/report/html.o: \
+	$(wildcard tools/adreno-tsync/report/page.[cj]s*)
 
-# Rewritten only when the command line changes, which then rebuilds everything
-$(O)/tool-objects/flags: export TOOL_COMMAND = $(CC) $(TOOL_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
+# Rewritten only when the command line changes, which then rebuilds everything. The .d
+# files hold only for the spelling of $(O) that they were made with.
+$(O)/tool-objects/flags: export TOOL_COMMAND = $(O) $(CC) $(TOOL_FLAGS) $(CPPFLAGS) $(CFLAGS) \
+	$(LDFLAGS)
 $(O)/tool-objects/flags: tool-flags-check
 	@mkdir -p $(@D)
 	@echo "$$TOOL_COMMAND" | cmp -s - $@ || echo "$$TOOL_COMMAND" >$@

@@ -8,7 +8,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 SHARED_DATA = ROOT.parent / "shared/data"
 # TSYNC_TOOL_DIR keeps the build apart from any other in this checkout.
-BUILD = ROOT / os.environ.get("TSYNC_TOOL_DIR", "build")
+OUT = os.environ.get("TSYNC_TOOL_DIR", "build")
+BUILD = ROOT / OUT
 
 
 def make(*arguments: str) -> None:
@@ -19,5 +20,12 @@ def make(*arguments: str) -> None:
 
 
 def build_tool() -> Path:
-    make("tools", f"O={os.path.relpath(BUILD, ROOT)}")
+    make("tools", f"O={OUT}")
     return BUILD / "adreno-tsync"
+
+
+def build_big_trace() -> Path:
+    program = BUILD / "big_trace"
+    subprocess.run(["cc", "-O2", "-o", program, Path(__file__).with_name("big_trace.c")],
+                   check=True)
+    return program

@@ -109,7 +109,7 @@ static const struct command *find_command(const char *name)
 	usage_error("'%s' is not a command", name);
 }
 
-int main(int argc, char **argv)
+int command_main(int argc, char **argv)
 {
 	if (argc < 2) {
 		list_commands(stderr);

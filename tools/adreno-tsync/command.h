@@ -5,6 +5,8 @@
 #include <getopt.h>
 #include <kernel_shim.h>
 
+#include "util/macros.h"
+
 /**
  * struct command - a subcommand
  * @name: what the user types
@@ -22,6 +24,7 @@ struct command {
 };
 
 void command_register(struct command *command);
+int command_main(int argc, char **argv);
 
 /* Linking a file that says this is all it takes to add a command. */
 #define COMMAND(word, summary_text, help_text, function)			\
@@ -45,6 +48,6 @@ u64 command_integer(const char *option, const char *text, u64 low, u64 high);
 double command_number(const char *option, const char *text, double low, double high);
 
 /* Exits with EXIT_USAGE, pointing to the command's --help. */
-void usage_error(const char *format, ...) __attribute__((__noreturn__, __format__(printf, 1, 2)));
+void usage_error(const char *format, ...) PRINTF_LIKE(1, 2) NORETURN;
 
 #endif /* TOOL_COMMAND_H */

@@ -29,8 +29,8 @@ void row_fill(struct row *row, const struct input *input, const struct adreno_ts
 	      s64 shift_ns)
 {
 	const u64 times[] = {
-		batch->queued_ns, batch->ready_ns, batch->submit_ns, batch->ring_ns, batch->start_ns,
-		batch->end_ns, batch->gmu_retire_ns, batch->retired_ns
+		batch->queued_ns, batch->ready_ns, batch->submit_ns, batch->ring_ns,
+		batch->start_ns, batch->end_ns, batch->gmu_retire_ns, batch->retired_ns
 	};
 	enum trace_clock clock = input_info(input)->record_clock;
 	struct cell *cell = row->cells;

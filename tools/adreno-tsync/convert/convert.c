@@ -57,7 +57,7 @@ static enum format format_named(const char *name)
 	return FORMAT_NONE;
 }
 
-static enum format format_of_path(const char *path)
+static enum format format_of_path(const char *path, const char *advice)
 {
 	const char *dot = strrchr(path, '.');
 	enum format format = dot ? format_named(dot + 1) : FORMAT_NONE;
@@ -65,8 +65,7 @@ static enum format format_of_path(const char *path)
 	if (!strcmp(path, "-"))
 		return FORMAT_CSV;
 	if (!format)
-		usage_error("'%s' does not end in .csv, .json or .pftrace: say which with --format",
-			    path);
+		usage_error("'%s' does not end in .csv, .json or .pftrace%s", path, advice);
 	return format;
 }
 
@@ -102,7 +101,8 @@ static void parse_arguments(struct request *request, int argc, char **argv)
 		} else if (option == 'f') {
 			request->format = format_named(optarg);
 			if (!request->format)
-				usage_error("--format takes csv, json or pftrace, not '%s'", optarg);
+				usage_error("--format takes csv, json or pftrace, not '%s'",
+					    optarg);
 		} else if (option == 'q') {
 			request->quiet = true;
 		} else if (option >= INPUT_OPTION_CLOCK) {
@@ -117,7 +117,8 @@ static void parse_arguments(struct request *request, int argc, char **argv)
 	if (!request->output)
 		usage_error("name the output with -o");
 	request->input = argv[optind];
-	request->format = request->format ?: format_of_path(request->output);
+	if (!request->format)
+		request->format = format_of_path(request->output, ": say which with --format");
 	if (request->has_timeline_options && request->format != FORMAT_PERFETTO)
 		usage_error("--tracks, --name-context and --name-process are for Perfetto output");
 }
@@ -145,8 +146,8 @@ static void warn_of_trouble(const struct input_info *info, const struct input_to
 	const struct tsync_stats *stats = &totals->stats;
 
 	if (totals->holes)
-		warning("events were lost in %llu place%s (%llu are counted): batches may be missing",
-			totals->holes, totals->holes == 1 ? "" : "s", stats->lost_events);
+		warning("events were lost in %llu place%s, so batches may be missing",
+			totals->holes, totals->holes == 1 ? "" : "s");
 	if (stats->repeated)
 		warning("%llu retired events repeat an earlier one, and got no second row",
 			stats->repeated);
@@ -215,7 +216,7 @@ int convert_file(const char *input, const char *output)
 	struct request request = {
 		.input = input,
 		.output = output,
-		.format = format_of_path(output),
+		.format = format_of_path(output, ""),
 		.timeline = { .cpu = true, .gpu = true },
 	};
 
@@ -224,7 +225,7 @@ int convert_file(const char *input, const char *output)
 
 void convert_check_name(const char *output)
 {
-	format_of_path(output);
+	format_of_path(output, "");
 }
 
 static int convert(int argc, char **argv)

@@ -44,7 +44,8 @@ const struct label *labels_find(struct labels *labels, const struct input *input
 	for (size_t i = 0; i < labels->count; i++) {
 		struct label *label = &labels->list[i];
 
-		if (label->of_context ? label->ctx != ctx : !process_matches(input, pid, label->subject))
+		if (label->of_context ? label->ctx != ctx :
+					!process_matches(input, pid, label->subject))
 			continue;
 		label->used = true;
 		if (!found || label->of_context >= found->of_context)

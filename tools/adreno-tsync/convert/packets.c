@@ -22,7 +22,7 @@ void packets_finish(struct packets *packets)
 
 	while (draft->depth)
 		proto_end(draft);
-	fwrite_unlocked(draft->bytes, 1, draft->stream.bytes_written, packets->file);
+	fwrite_unlocked(draft->bytes, 1, draft->size, packets->file);
 }
 
 static void write_snapshot(struct packets *packets)
@@ -141,7 +141,8 @@ static u64 old_task_state(u64 state)
 	       (state & 0x100 ? 0x800 : 0);
 }
 
-static void put_fields(struct proto_draft *draft, const struct event *event, const struct item *item)
+static void put_fields(struct proto_draft *draft, const struct event *event,
+		       const struct item *item)
 {
 	proto_begin(draft, event->number);
 	for (int i = 0; i < event->field_count; i++) {

@@ -83,7 +83,7 @@ static void find_kept(struct redactor *redactor)
 		if (!redactor->kept[i].found)
 			die("%s has no process '%s'. %s", input_info(redactor->input)->name,
 			    redactor->kept[i].word,
-			    "Use one from the CSV's pid or process column; text needs a TGID column");
+			    "See the CSV's pid and process columns; text needs a TGID column");
 	if (redactor->pid_count)
 		qsort(redactor->pids, redactor->pid_count, sizeof(s32), compare_pids);
 }
@@ -228,7 +228,8 @@ void redact_write(struct input *input, FILE *file, const char *const *keep, size
 	capture_write_name(file, REDACTED_PID, 0, REDACTED_NAME);
 	input_names(input, write_kept_name, &redactor);
 	input_items(input, write_item, &redactor);
-	capture_write_end(file);
+	if (!info->cut_short)
+		capture_write_end(file);
 	free(redactor.pids);
 	free(redactor.kept);
 }

@@ -62,7 +62,11 @@ static void put_csv_row(void *data, const struct adreno_tsync_batch *batch)
 void write_csv(struct input *input, FILE *file, struct input_totals *totals)
 {
 	struct table table = { input, file, 0 };
-	const struct input_sink sink = { .batch = put_csv_row, .as_recorded = true, .data = &table };
+	const struct input_sink sink = {
+		.batch = put_csv_row,
+		.as_recorded = true,
+		.data = &table,
+	};
 
 	for (int i = 0; i < COLUMN_COUNT; i++)
 		fprintf(file, "%s%c", column_names[i], i + 1 < COLUMN_COUNT ? ',' : '\n');
@@ -140,8 +144,9 @@ void write_json(struct input *input, FILE *file, struct input_totals *totals)
 	struct table table = { input, file, 0 };
 	struct input_sink sink = { .batch = put_json_row, .as_recorded = true, .data = &table };
 
-	fprintf(file, "{\"version\":%d,\"source\":\"%s\",\"cut_short\":%s,\"batches\":[", JSON_VERSION,
-		info->from_module ? "module" : "kgsl", info->cut_short ? "true" : "false");
+	fprintf(file, "{\"version\":%d,\"source\":\"%s\",\"cut_short\":%s,\"batches\":[",
+		JSON_VERSION, info->from_module ? "module" : "kgsl",
+		info->cut_short ? "true" : "false");
 	input_replay(input, &sink, totals);
 
 	/* A second pass, so that any number of holes takes no memory */

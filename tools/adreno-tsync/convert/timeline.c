@@ -16,6 +16,7 @@
  * @unreliable: the latest verdict was that
  * @frequency: the frequency counter's value, which KGSL reports twice
  * @last_ns: where the latest batch was drawn, for a loss that has no time of its own
+ * @early_loss: such a loss that came before any batch
  */
 struct timeline {
 	const struct input *input;
@@ -27,6 +28,7 @@ struct timeline {
 	bool unreliable;
 	u64 frequency;
 	u64 last_ns;
+	struct adreno_tsync_lost early_loss;
 };
 
 static void begin_named(struct timeline *timeline, u64 ns, u32 type, u64 uuid, const char *name,
@@ -50,7 +52,8 @@ static u64 global_track(struct timeline *timeline, enum track_kind kind)
 
 static void begin_mark(struct timeline *timeline, u64 ns, const char *name)
 {
-	begin_named(timeline, ns, TYPE_INSTANT, global_track(timeline, TRACKS_MARKS), name, "gpu_mark");
+	begin_named(timeline, ns, TYPE_INSTANT, global_track(timeline, TRACKS_MARKS), name,
+		    "gpu_mark");
 }
 
 static void write_counter(struct timeline *timeline, enum track_kind kind, u64 ns, double value)
@@ -181,6 +184,32 @@ static void mark_trouble(struct timeline *timeline, const struct adreno_tsync_ba
 	packets_finish(&timeline->packets);
 }
 
+static void draw_lost(void *data, const struct adreno_tsync_lost *lost)
+{
+	struct timeline *timeline = data;
+	u64 ns = lost->from_ns ?: lost->to_ns ?: timeline->last_ns;
+	char name[NAME_SIZE];
+
+	if (!ns) {
+		timeline->early_loss.where = lost->where;
+		timeline->early_loss.events += lost->events;
+		timeline->early_loss.batches += lost->batches;
+		timeline->early_loss.cpu = -1;
+		return;
+	}
+	snprintf(name, sizeof(name), "lost (%s)", word_for(where_words, lost->where));
+	begin_mark(timeline, ns, name);
+	if (lost->events)
+		packets_put_number(&timeline->packets, "events", lost->events);
+	if (lost->batches)
+		packets_put_number(&timeline->packets, "batches", lost->batches);
+	if (lost->cpu >= 0)
+		packets_put_number(&timeline->packets, "cpu", lost->cpu);
+	if (lost->to_ns > ns)
+		packets_put_number(&timeline->packets, "duration_ns", lost->to_ns - ns);
+	packets_finish(&timeline->packets);
+}
+
 static void draw_batch(void *data, const struct adreno_tsync_batch *batch)
 {
 	struct timeline *timeline = data;
@@ -201,6 +230,10 @@ static void draw_batch(void *data, const struct adreno_tsync_batch *batch)
 		draw_on_gpu(timeline, batch, &row, flow);
 	mark_trouble(timeline, batch);
 	timeline->last_ns = gpu_ns;
+	if (timeline->early_loss.where && gpu_ns) {
+		draw_lost(timeline, &timeline->early_loss);
+		timeline->early_loss.where = 0;
+	}
 }
 
 static void draw_clock(void *data, const struct adreno_tsync_clock *clock)
@@ -227,25 +260,6 @@ static void draw_clock(void *data, const struct adreno_tsync_clock *clock)
 	}
 	timeline->epoch = clock->epoch;
 	timeline->unreliable = unreliable;
-}
-
-static void draw_lost(void *data, const struct adreno_tsync_lost *lost)
-{
-	struct timeline *timeline = data;
-	u64 ns = lost->from_ns ?: lost->to_ns ?: timeline->last_ns;
-	char name[NAME_SIZE];
-
-	snprintf(name, sizeof(name), "lost (%s)", word_for(where_words, lost->where));
-	begin_mark(timeline, ns, name);
-	if (lost->events)
-		packets_put_number(&timeline->packets, "events", lost->events);
-	if (lost->batches)
-		packets_put_number(&timeline->packets, "batches", lost->batches);
-	if (lost->cpu >= 0)
-		packets_put_number(&timeline->packets, "cpu", lost->cpu);
-	if (lost->to_ns > ns)
-		packets_put_number(&timeline->packets, "duration_ns", lost->to_ns - ns);
-	packets_finish(&timeline->packets);
 }
 
 static int power_level(u64 state)

@@ -56,12 +56,18 @@ static void terminate_names(struct item *item)
 	}
 }
 
-static void add_record(struct input *input, const struct capture_record *record, const u8 *body)
+static void add_record(struct input *input, const struct capture_record *record, const u8 *body,
+		       u64 *last_ns)
 {
 	struct item item = { .ns = record->ns, .type = record->type, .cpu = record->cpu };
 
-	memcpy(item.words, body, min_t(size_t, record->words, ARRAY_SIZE(item.words)) * sizeof(u64));
+	memcpy(item.words, body, min_t(size_t, record->words * sizeof(u64), sizeof(item.words)));
 	terminate_names(&item);
+	/* A loss that has no time of its own keeps its place among the batches. */
+	if (item.type == ITEM_BATCH)
+		*last_ns = item.ns;
+	else if (item.type == ITEM_LOST && !item.ns)
+		item.ns = *last_ns;
 	input_add(input, &item);
 }
 
@@ -78,7 +84,7 @@ void read_capture(struct input *input)
 {
 	struct source *source = input->source;
 	struct capture_record record;
-	u64 unknown = 0;
+	u64 unknown = 0, last_ns = 0;
 
 	if (!read_header(input))
 		return;
@@ -107,7 +113,7 @@ void read_capture(struct input *input)
 			break;
 		}
 		if (record.type && record.type < ITEM_TYPES)
-			add_record(input, &record, source->data + sizeof(record));
+			add_record(input, &record, source->data + sizeof(record), &last_ns);
 		else if (record.type != CAPTURE_END)
 			unknown++;
 		source_skip(source, size);

@@ -141,11 +141,7 @@ static bool note_item(struct input *input, const struct item *item)
 	case ITEM_KGSL:
 		return note_kgsl(input, &item->kgsl);
 	case ITEM_NAME:
-		if (item->name.tid)
-			input_name_thread(input, item->name.tid, item->name.pid, item->name.name,
-					  ITEM_NAME_LEN);
-		else
-			input_name_process(input, item->name.pid, item->name.name, ITEM_NAME_LEN);
+		input_add_name(input, &item->name);
 		return false;
 	case ITEM_SWITCH:
 		name_thread(input, item->sched_switch.prev_tid, 0, item->sched_switch.prev_comm);
@@ -272,23 +268,24 @@ static void choose_batches(struct input *input)
 	struct input_info *info = &input->info;
 	u64 retired = info->kgsl[KGSL_RETIRED], stock = retired + info->kgsl[KGSL_SUBMITTED];
 	u64 records = info->items[ITEM_BATCH];
+	bool has_module = info->items[ITEM_SUBMIT] || info->items[ITEM_CLOCK];
 
-	info->from_module = !input->options.from_kgsl &&
-			    (records || (!stock && (info->items[ITEM_SUBMIT] || info->items[ITEM_CLOCK])));
+	info->from_module = !input->options.from_kgsl && (records || (has_module && !stock));
 	info->no_ticks = !info->from_module && retired && !input->has_ticks;
 
 	if (input->options.from_kgsl && !stock)
-		input_fail(input, "it has none of KGSL's own batch events, which --from-kgsl needs");
+		input_fail(input, "it lacks KGSL's own batch events, which --from-kgsl needs");
 	else if (!stock && !info->from_module && info->format != INPUT_CAPTURE)
 		input_fail(input, "it has no GPU batches. %s", input->hint ?:
-			   "While the GPU is busy, record adreno_tsync/* or kgsl/adreno_cmdbatch_*");
+			   "Record adreno_tsync/* or kgsl/adreno_cmdbatch_* while the GPU works");
 	else if (info->no_ticks)
 		warning("%s: its events carry no GPU ticks, so %s", info->name,
 			"no batch has a GPU time; only the CPU's side is known");
 	else if (info->from_module && !records && info->items[ITEM_SUBMIT])
-		warning("%s: it lacks adreno_tsync_cmdbatch, so no batch has a GPU time", info->name);
+		warning("%s: it lacks adreno_tsync_cmdbatch, so no batch has a GPU time",
+			info->name);
 	else if (info->from_module && retired > records + records / 100 + 100)
-		warning("%s: KGSL retired %llu batches but the module recorded %llu; try --from-kgsl",
+		warning("%s: KGSL retired %llu batches, the module saw %llu; try --from-kgsl",
 			info->name, retired, records);
 }
 
@@ -337,6 +334,7 @@ struct input *input_open(const char *path, const struct input_options *options)
 		input_close(input);
 		return NULL;
 	}
+	input_settle_names(input);
 	choose_clocks(input);
 	return input;
 }

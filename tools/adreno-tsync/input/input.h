@@ -11,6 +11,7 @@
 
 #include "core/core.h"
 #include "trace/item.h"
+#include "util/macros.h"
 
 struct input;
 
@@ -37,9 +38,9 @@ struct input_options {
 
 /* For a command's struct option list, its switch and its --help */
 enum { INPUT_OPTION_CLOCK = 0x1000, INPUT_OPTION_FROM_KGSL };
-#define INPUT_LONG_OPTIONS						\
-	{ "trace-clock", required_argument, NULL, INPUT_OPTION_CLOCK },	\
-	{ "from-kgsl", no_argument, NULL, INPUT_OPTION_FROM_KGSL }
+#define INPUT_LONG_OPTIONS							\
+	SEVERAL({ "trace-clock", required_argument, NULL, INPUT_OPTION_CLOCK },	\
+		{ "from-kgsl", no_argument, NULL, INPUT_OPTION_FROM_KGSL })
 #define INPUT_OPTIONS_HELP								\
 	"      --trace-clock NAME  the clock of a text or trace.dat input: boot, mono,\n"	\
 	"                          mono_raw, local or global\n"				\

@@ -17,7 +17,4 @@
 /* Times are added and subtracted as signed numbers. This is 146 years. */
 #define MAX_NS			(1ULL << 62)
 
-#define __stringify_1(x)	#x
-#define __stringify(x)		__stringify_1(x)
-
 #endif /* TOOL_LIMITS_H */

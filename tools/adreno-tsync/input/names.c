@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Who each thread and process is. A trace's last word on an id is taken for all of it. */
+#include <sched.h>
+
 #include "input/reader.h"
 #include "util/text.h"
+
+/* Reused ids can make a thread seem its own ancestor. */
+#define MAX_GENERATIONS 64
 
 static struct task_name *find(struct task_name *table, s32 id)
 {
@@ -48,6 +53,40 @@ void input_name_process(struct input *input, s32 pid, const char *name, size_t l
 {
 	set_name(input, &input->processes, pid, name, length);
 	input_name_thread(input, pid, pid, "", 0);
+}
+
+/* CPUs are read in turn, so a birth can be told after the thread's own name. */
+static void add_birth(struct input *input, const struct item_name *birth)
+{
+	size_t length = *input_thread_name(input, birth->tid) ? 0 : ITEM_NAME_LEN;
+	struct task_name *thread;
+
+	thread = set_name(input, &input->threads, birth->tid, birth->name, length);
+	if (thread && birth->clone_flags & CLONE_THREAD)
+		thread->sibling = birth->parent_tid;
+	else if (thread)
+		thread->pid = birth->tid;
+}
+
+void input_add_name(struct input *input, const struct item_name *name)
+{
+	if (name->parent_tid)
+		add_birth(input, name);
+	else if (name->tid)
+		input_name_thread(input, name->tid, name->pid, name->name, ITEM_NAME_LEN);
+	else
+		input_name_process(input, name->pid, name->name, ITEM_NAME_LEN);
+}
+
+void input_settle_names(struct input *input)
+{
+	for (struct task_name *thread = input->threads; thread; thread = thread->hh.next) {
+		const struct task_name *elder = thread;
+
+		for (int i = 0; i < MAX_GENERATIONS && elder && !elder->pid; i++)
+			elder = find(input->threads, elder->sibling);
+		thread->pid = elder ? elder->pid : 0;
+	}
 }
 
 const char *input_thread_name(const struct input *input, s32 tid)

@@ -62,16 +62,16 @@ static struct reading read_reading(struct proto message)
 static void take_reading(struct perfetto_reader *reader, struct reading reading, u64 boot_ns)
 {
 	struct perfetto_facts *facts = &reader->input->perfetto;
-	bool private = reading.clock >= FIRST_SEQUENCE_CLOCK && reading.clock <= LAST_SEQUENCE_CLOCK;
 	struct item item = { .ns = reading.ns, .type = ITEM_SNAPSHOT, .cpu = -1 };
 
-	perfetto_define(reader, DEFINED_CLOCK, private ? reader->sequence : 0,
+	perfetto_define(reader, DEFINED_CLOCK, perfetto_clock_scope(reader, reading.clock),
 			reading.clock)->value = boot_ns - reading.ns;
 	if (reading.clock == facts->primary_clock &&
 	    !offsets_add(&facts->boot_to_primary, boot_ns, reading.ns - boot_ns))
 		input_fail(reader->input, "it has over %d clock snapshots", MAX_CLOCK_POINTS);
 	if (reading.clock == TRACE_CLOCK_MONO_RAW) {
-		item.snapshot = (struct item_snapshot){ .boot_ns = boot_ns, .clock = reading.clock };
+		item.snapshot.boot_ns = boot_ns;
+		item.snapshot.clock = reading.clock;
 		input_add(reader->input, &item);
 	}
 }
@@ -148,7 +148,8 @@ static void read_track(struct input *input, struct proto descriptor)
 			track.uuid = descriptor.value;
 		} else if (descriptor.number == TRACK_PARENT) {
 			track.parent = descriptor.value;
-		} else if (descriptor.number == TRACK_PROCESS || descriptor.number == TRACK_THREAD) {
+		} else if (descriptor.number == TRACK_PROCESS ||
+			   descriptor.number == TRACK_THREAD) {
 			thread = descriptor.number == TRACK_THREAD;
 			task = proto_enter(&descriptor);
 		}
@@ -168,7 +169,7 @@ static void read_ftrace_stats(struct input *input, struct proto stats)
 		text_copy(name, sizeof(name), (const char *)stats.data, stats.size);
 		if (!input->hint && strstr(name, "cmdbatch"))
 			input->hint = xasprintf("Perfetto could not enable %s: %s", name,
-						"the kernel lacks it, or does not let Perfetto use it");
+						"it is absent, or not allowed on this build");
 	}
 }
 
@@ -191,7 +192,8 @@ static void read_compressed(struct perfetto_reader *reader, const struct proto *
 							 source_unzstd(source);
 	read_packets(reader, source);
 	if (source->error || source->cut_short || source->available)
-		input_fail(input, "in a compressed packet, %s", source->error ?: "the data stops early");
+		input_fail(input, "in a compressed packet, %s",
+			   source->error ?: "the data stops early");
 	source_close(source);
 }
 
@@ -287,7 +289,7 @@ static void read_packet(struct perfetto_reader *reader, struct proto packet, boo
 			if (outermost)
 				read_compressed(reader, &packet);
 			else
-				input_fail(input, "it has compressed packets inside compressed packets");
+				input_fail(input, "a compressed packet holds another");
 			break;
 		}
 	}
@@ -333,7 +335,7 @@ static void read_packets(struct perfetto_reader *reader, struct source *source)
 		read_packet(reader, proto_open(source->data + header, size, &reader->damaged),
 			    outermost);
 		if (reader->damaged)
-			input_fail(input, "the trace is damaged: this packet is not valid protobuf");
+			input_fail(input, "the trace is damaged: a packet is not valid protobuf");
 		source_skip(source, header + size);
 
 		/* A trace's clock can be chosen only before the first time in it. */

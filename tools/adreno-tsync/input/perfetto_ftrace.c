@@ -213,7 +213,9 @@ static u64 next_in(struct compact *compact, int column)
 /* UINT64_MAX once there are no more */
 static u64 next_time(struct compact *compact, int column, u64 ns)
 {
-	return compact->columns[column].stream.bytes_left ? ns + next_in(compact, column) : UINT64_MAX;
+	const struct proto *times = &compact->columns[column];
+
+	return times->at != times->end ? ns + next_in(compact, column) : UINT64_MAX;
 }
 
 static void next_name(struct compact *compact, int column, char *comm)
@@ -255,7 +257,8 @@ static void read_compact(struct perfetto_reader *reader, struct proto message, s
 
 	while (proto_next(&message)) {
 		if (message.number == COMPACT_NAMES && compact.name_count < MAX_NAMES) {
-			compact.names = array_grow(compact.names, compact.name_count, sizeof(message));
+			compact.names = array_grow(compact.names, compact.name_count,
+						   sizeof(message));
 			compact.names[compact.name_count++] = message;
 		} else if (message.number < COMPACT_COLUMNS) {
 			compact.columns[message.number] = proto_enter(&message);
@@ -265,7 +268,8 @@ static void read_compact(struct perfetto_reader *reader, struct proto message, s
 	waking_ns = next_time(&compact, COMPACT_WAKING_TIME, 0);
 
 	/* In order of time, since the waker is whoever was running. */
-	while ((switch_ns & waking_ns) != UINT64_MAX && !reader->damaged && !reader->input->failed) {
+	while ((switch_ns & waking_ns) != UINT64_MAX && !reader->damaged &&
+	       !reader->input->failed) {
 		struct item item = { .ns = min_t(u64, switch_ns, waking_ns), .cpu = cpu };
 
 		if (waking_ns <= switch_ns) {

@@ -91,6 +91,12 @@ struct definition *perfetto_find(struct perfetto_reader *reader, enum definition
 struct definition *perfetto_define(struct perfetto_reader *reader, enum definition_kind kind,
 				   u32 sequence, u64 id);
 
+/* The sequence that a clock id means something in, or 0 for all */
+static inline u32 perfetto_clock_scope(const struct perfetto_reader *reader, u32 clock)
+{
+	return clock >= FIRST_SEQUENCE_CLOCK && clock <= LAST_SEQUENCE_CLOCK ? reader->sequence : 0;
+}
+
 void perfetto_bind_typed(struct perfetto_reader *reader);
 void perfetto_read_bundle(struct perfetto_reader *reader, struct proto bundle);
 

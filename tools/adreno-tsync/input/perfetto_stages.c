@@ -71,9 +71,8 @@ static void look_up_name(struct perfetto_reader *reader, enum definition_kind ki
 
 static bool to_boot(struct perfetto_reader *reader, u32 clock, u64 *ns)
 {
-	bool private = clock >= FIRST_SEQUENCE_CLOCK && clock <= LAST_SEQUENCE_CLOCK;
 	const struct definition *offset = perfetto_find(reader, DEFINED_CLOCK,
-							private ? reader->sequence : 0, clock);
+							perfetto_clock_scope(reader, clock), clock);
 
 	if (offset)
 		*ns += offset->value;

@@ -10,9 +10,19 @@
 #include "input/source.h"
 #include "util/memory.h"
 
+/**
+ * struct task_name - a thread or a process
+ * @id: its own
+ * @pid: a thread's process, or 0
+ * @sibling: the thread of the same process that created it, or 0
+ * @name: or NULL
+ * @track: in a Perfetto input
+ * @hh: for uthash
+ */
 struct task_name {
 	s32 id;
 	s32 pid;
+	s32 sibling;
 	char *name;
 	struct perfetto_track track;
 	UT_hash_handle hh;
@@ -80,6 +90,8 @@ void input_add_hole(struct input *input, s32 cpu, u64 from_ns, u64 to_ns, u64 ev
 /* A @pid of 0 or an empty name leaves what is known as it is. */
 void input_name_thread(struct input *input, s32 tid, s32 pid, const char *name, size_t length);
 void input_name_process(struct input *input, s32 pid, const char *name, size_t length);
+void input_add_name(struct input *input, const struct item_name *name);
+void input_settle_names(struct input *input);
 void input_set_task_track(struct input *input, s32 id, bool thread, struct perfetto_track track);
 void input_free_names(struct input *input);
 

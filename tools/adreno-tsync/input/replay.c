@@ -124,18 +124,20 @@ static void give_clock(void *data, const struct adreno_tsync_clock *record)
 		replay->sink->clock(replay->sink->data, &clock);
 }
 
+static s64 loss_shift(const struct replay *replay, const struct adreno_tsync_lost *lost, u64 ns)
+{
+	if (lost->where == ADRENO_TSYNC_LOST_TRACE)
+		return trace_shift(replay, ns);
+	return record_shift(replay, ns, ADRENO_TSYNC_NO_OFFSET);
+}
+
 static void give_lost(void *data, const struct adreno_tsync_lost *record)
 {
 	struct replay *replay = data;
 	struct adreno_tsync_lost lost = *record;
 
-	if (lost.where == ADRENO_TSYNC_LOST_TRACE) {
-		shift_time(&lost.from_ns, trace_shift(replay, lost.from_ns));
-		shift_time(&lost.to_ns, trace_shift(replay, lost.to_ns));
-	} else {
-		shift_time(&lost.from_ns, record_shift(replay, lost.from_ns, ADRENO_TSYNC_NO_OFFSET));
-		shift_time(&lost.to_ns, record_shift(replay, lost.to_ns, ADRENO_TSYNC_NO_OFFSET));
-	}
+	shift_time(&lost.from_ns, loss_shift(replay, record, lost.from_ns));
+	shift_time(&lost.to_ns, loss_shift(replay, record, lost.to_ns));
 	replay->totals.holes++;
 	if (replay->sink->lost)
 		replay->sink->lost(replay->sink->data, &lost);
@@ -228,11 +230,10 @@ static void feed_core(struct replay *replay, u64 ns, const struct item_kgsl *kgs
 
 static void take_kgsl(struct replay *replay, const struct item *item)
 {
-	if (item->kgsl.kind == KGSL_POWER) {
-		struct item_counter power = { .kind = COUNTER_POWER, .value = item->kgsl.power_state };
+	struct item_counter power = { .kind = COUNTER_POWER, .value = item->kgsl.power_state };
 
+	if (item->kgsl.kind == KGSL_POWER)
 		give_counter(replay, item->ns, &power);
-	}
 	if (replay->core)
 		feed_core(replay, item->ns, &item->kgsl);
 }
@@ -296,8 +297,8 @@ static void replay_through_core(struct replay *replay)
 	bool steered = clock == TRACE_CLOCK_BOOT || clock == TRACE_CLOCK_MONO || !clock;
 	const struct tsync_config config = {
 		.nominal_hz = TSYNC_DEFAULT_HZ,
-		.max_batches = MAX_BATCHES,
-		.max_held = MAX_HELD,
+		.max_batches = min_t(u64, replay->input->total + 1, MAX_BATCHES),
+		.max_held = min_t(u64, replay->input->total + 1, MAX_HELD),
 		.hold_ns = HOLD_NS,
 		.always_hold = true,
 		.stamp_early_ns = replay->input->info.stamp_early_ns,

@@ -105,7 +105,7 @@ struct source *source_memory(const u8 *data, size_t size, u64 *budget)
 static size_t spend(struct source *source, size_t size)
 {
 	if (size > *source->budget) {
-		source->error = "it expands to over " __stringify(MAX_EXPANSION)
+		source->error = "it expands to over " QUOTE(MAX_EXPANSION)
 				" times its size; if it is a real trace, decompress it first";
 		return 0;
 	}
@@ -179,7 +179,7 @@ static size_t produce_unzstd(struct source *source, u8 *to, size_t size)
 		source_skip(source->below, in.pos);
 		state->in_frame = status;
 		if (ZSTD_isError(status)) {
-			source->error = "its zstd data is damaged, or needs a window of over 32 MiB";
+			source->error = "its zstd data is damaged, or its window is over 32 MiB";
 		} else if (!in.size && !out.pos) {
 			source->cut_short = state->in_frame;
 			break;

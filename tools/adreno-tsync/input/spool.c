@@ -5,7 +5,10 @@
 #include "util/memory.h"
 #include "util/output.h"
 
+/* The fuzzer makes this small, so that small inputs are merged too. */
+#ifndef CHUNK_SIZE
 #define CHUNK_SIZE	(32 << 20)
+#endif
 #define BLOCK_SIZE	(64 << 10)
 #define PROGRESS_ITEMS	65536
 
@@ -77,7 +80,8 @@ struct spool *spool_new(void)
 	struct spool *spool = xcalloc(1, sizeof(*spool));
 
 	spool->chunk = xreallocarray(NULL, CHUNK_SIZE, 1);
-	spool->index = xreallocarray(NULL, CHUNK_SIZE / sizeof(struct packed), sizeof(struct entry));
+	spool->index = xreallocarray(NULL, CHUNK_SIZE / sizeof(struct packed),
+				     sizeof(struct entry));
 	return spool;
 }
 
@@ -162,7 +166,10 @@ void spool_add(struct spool *spool, const struct item *item)
 
 static void unpack(struct item *item, const struct packed *packed)
 {
-	*item = (struct item){ .ns = packed->ns, .type = packed->type, .cpu = packed->cpu };
+	item->ns = packed->ns;
+	item->type = packed->type;
+	item->cpu = packed->cpu;
+	item_clear_body(item);
 	for (size_t i = 0; i < packed->count; i++)
 		item->words[i] = packed->words[i];
 }
@@ -219,7 +226,10 @@ static void merge_runs(struct spool *spool, void (*take)(void *data, const struc
 	for (size_t i = count; i--;) {
 		struct run *run = &spool->runs[i];
 
-		*run = (struct run){ run->start, run->end, run->start, blocks + i * BLOCK_SIZE, 0, 0 };
+		run->next = run->start;
+		run->block = blocks + i * BLOCK_SIZE;
+		run->used = 0;
+		run->filled = 0;
 		top_up(spool, run);
 		heap[i] = run;
 		sift_down(heap, count, i);

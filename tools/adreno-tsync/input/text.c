@@ -70,15 +70,14 @@ static void read_remark(struct text_reader *reader, const char *start, size_t le
 	u32 cpu;
 
 	text_copy(text, sizeof(text), start, length);
-	if (sscanf(text, "# entries-in-buffer/entries-written: %llu/%llu", &kept, &written) == 2) {
+	if (sscanf(text, "# entries-in-buffer/entries-written: %llu/%llu", &kept, &written) == 2)
 		reader->overwritten = written > kept ? written - kept : 0;
-	} else if (sscanf(text, "##### CPU %4u buffer %7s", &cpu, third) == 2 && cpu < MAX_CPUS) {
+	else if (sscanf(text, "##### CPU %4u buffer %7s", &cpu, third) == 2 && cpu < MAX_CPUS)
 		reader->cpus[cpu].hole = true;
-	} else if (sscanf(text, "USER PID %7s", third) == 1) {
+	else if (sscanf(text, "USER PID %7s", third) == 1)
 		reader->dump = strcmp(third, "TID") ? DUMP_PROCESSES : DUMP_THREADS;
-	} else if (reader->dump && !read_dump_line(reader, text) && length > 2) {
+	else if (reader->dump && !read_dump_line(reader, text) && length > 2)
 		reader->dump = DUMP_NONE;
-	}
 }
 
 static void note_event(struct text_reader *reader)
@@ -94,7 +93,8 @@ static void note_event(struct text_reader *reader)
 			input_add_hole(input, -1, 0, ns, reader->overwritten);
 	}
 	if (cpu->hole)
-		input_add_hole(input, line->item.cpu, cpu->last_ns ?: reader->first_ns, ns, cpu->lost);
+		input_add_hole(input, line->item.cpu, cpu->last_ns ?: reader->first_ns, ns,
+			       cpu->lost);
 	*cpu = (struct cpu_state){ .last_ns = ns };
 	reader->last_ns = ns;
 	input_name_thread(input, line->task.tid, line->task.pid, line->task.comm,
@@ -128,7 +128,13 @@ static void take_item(struct text_reader *reader)
 			   event->fields[__builtin_ctz(missing)].key);
 		return;
 	}
-	if (!*usual || line->decimals < 6)
+	/* trace-cmd 3.1 prints boot and mono_raw in nanoseconds, just as it prints cycles. */
+	if (!line->decimals && !reader->input->options.clock) {
+		input_fail(reader->input, "the time is a count, not seconds. %s",
+			   "If its clock is boot or mono_raw, say so with --trace-clock");
+		return;
+	}
+	if (line->decimals && (!*usual || line->decimals < 6))
 		note_rounding(&reader->input->info, line->decimals);
 	*usual = line->fields;
 	note_event(reader);
@@ -142,18 +148,26 @@ static void take_item(struct text_reader *reader)
 static bool surely_whole(const struct text_reader *reader)
 {
 	const struct ftrace_line *line = &reader->line;
+	const struct event_field *last = line->last_field;
 	const struct item_kgsl *kgsl = &line->item.kgsl;
+	u32 usual;
 
 	if (!line->event)
 		return true;
-	if (line->fields != reader->fields[line->event - events])
+	usual = reader->fields[line->event - events] ?: 1U << (line->event->field_count - 1);
+	if (usual & ~line->fields)
 		return false;
-	if (!line->last_field || line->last_field->form == FORM_NAME)
+	if (!last || last->form == FORM_NAME)
 		return true;
-	/* Active time is at most the span, so it has lost no digit if it is over a tenth of it. */
-	return line->last_field->offset == offsetof(struct item, kgsl.retired.active) &&
-	       line->item.type == ITEM_KGSL &&
-	       kgsl->retired.active > (kgsl->retired.end - kgsl->retired.start) / 9;
+	if (line->item.type != ITEM_KGSL || kgsl->kind != KGSL_RETIRED)
+		return false;
+
+	/* A number that has lost a digit is under a tenth of the most that it could be. */
+	if (last->offset == offsetof(struct item, kgsl.retired.active))
+		return !kgsl->retired.active ||
+		       kgsl->retired.active > (kgsl->retired.end - kgsl->retired.start) / 9;
+	return last->offset == offsetof(struct item, kgsl.retired.gmu) &&
+	       (!kgsl->retired.gmu || kgsl->retired.gmu >= kgsl->retired.end);
 }
 
 static void read_last_line(struct text_reader *reader, const char *text, size_t length)

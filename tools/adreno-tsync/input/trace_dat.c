@@ -24,12 +24,10 @@
 #define CPU_SECONDS		10
 #define BYTES_PER_CPU_SECOND	(256 << 10)
 
-enum { CHILD_UNREADABLE = 3, CHILD_MIXED_CLOCKS, CHILD_BAD_CLOCK, CHILD_BAD_EVENT, CHILD_CUT };
+enum { CHILD_UNREADABLE = 3, CHILD_MIXED_CLOCKS, CHILD_BAD_CLOCK, CHILD_BAD_EVENT };
 
 /* Exported, but declared only in the library's private header */
-const char *tracecmd_get_trace_clock(struct tracecmd_input *handle) __attribute__((__weak__));
-unsigned long long tracecmd_get_cpu_file_size(struct tracecmd_input *handle, int cpu)
-	__attribute__((__weak__));
+const char *tracecmd_get_trace_clock(struct tracecmd_input *handle) WEAK;
 
 struct dat_binding {
 	const struct event *event;
@@ -83,8 +81,9 @@ static void set_field(struct item *item, const struct event_field *field,
 
 static void write_hole(struct dat_reader *reader, const struct tep_record *record, int cpu)
 {
-	struct item item = { .ns = reader->last_ns[cpu] ?: record->ts, .type = ITEM_LOST, .cpu = cpu };
+	struct item item = { .type = ITEM_LOST, .cpu = cpu };
 
+	item.ns = reader->last_ns[cpu] ?: record->ts;
 	item.lost = (struct adreno_tsync_lost){
 		.from_ns = item.ns,
 		.to_ns = record->ts,
@@ -112,8 +111,8 @@ static void write_record(struct dat_reader *reader, struct tep_record *record, i
 		return;
 
 	if (task.tid && tep_is_pid_registered(reader->tep, task.tid))
-		text_copy(task.comm, sizeof(task.comm), tep_data_comm_from_pid(reader->tep, task.tid),
-			  sizeof(task.comm));
+		text_copy(task.comm, sizeof(task.comm),
+			  tep_data_comm_from_pid(reader->tep, task.tid), sizeof(task.comm));
 	event_begin(binding->event, &item, &task);
 	for (int i = 0; i < binding->event->field_count; i++)
 		if (binding->fields[i])
@@ -174,8 +173,10 @@ static void run_child(int from, int to, u64 size)
 
 	capture_write_header(reader->to, clock, 0);
 	for (int i = -1; i < tracecmd_buffer_instances(top); i++) {
-		struct tracecmd_input *handle = i < 0 ? top : tracecmd_buffer_instance_handle(top, i);
+		struct tracecmd_input *handle = top;
 
+		if (i >= 0)
+			handle = tracecmd_buffer_instance_handle(top, i);
 		if (!handle)
 			_exit(CHILD_UNREADABLE);
 		if (!write_buffer(reader, handle))

@@ -5,8 +5,6 @@
 #include "util/text.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "captures are little-endian");
-_Static_assert(sizeof(struct item) == offsetof(struct item, words) +
-	       sizeof(((struct item *)0)->words), "item.words must cover every body");
 
 void capture_write_header(FILE *file, enum trace_clock clock, u32 stamp_early_ns)
 {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "trace/events.h"
+#include "util/macros.h"
 #include "util/text.h"
 
 #define FIELD(record_name, text_key, member, ...)					\
@@ -65,9 +66,9 @@ static const struct event_field power_stats[] = {
 
 #define BATCH(member, ...) NEEDED(#member, batch.member, __VA_ARGS__)
 #define BATCH_HEAD								\
-	BATCH(ctx), BATCH(timestamp), BATCH(prio), BATCH(rb), BATCH(flags),	\
-	BATCH(pid), BATCH(tid), BATCH(queued_ns), BATCH(ready_ns), BATCH(submit_ns)
-#define BATCH_TAIL BATCH(quality, WORDS(quality_words)), BATCH(thread, .form = FORM_NAME)
+	SEVERAL(BATCH(ctx), BATCH(timestamp), BATCH(prio), BATCH(rb), BATCH(flags),	\
+		BATCH(pid), BATCH(tid), BATCH(queued_ns), BATCH(ready_ns), BATCH(submit_ns))
+#define BATCH_TAIL SEVERAL(BATCH(quality, WORDS(quality_words)), BATCH(thread, .form = FORM_NAME))
 
 static const struct event_field submit[] = { BATCH_HEAD, BATCH(boot_offset_ns), BATCH_TAIL };
 
@@ -109,6 +110,17 @@ static const struct event_field waking[] = {
 	FIELD("target_cpu", "target_cpu", waking.target_cpu, .number = 5)
 };
 
+static const struct event_field new_task[] = {
+	NEEDED("pid", name.tid, .number = 1),
+	NEEDED("comm", name.name, .number = 2, .form = FORM_NAME),
+	NEEDED("clone_flags", name.clone_flags, .number = 3)
+};
+
+static const struct event_field rename_task[] = {
+	FIELD("pid", "pid", name.tid, .number = 1),
+	NEEDED("newcomm", name.name, .number = 3, .form = FORM_NAME)
+};
+
 #define EVENT(name, fields, type, kind, number) \
 	{ name, fields, sizeof(name) - 1, ARRAY_SIZE(fields), type, kind, number }
 
@@ -138,6 +150,8 @@ const struct event events[] = {
 	EVENT("gpu_frequency", power_frequency, ITEM_COUNTER, COUNTER_FREQUENCY, 332),
 	EVENT("kgsl_gpubusy", busy, ITEM_COUNTER, COUNTER_BUSY, 0),
 	EVENT("kgsl_pwrstats", power_stats, ITEM_COUNTER, COUNTER_BUSY, 0),
+	EVENT("task_newtask", new_task, ITEM_NAME, 1, 235),
+	EVENT("task_rename", rename_task, ITEM_NAME, 0, 236),
 };
 
 const struct event *event_named(const char *name, size_t length)
@@ -171,7 +185,7 @@ const struct event_field *event_missing(const struct event *event, u32 present)
 
 void event_begin(const struct event *event, struct item *item, const struct item_task *task)
 {
-	memset(item->words, 0, sizeof(item->words));
+	item_clear_body(item);
 	item->type = event->type;
 	switch (event->type) {
 	case ITEM_KGSL:
@@ -183,6 +197,10 @@ void event_begin(const struct event *event, struct item *item, const struct item
 		break;
 	case ITEM_COUNTER:
 		item->counter.kind = event->kind;
+		break;
+	case ITEM_NAME:
+		item->name.tid = task->tid;
+		item->name.parent_tid = event->kind ? task->tid : 0;
 		break;
 	case ITEM_WAKING:
 		item->waking.waker_tid = task->tid;

@@ -10,7 +10,7 @@
 #include "trace/item.h"
 #include "util/words.h"
 
-#define EVENT_COUNT 24
+#define EVENT_COUNT 26
 
 /* How a field is printed in text. A number will do for any but a name. */
 enum field_form {
@@ -54,7 +54,7 @@ struct event_field {
  * @name_length: of @name
  * @field_count: at most 32
  * @type: enum item_type
- * @kind: enum kgsl_kind or counter_kind, or 1 for sched_wakeup
+ * @kind: enum kgsl_kind or counter_kind, or 1 for sched_wakeup and task_newtask
  * @number: its field in Perfetto's FtraceEvent, or 0
  */
 struct event {

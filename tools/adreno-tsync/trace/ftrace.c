@@ -377,7 +377,7 @@ static bool take_time(struct span *text, struct ftrace_line *line)
 	}
 	for (u32 i = line->decimals; i < 9; i++)
 		fraction *= 10;
-	line->item.ns = seconds * NSEC_PER_SEC + fraction;
+	line->item.ns = line->decimals ? seconds * NSEC_PER_SEC + fraction : seconds;
 	return take(text, ":");
 }
 
@@ -441,12 +441,15 @@ static bool parse_lost(struct span text, struct item *item)
 	return true;
 }
 
+static bool contains(struct span text, const char *literal)
+{
+	return memmem(text.at, text.end - text.at, literal, strlen(literal));
+}
+
 static bool mentions_batches(struct span text)
 {
-	size_t length = text.end - text.at;
-
-	return (memmem(text.at, length, ": adreno_cmdbatch_", 18) ||
-		memmem(text.at, length, ": adreno_tsync_", 15)) && memmem(text.at, length, "ctx=", 4);
+	return (contains(text, ": adreno_cmdbatch_") || contains(text, ": adreno_tsync_")) &&
+	       contains(text, "ctx=");
 }
 
 enum ftrace_result ftrace_parse_line(const char *start, size_t length, struct ftrace_line *line)
@@ -471,10 +474,9 @@ enum ftrace_result ftrace_parse_line(const char *start, size_t length, struct ft
 
 	colon = memchr(text.at, ':', text.end - text.at);
 	line->event = colon ? event_named(text.at, colon - text.at) : NULL;
-	if (!line->event)
+	/* Every line of text names its thread, so the events that do so add nothing. */
+	if (!line->event || line->event->type == ITEM_NAME)
 		return FTRACE_OTHER;
-	if (!line->decimals)
-		return damaged(line, "its time is a count, not seconds; use trace_clock boot");
 	text.at = colon + 1;
 	return parse_event(text, line);
 }

@@ -11,7 +11,7 @@
 enum ftrace_result {
 	FTRACE_TEXT,		/* not an event: a header, a blank or chatter */
 	FTRACE_OTHER,		/* an event of no interest; the task and item.ns are set */
-	FTRACE_ITEM,		/* see the item. A lost-events line gives ITEM_LOST with no times. */
+	FTRACE_ITEM,		/* see the item; a lost-events line gives one with no times */
 	FTRACE_DAMAGED		/* an event of interest that cannot be read; see the problem */
 };
 
@@ -19,7 +19,7 @@ enum ftrace_result {
  * struct ftrace_line - what a line says
  * @item: the event, ready for capture_write()
  * @task: the thread that it fired in; the pid is 0 without a TGID column
- * @decimals: digits in the fraction of its time
+ * @decimals: digits in the fraction of its time; with none, item.ns is a bare count
  * @event: which event it is, for FTRACE_ITEM
  * @fields: a bit for each of the event's fields that was there
  * @last_field: the field that the line ends in, or NULL if that is of no interest

@@ -91,7 +91,7 @@ struct item_kgsl {
 
 enum counter_kind {
 	COUNTER_FREQUENCY = 1,	/* value in kHz */
-	COUNTER_POWER = 2,	/* value is a KGSL_STATE_*; stored as KGSL_POWER, not as a counter */
+	COUNTER_POWER = 2,	/* value is a KGSL_STATE_*; only in replays, from KGSL_POWER */
 	COUNTER_BUSY = 3	/* busy for value of the last total microseconds */
 };
 
@@ -102,11 +102,16 @@ struct item_counter {
 	u64 total;
 };
 
-/* With a tid, names that thread and says whose it is. With none, names the process. */
+/*
+ * With a tid, names that thread and says whose it is. With none, names the process.
+ * With a parent, tells of the thread's birth, when it still has the parent's name.
+ */
 struct item_name {
 	s32 pid;
 	s32 tid;
 	char name[ITEM_NAME_LEN];
+	s32 parent_tid;
+	u32 clone_flags;
 };
 
 /* prev_state has the bits of Linux 4.14 and later. */
@@ -172,6 +177,14 @@ struct item {
 		u64 words[sizeof(struct adreno_tsync_batch) / sizeof(u64)];
 	};
 };
+
+extern const struct item blank_item;
+
+/* A copy, because gcc turns a memset() of this size into x86's slow-starting "rep stos" */
+static inline void item_clear_body(struct item *item)
+{
+	memcpy(item->words, blank_item.words, sizeof(item->words));
+}
 
 /* The words of the body that matter: all after them are zero. */
 static inline size_t item_words(const struct item *item)

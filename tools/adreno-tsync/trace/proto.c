@@ -1,51 +1,81 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * nanopb makes an indirect call for every byte. Most tags, lengths and values are a
+ * single byte that stands for itself, so those are taken and put here directly.
+ */
 #include "trace/proto.h"
 #include "util/message.h"
 
-struct proto proto_open(const u8 *data, size_t size, bool *damaged)
+#define MAX_VARINT_SIZE 10
+
+/* A varint is read a byte at a time, and nanopb's own stream would memcpy() each. */
+static bool give_byte(pb_istream_t *stream, pb_byte_t *to, size_t count)
 {
-	return (struct proto){
-		.stream = pb_istream_from_buffer(data, size),
-		.end = data + size,
-		.damaged = damaged,
-	};
+	struct proto *message = stream->state;
+
+	*to = *message->at++;
+	return count == 1;
 }
 
-static bool read_value(struct proto *message, u32 wire_type)
+static bool take_long_varint(struct proto *message, u64 *value)
 {
-	pb_istream_t *stream = &message->stream;
-	u32 word;
+	pb_istream_t stream = {
+		.callback = give_byte,
+		.state = message,
+		.bytes_left = message->end - message->at,
+	};
+
+	return pb_decode_varint(&stream, (uint64_t *)value);
+}
+
+static inline bool take_varint(struct proto *message, u64 *value)
+{
+	if (message->at == message->end || *message->at > 0x7f)
+		return take_long_varint(message, value);
+	*value = *message->at++;
+	return true;
+}
+
+static bool take_bytes(struct proto *message, u64 size)
+{
+	if (size > (size_t)(message->end - message->at))
+		return false;
+	message->at += size;
+	return true;
+}
+
+static bool take_value(struct proto *message, u32 wire_type)
+{
+	u64 size;
 
 	message->value = 0;
-	message->data = message->end;
+	message->data = message->at;
 	message->size = 0;
 	switch (wire_type) {
 	case PB_WT_VARINT:
-		return pb_decode_varint(stream, (uint64_t *)&message->value);
+		return take_varint(message, &message->value);
 	case PB_WT_64BIT:
-		return pb_decode_fixed64(stream, &message->value);
+		return take_bytes(message, sizeof(u64));
 	case PB_WT_32BIT:
-		if (!pb_decode_fixed32(stream, &word))
-			return false;
-		message->value = word;
-		return true;
+		return take_bytes(message, sizeof(u32));
 	case PB_WT_STRING:
-		if (!pb_decode_varint32(stream, &word))
+		if (!take_varint(message, &size))
 			return false;
-		message->data = message->end - stream->bytes_left;
-		message->size = word;
-		return pb_read(stream, NULL, word);
+		message->data = message->at;
+		message->size = size;
+		return take_bytes(message, size);
 	}
 	return false;
 }
 
-bool proto_next(struct proto *message)
+bool proto_next_long(struct proto *message)
 {
-	u32 tag;
+	u64 tag;
 
-	if (!message->stream.bytes_left || *message->damaged)
+	if (message->at == message->end || *message->damaged)
 		return false;
-	if (!pb_decode_varint32(&message->stream, &tag) || tag < 8 || !read_value(message, tag & 7)) {
+	if (!take_varint(message, &tag) || tag < 8 || tag > U32_MAX ||
+	    !take_value(message, tag & 7)) {
 		*message->damaged = true;
 		return false;
 	}
@@ -55,35 +85,60 @@ bool proto_next(struct proto *message)
 
 u64 proto_next_packed(struct proto *packed)
 {
-	uint64_t value = 0;
+	u64 value = 0;
 
-	if (packed->stream.bytes_left && !pb_decode_varint(&packed->stream, &value))
+	if (packed->at != packed->end && !take_varint(packed, &value))
 		*packed->damaged = true;
 	return value;
 }
 
-static void must_fit(bool fitted)
+/* Makes sure of room for a field with up to @size bytes after its tag and length. */
+static inline void reserve(const struct proto_draft *draft, size_t size)
 {
-	if (!fitted)
+	if (draft->size + 2 * MAX_VARINT_SIZE + size > sizeof(draft->bytes))
 		die("a Perfetto packet outgrew its buffer; please report this");
+}
+
+static void put_long_varint(struct proto_draft *draft, u64 value)
+{
+	pb_ostream_t stream = pb_ostream_from_buffer(draft->bytes + draft->size, MAX_VARINT_SIZE);
+
+	pb_encode_varint(&stream, value);
+	draft->size += stream.bytes_written;
+}
+
+static inline void put_varint(struct proto_draft *draft, u64 value)
+{
+	if (value > 0x7f)
+		put_long_varint(draft, value);
+	else
+		draft->bytes[draft->size++] = value;
+}
+
+static void put_bytes(struct proto_draft *draft, const void *data, size_t size)
+{
+	memcpy(draft->bytes + draft->size, data, size);
+	draft->size += size;
 }
 
 void proto_start(struct proto_draft *draft)
 {
-	draft->stream = pb_ostream_from_buffer(draft->bytes, sizeof(draft->bytes));
+	draft->size = 0;
 	draft->depth = 0;
 }
 
 void proto_put(struct proto_draft *draft, u32 number, u64 value)
 {
-	must_fit(pb_encode_tag(&draft->stream, PB_WT_VARINT, number) &&
-		 pb_encode_varint(&draft->stream, value));
+	reserve(draft, 0);
+	put_varint(draft, number << 3 | PB_WT_VARINT);
+	put_varint(draft, value);
 }
 
 void proto_put_fixed64(struct proto_draft *draft, u32 number, u64 value)
 {
-	must_fit(pb_encode_tag(&draft->stream, PB_WT_64BIT, number) &&
-		 pb_encode_fixed64(&draft->stream, &value));
+	reserve(draft, sizeof(value));
+	put_varint(draft, number << 3 | PB_WT_64BIT);
+	put_bytes(draft, &value, sizeof(value));
 }
 
 void proto_put_double(struct proto_draft *draft, u32 number, double value)
@@ -96,22 +151,26 @@ void proto_put_double(struct proto_draft *draft, u32 number, double value)
 
 void proto_put_string(struct proto_draft *draft, u32 number, const char *text)
 {
-	must_fit(pb_encode_tag(&draft->stream, PB_WT_STRING, number) &&
-		 pb_encode_string(&draft->stream, (const u8 *)text, strlen(text)));
+	size_t size = strlen(text);
+
+	reserve(draft, size);
+	put_varint(draft, number << 3 | PB_WT_STRING);
+	put_varint(draft, size);
+	put_bytes(draft, text, size);
 }
 
 /* The length is filled in later as a varint padded to two bytes, which protobuf allows. */
 void proto_begin(struct proto_draft *draft, u32 number)
 {
-	must_fit(draft->depth < PROTO_DRAFT_DEPTH &&
-		 pb_encode_tag(&draft->stream, PB_WT_STRING, number) &&
-		 pb_write(&draft->stream, (const u8 *)"\0", 2));
-	draft->open[draft->depth++] = draft->stream.bytes_written;
+	reserve(draft, 0);
+	put_varint(draft, number << 3 | PB_WT_STRING);
+	draft->size += 2;
+	draft->open[draft->depth++] = draft->size;
 }
 
 void proto_end(struct proto_draft *draft)
 {
-	size_t start = draft->open[--draft->depth], size = draft->stream.bytes_written - start;
+	size_t start = draft->open[--draft->depth], size = draft->size - start;
 
 	draft->bytes[start - 2] = size | 0x80;
 	draft->bytes[start - 1] = size >> 7;

@@ -12,16 +12,16 @@
 
 /**
  * struct proto - a message being read
- * @stream: what is left of it
+ * @at: its next field
  * @end: its end
  * @damaged: set on bad wire data, in this or in any message inside it
  * @number: of the present field
- * @value: that field's, or 0 if it is not a number
+ * @value: that field's, or 0 if it is not a varint
  * @data: its bytes
  * @size: how many, or 0 if it is a number
  */
 struct proto {
-	pb_istream_t stream;
+	const u8 *at;
 	const u8 *end;
 	bool *damaged;
 	u32 number;
@@ -30,10 +30,28 @@ struct proto {
 	size_t size;
 };
 
-struct proto proto_open(const u8 *data, size_t size, bool *damaged);
+static inline struct proto proto_open(const u8 *data, size_t size, bool *damaged)
+{
+	return (struct proto){ .at = data, .end = data + size, .damaged = damaged };
+}
+
+bool proto_next_long(struct proto *message);
 
 /* Steps to the next field. False at the end, or on damage. */
-bool proto_next(struct proto *message);
+static inline bool proto_next(struct proto *message)
+{
+	const u8 *at = message->at;
+
+	/* The commonest by far is a small number in a low field, which takes two bytes. */
+	if (message->end - at < 2 || at[0] & 0x87 || !at[0] || at[1] & 0x80)
+		return proto_next_long(message);
+	message->at += 2;
+	message->number = at[0] >> 3;
+	message->value = at[1];
+	message->data = at;
+	message->size = 0;
+	return true;
+}
 
 /* The next of a packed field that was opened as a message, or 0 at its end */
 u64 proto_next_packed(struct proto *packed);
@@ -45,17 +63,17 @@ static inline struct proto proto_enter(const struct proto *message)
 }
 
 #define PROTO_DRAFT_SIZE	4096
-#define PROTO_DRAFT_DEPTH	4
+#define PROTO_DRAFT_DEPTH	8
 
 /**
  * struct proto_draft - a message being written, which must fit its buffer
- * @stream: on @bytes
+ * @size: its bytes so far
  * @open: where the length of each unfinished inner message goes
  * @depth: how many those are
  * @bytes: the message
  */
 struct proto_draft {
-	pb_ostream_t stream;
+	size_t size;
 	size_t open[PROTO_DRAFT_DEPTH];
 	int depth;
 	u8 bytes[PROTO_DRAFT_SIZE];

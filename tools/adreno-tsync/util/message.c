@@ -6,6 +6,7 @@
 #include "util/message.h"
 #include "util/text.h"
 
+#define WARNING_PREFIX		"warning: "
 #define PROGRESS_DELAY_MS	1000
 #define PROGRESS_TERMINAL_MS	200
 #define PROGRESS_LOG_MS		10000
@@ -68,7 +69,7 @@ void warning(const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	vmessage("warning: ", format, arguments);
+	vmessage(WARNING_PREFIX, format, arguments);
 	va_end(arguments);
 }
 

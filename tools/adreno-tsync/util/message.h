@@ -10,9 +10,9 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#define EXIT_USAGE 2
+#include "util/macros.h"
 
-#define PRINTF_LIKE(string, first) __attribute__((__format__(printf, string, first)))
+#define EXIT_USAGE 2
 
 void vmessage(const char *prefix, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 void note(const char *format, ...) PRINTF_LIKE(1, 2);
@@ -22,7 +22,7 @@ void warning(const char *format, ...) PRINTF_LIKE(1, 2);
 int failure(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* Reports an error and exits with EXIT_FAILURE, which discards unfinished outputs. */
-void die(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((__noreturn__));
+void die(const char *format, ...) PRINTF_LIKE(1, 2) NORETURN;
 
 /*
  * Call often during long work. Nothing shows for the first second. A terminal

@@ -8,6 +8,8 @@
 #include "util/memory.h"
 #include "util/output.h"
 
+#define ANDROID_SCRATCH "/data/local/tmp"
+
 static struct output *unfinished;
 static pid_t owner;
 
@@ -133,7 +135,9 @@ static const char *scratch_folder(void)
 
 	if (chosen && *chosen)
 		return chosen;
-	return access("/tmp", W_OK) && !access("/data/local/tmp", W_OK) ? "/data/local/tmp" : "/tmp";
+	if (access("/tmp", W_OK) && !access(ANDROID_SCRATCH, W_OK))
+		return ANDROID_SCRATCH;
+	return "/tmp";
 }
 
 int scratch_open(void)
@@ -154,7 +158,8 @@ void scratch_write(int fd, const void *data, size_t size)
 		ssize_t written = write(fd, data, size);
 
 		if (written < 0)
-			die("cannot write a temporary file in %s: %m; set TMPDIR", scratch_folder());
+			die("cannot write a temporary file in %s: %m; set TMPDIR",
+			    scratch_folder());
 		data += written;
 		size -= written;
 	}

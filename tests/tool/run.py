@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Runs the tool as a user would."""
+
+import csv
+import io
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+Row = dict[str, str]
+
+
+@dataclass
+class Result:
+    status: int
+    output: bytes
+    messages: str
+
+    @property
+    def rows(self) -> list[Row]:
+        assert self.status == 0, self.messages
+        return list(csv.DictReader(io.StringIO(self.output.decode(), newline="")))
+
+
+def run(tool: Path, *arguments: str | Path, data: bytes = b"") -> Result:
+    done = subprocess.run([tool, *arguments], input=data, capture_output=True, timeout=120)
+    return Result(done.returncode, done.stdout, done.stderr.decode())
+
+
+def convert(tool: Path, data: bytes, *options: str) -> Result:
+    return run(tool, "convert", "-", "-o", "-", *options, data=data)

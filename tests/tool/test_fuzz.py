@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0
+"""A short, seeded libFuzzer run on each reader, under ASan and UBSan.
+
+FUZZ_RUNS makes it as long as you like.
+"""
+
+import gzip
+import os
+import subprocess
+import zlib
+from pathlib import Path
+
+import pytest
+import zstandard
+
+from . import events as ev
+from .build import BUILD, OUT, make
+from .samples import busy_system, module_records, steady
+from .test_redact import stage
+from .test_timeline import in_a_raw_ftrace_clock, plugin_text, with_the_apps_own_tracks
+from .trace_dat import as_trace_dat
+from .wire import ENCODINGS, as_perfetto, nest, packet, put
+
+RUNS = int(os.environ.get("FUZZ_RUNS", 600))
+FEW = steady(2) + busy_system()[-9:]
+COMPACT = packet(nest(1, put(1, 0), nest(4, put(5, "a"), *(put(n, b"\1\0") for n in range(1, 12)))))
+
+SEEDS = {
+    "text": [ev.as_text(FEW) + b"CPU:1 [LOST 3 EVENTS]\n", ev.as_text(module_records(2)),
+             plugin_text()[-1500:], ev.as_text(steady(1)).decode().encode("utf-16"),
+             b"USER PID TID CMD\nroot 1 2 a\n" + ev.as_text(steady(1)),
+             b"TRACE:\n" + zlib.compress(ev.as_text(FEW))],
+    "perfetto": [*(as_perfetto(FEW, encoding) for encoding in ENCODINGS),
+                 as_perfetto(module_records(2)) + stage(ev.APP, "Sky") + COMPACT,
+                 in_a_raw_ftrace_clock()[0], with_the_apps_own_tracks()[0],
+                 gzip.compress(as_perfetto(FEW), mtime=0),
+                 packet(put(50, zlib.compress(as_perfetto(FEW)))),
+                 packet(put(133, zstandard.compress(as_perfetto(FEW))))],
+    "capture": [(Path(__file__).parent / "version-1.tsync").read_bytes()],
+    "trace.dat": [as_trace_dat(steady(1))],
+}
+
+
+@pytest.fixture(scope="module")
+def fuzzer():
+    out = f"{OUT}/fuzz"
+    make(f"{out}/fuzz", f"O={out}", "CC=clang", "WERROR=0", "CPPFLAGS=-w -DCHUNK_SIZE=1024",
+         "CFLAGS=-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all")
+    return BUILD / "fuzz/fuzz"
+
+
+@pytest.mark.parametrize("reader", SEEDS)
+def test_fuzz(fuzzer, tmp_path, reader):
+    for number, seed in enumerate(SEEDS[reader]):
+        (tmp_path / str(number)).write_bytes(seed)
+    # Each trace.dat costs a process.
+    runs = RUNS // 20 if reader == "trace.dat" else RUNS
+    done = subprocess.run([fuzzer, "-seed=1", f"-runs={runs}", "-close_fd_mask=2", "-timeout=60",
+                           f"-artifact_prefix={fuzzer.parent}/", tmp_path],
+                          capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stderr[-4000:]
+    assert f"Done {runs} runs" in done.stderr

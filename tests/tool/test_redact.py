@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-2.0
+import struct
+
+import pytest
+
+from . import events as ev
+from .model import MS
+from .run import convert, run
+from .samples import OTHER, T0, busy_system
+from .timeline import decode
+from .wire import as_perfetto, nest, packet, put
+
+IDENTITY = ("pid", "tid", "thread", "process")
+OTHERS = 2**22 + 1
+
+
+def stage(task, name):
+    interned = nest(12, nest(23, put(1, task.tid), put(2, task.pid)),
+                    nest(24, put(1, 1), put(2, name)))
+    return packet(put(8, T0 + MS), interned,
+                  nest(53, put(1, 1), put(2, MS), put(5, task.tid), put(14, 1)), sequence=task.pid)
+
+
+INPUTS = {
+    "text": ev.as_text(busy_system()),
+    "perfetto": as_perfetto(busy_system()) + stage(ev.APP, "Sky") + stage(OTHER, "Secret pass"),
+    "module": as_perfetto(busy_system() + [ev.module_batch(T0 + 9 * MS, T0, 1),
+                                           ev.module_batch(T0 + 9 * MS, T0, 1, OTHER, 11)]),
+}
+
+
+def redact(tool, data, *keep):
+    result = run(tool, "redact", "-", "-o", "-", *(f"--keep={name}" for name in keep), data=data)
+    assert result.status == 0, result.messages
+    return result.output
+
+
+@pytest.mark.parametrize("form", INPUTS)
+def test_timing_stays_and_other_identities_go(tool, form):
+    output = redact(tool, INPUTS[form], "1000")
+    for secret in (b"ecret", b"gmu_f2h", struct.pack("<i", OTHER.pid),
+                   struct.pack("<i", OTHER.tid)):
+        assert secret not in output
+
+    before, after = convert(tool, INPUTS[form]).rows, convert(tool, output).rows
+    thread = (str(OTHERS), "Other-Processes") if form == "module" else ("4194308", "cpu-4194308")
+    assert {row["ctx"] for row in before} == {"7", "11"}
+    for row in before:
+        if row["ctx"] == "11":
+            row.update(zip(IDENTITY, (str(OTHERS), *thread, "Other-Processes")))
+    assert after == before
+
+
+def test_other_threads_merge_by_cpu(tool):
+    output = redact(tool, INPUTS["perfetto"], "com.example.game")
+    timeline = decode(convert(tool, output, "-f", "pftrace").output)
+    assert [(e.timestamp - T0, e.sched_switch.next_pid or e.sched_waking.pid)
+            for _, e in timeline.sched[2:]] == [(MS, OTHERS + 4), (2 * MS, OTHERS + 3), (6 * MS, 0)]
+    assert timeline.processes == {1000: "com.example.game", OTHERS: "Other-Processes"}
+    assert timeline.threads[OTHERS + 3] == (OTHERS, "cpu-4194308")
+    assert [(item.pid, item.name, item.start, item.end) for item in timeline.of("gpu_stage")] == [
+        (1000, "Sky", T0 + MS, T0 + 2 * MS), (OTHERS, "stage", T0 + MS, T0 + 2 * MS)]
+
+
+def test_several_processes_can_be_kept(tool):
+    output = redact(tool, INPUTS["perfetto"], "com.example.game", OTHER.process)
+    assert convert(tool, output).rows == convert(tool, INPUTS["perfetto"]).rows
+
+
+def test_an_unknown_process_is_an_error(tool, tmp_path):
+    result = run(tool, "redact", "-", "-k", "nobody", "-o", tmp_path / "out", data=INPUTS["text"])
+    assert result.status == 1
+    assert "no process 'nobody'" in result.messages
+    assert not list(tmp_path.iterdir())

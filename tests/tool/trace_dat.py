@@ -1,0 +1,81 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Writes a version 6 trace.dat, as trace-cmd.dat.v6(5) describes it, with one event to a page."""
+
+import struct
+from typing import Sequence
+
+from .events import Event, Value
+
+PAGE = 4096
+MISSED_EVENTS = 1 << 31
+OPTION_TRACE_CLOCK = 4
+WIDE = {"ticks", "start", "retire", "submitted_to_rb", "retired_on_gmu", "active", "prev_state"}
+
+HEADER_PAGE = """\
+\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;
+\tfield: local_t commit;\toffset:8;\tsize:8;\tsigned:1;
+\tfield: int overwrite;\toffset:8;\tsize:1;\tsigned:1;
+\tfield: char data;\toffset:16;\tsize:4080;\tsigned:1;
+"""
+COMMON_FIELDS = """\
+\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;
+\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;
+\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;
+\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;
+"""
+
+
+def _sized(text: str) -> bytes:
+    return struct.pack("<Q", len(text.encode())) + text.encode()
+
+
+def _pack(name: str, value: Value) -> bytes:
+    if isinstance(value, str):
+        return struct.pack("16s", value.encode())
+    size = 8 if name in WIDE or name.endswith(("_ns", "_ticks")) else 4
+    return (value % (1 << 8 * size)).to_bytes(size, "little")
+
+
+def _format(number: int, event: Event) -> bytes:
+    lines, offset = "", 8
+    for name, value in event.fields.items():
+        size = len(_pack(name, value))
+        declared = {4: f"int {name}", 8: f"u64 {name}", 16: f"char {name}[16]"}[size]
+        lines += f"\tfield:{declared};\toffset:{offset};\tsize:{size};\tsigned:{size == 4:d};\n"
+        offset += size
+    return _sized(f"name: {event.name}\nID: {number}\nformat:\n{COMMON_FIELDS}\n{lines}\n"
+                  'print fmt: "%s", function_of_the_kernel(REC)\n')
+
+
+def _page(number: int, event: Event, after_loss: bool) -> bytes:
+    record = struct.pack("<HBBi", number, 0, 0, event.task.tid)
+    record += b"".join(_pack(name, value) for name, value in event.fields.items())
+    data = struct.pack("<II", 0, len(record) + 4) + record
+    commit = len(data) | MISSED_EVENTS * after_loss
+    return (struct.pack("<QQ", event.ns, commit) + data).ljust(PAGE, b"\0")
+
+
+def as_trace_dat(events: Sequence[Event], clock: str = "boot",
+                 loss_before: Event | None = None) -> bytes:
+    samples = {event.name: event for event in events}
+    numbers = {name: 100 + index for index, name in enumerate(samples)}
+    cpus = [b"".join(_page(numbers[event.name], event, event is loss_before)
+                     for event in sorted(events, key=lambda event: event.ns) if event.cpu == cpu)
+            for cpu in range(1 + max(event.cpu for event in events))]
+    tasks = {event.task.tid: event.task.comm for event in events}
+
+    head = b"\x17\x08\x44tracing6\0\0\x08" + struct.pack("<I", PAGE)
+    head += b"header_page\0" + _sized(HEADER_PAGE) + b"header_event\0" + _sized("#\n")
+    head += struct.pack("<II", 0, len(samples))
+    for name, event in samples.items():
+        head += b"sched\0" if name.startswith("sched") else b"kgsl\0"
+        head += struct.pack("<I", 1) + _format(numbers[name], event)
+    head += struct.pack("<II", 0, 0) + _sized("".join(f"{t} {c}\n" for t, c in tasks.items() if t))
+    head += struct.pack("<I", len(cpus))
+    head += b"options  \0" + struct.pack("<HIH", OPTION_TRACE_CLOCK, 0, 0) + b"flyrecord\0"
+
+    start = offset = (len(head) // PAGE + 2) * PAGE
+    for data in cpus:
+        head += struct.pack("<QQ", offset, len(data))
+        offset += len(data)
+    return (head + _sized(f"[{clock}] perf\n")).ljust(start, b"\0") + b"".join(cpus)

@@ -83,7 +83,7 @@ def test_no_changed_byte_goes_unnoticed(tool):
 
 
 def test_later_additions_are_passed_over(tool):
-    longer_name = record(7, struct.pack("<ii128s", 1000, 0, b"renamed") + b"\xff" * 400)
+    longer_name = record(7, struct.pack("<ii128s16x", 1000, 0, b"renamed") + b"\xff" * 400)
     result = convert(tool, CAPTURE[:-16] + record(200, bytes(8)) + longer_name + END)
     assert "skipped 1 records" in result.messages
     assert [row["process"] for row in result.rows] == 4 * ["renamed"]

@@ -300,6 +300,7 @@ BAD_INPUTS = {
     "empty": (b"", "is empty"),
     "prose": (b"Dear sir,\nno trace today.\n", "no line of it is an ftrace event"),
     "image": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" * 9, "not a capture"),
+    "header alone": (ev.HEADER.encode(), "was tracing on"),
     "zip": (b"PK\3\4" + bytes(40), "zip archive"),
     "no GPU events": (b"".join(line for line in LINES if b"sched" in line), "no GPU batches"),
     "events refused": (FIRST + packet(nest(34, put(7, "kgsl/adreno_cmdbatch_sync"))),

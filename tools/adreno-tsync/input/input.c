@@ -36,7 +36,7 @@ static void describe_place(const struct input *input, char *to, size_t size)
 
 	if (input->line)
 		snprintf(to, size, ", line %llu", input->line);
-	else if (source)
+	else if (source && source->offset)
 		snprintf(to, size, ", byte %llu%s", source->offset,
 			 source->below ? " once decompressed" : "");
 	else

@@ -25,6 +25,7 @@ struct cpu_state {
  * @input: where items go
  * @line: the latest, parsed
  * @newline: what ends a line
+ * @has_header: ftrace's has been seen
  * @events: lines that were events of any kind
  * @first_ns: the first one's time
  * @last_ns: the latest one's
@@ -37,6 +38,7 @@ struct text_reader {
 	struct input *input;
 	struct ftrace_line line;
 	char newline;
+	bool has_header;
 	u64 events;
 	u64 first_ns;
 	u64 last_ns;
@@ -70,6 +72,7 @@ static void read_remark(struct text_reader *reader, const char *start, size_t le
 	u32 cpu;
 
 	text_copy(text, sizeof(text), start, length);
+	reader->has_header |= !strncmp(text, "# tracer:", strlen("# tracer:"));
 	if (sscanf(text, "# entries-in-buffer/entries-written: %llu/%llu", &kept, &written) == 2)
 		reader->overwritten = written > kept ? written - kept : 0;
 	else if (sscanf(text, "##### CPU %4u buffer %7s", &cpu, third) == 2 && cpu < MAX_CPUS)
@@ -181,15 +184,29 @@ static void read_last_line(struct text_reader *reader, const char *text, size_t 
 		input_cut_short(reader->input, "its last line has no end");
 }
 
+static void refuse_foreign(struct input *input)
+{
+	/* No one place is to blame. */
+	input->line = 0;
+	if (!input->source->error)
+		input->source->offset = 0;
+	input_fail(input, "this is not a capture, a Perfetto trace or a trace.dat, %s",
+		   "and no line of it is an ftrace event");
+}
+
 static void read_line(struct text_reader *reader, const char *text, size_t length)
 {
+	enum ftrace_result result = ftrace_parse_line(text, length, &reader->line);
 	struct input *input = reader->input;
 
 	if (memchr(text, '\0', length)) {
-		input_fail(input, "there is binary data in the text");
+		if (reader->events || reader->has_header || result != FTRACE_TEXT)
+			input_fail(input, "there is binary data in the text");
+		else
+			refuse_foreign(input);
 		return;
 	}
-	switch (ftrace_parse_line(text, length, &reader->line)) {
+	switch (result) {
 	case FTRACE_ITEM:
 		take_item(reader);
 		break;
@@ -239,7 +256,7 @@ static void inflate_atrace(struct input *input)
 	input->source = source_inflate(source);
 }
 
-static bool prepare(struct text_reader *reader)
+static void prepare(struct text_reader *reader)
 {
 	struct input *input = reader->input;
 	const u8 *start;
@@ -255,7 +272,6 @@ static bool prepare(struct text_reader *reader)
 	size = min_t(size_t, source_peek(input->source, SNIFF_SIZE), SNIFF_SIZE);
 	start = input->source->data;
 	reader->newline = !memchr(start, '\n', size) && memchr(start, '\r', size) ? '\r' : '\n';
-	return !memchr(start, '\0', size);
 }
 
 static void read_lines(struct text_reader *reader)
@@ -286,18 +302,15 @@ void read_text(struct input *input)
 	struct text_reader *reader = xcalloc(1, sizeof(*reader));
 
 	reader->input = input;
-	if (prepare(reader))
-		read_lines(reader);
+	prepare(reader);
+	read_lines(reader);
 	for (int i = 0; i < MAX_CPUS && reader->events; i++)
 		if (reader->cpus[i].hole)
 			input_add_hole(input, i, reader->cpus[i].last_ns, reader->last_ns,
 				       reader->cpus[i].lost);
-	if (!reader->events) {
-		input->line = 0;
-		if (!input->source->error)
-			input->source->offset = 0;
-		input_fail(input, "this is not a capture, a Perfetto trace or a trace.dat, %s",
-			   "and no line of it is an ftrace event");
-	}
+	if (!reader->events && reader->has_header)
+		input_fail(input, "the trace has a header but no events: was tracing on?");
+	else if (!reader->events)
+		refuse_foreign(input);
 	free(reader);
 }

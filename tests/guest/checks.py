@@ -40,3 +40,21 @@ def sure(pairs):
 
 def p99_ns(pairs):
     return records.percentile([records.error_ns(*pair) for pair in sure(pairs)], 0.99)
+
+
+def check_whole(rows):
+    """A flood's flags are a function of other fields, so a torn record shows."""
+    for row in records.of_kind(rows, "batch"):
+        if row.retired_ns:
+            assert row.flags == (row.ctx ^ row.timestamp ^ row.end_ticks) << 16 & 0xffffffff, row
+
+
+def check_flood(path, total):
+    """Records delivered and reported lost add up to the flood. Returns the two."""
+    rows = records.ring(path)
+    check_whole(rows)
+    keys = [(row.ctx, row.timestamp) for row in records.of_kind(rows, "batch")]
+    lost = sum(row.batches for row in records.of_kind(rows, "lost"))
+    assert len(set(keys)) == len(keys)
+    assert len(keys) + lost == total
+    return len(keys), lost

@@ -130,7 +130,7 @@ def test_wrong_register_falls_back_to_passive(watch, main_kernel):
 
 
 def test_binding_passes_dt_schema_and_judges_the_overlays(tmp_path):
-    assert run(["dt-doc-validate", BINDING]) == ""
+    assert run(["dt-doc-validate", "-u", BINDING.parents[1], BINDING]) == ""
     run(["dt-mk-schema", "-j", "-o", tmp_path / "schema.json", BINDING])
 
     def complaints(**tree):

@@ -134,11 +134,11 @@ static u64 sample_hda(struct sim_event *event, u32 delay_ns, bool fire)
 
 	event->ticks = readl(hda + HDA_COUNTER);
 	after_ns = ktime_get_raw_ns();
-	WARN_ONCE((s32)(event->ticks - hda_at(before_ns)) < -1 ||
-		  (s32)(event->ticks - hda_at(after_ns)) > 1, "the truth is not the live counter's");
 	ndelay(delay_ns);
 	if (fire)
 		sim_fire(event);
+	WARN_ONCE((s32)(event->ticks - hda_at(before_ns)) < -1 ||
+		  (s32)(event->ticks - hda_at(after_ns)) > 1, "the truth is not the live counter");
 	return before_ns;
 }
 

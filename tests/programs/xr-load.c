@@ -43,8 +43,10 @@ static void open_context(struct app *app)
 static void queue(struct app *app, double duration_ns, uint32_t flags)
 {
 	struct dice *dice = &app->dice;
-	struct sim_job job = { .duration_ns = duration_ns, .flags = flags, .ticks = mishap_ticks };
+	struct sim_job job = { .flags = flags, .ticks = mishap_ticks };
 
+	/* The durations are those of a 90 Hz frame. */
+	job.duration_ns = duration_ns * 90 / fmax(hz, 90);
 	job.sync_delay_ns = sync_delay(dice, floor_ns, stall_odds);
 	job.wake_delay_ns = sync_delay(dice, floor_ns, stall_odds);
 	job.submitted_delay_ns = uniform(dice, 3 * US, 4 * US);

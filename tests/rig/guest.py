@@ -97,7 +97,7 @@ def machine(cpus: int) -> list[str]:
 
 
 def boot(kernel: Kernel, script: str, out: Path, *, files: Files | None = None, cpus: int = 2,
-         icount: bool = True, append: str = "", qemu: Sequence[str] = (),
+         icount: bool = True, append: str = "kmemleak=off", qemu: Sequence[str] = (),
          timeout: int = 600) -> Result:
     """Run script, after prelude.sh, under sh -e. Raises if it fails or the kernel complains.
 

@@ -97,7 +97,7 @@ const char *tsync_binding_init(struct tsync_binding *binding, enum tsync_event_t
 	return NULL;
 }
 
-static void resize(const struct tsync_move *move, const void *from, void *to)
+static noinline void resize(const struct tsync_move *move, const void *from, void *to)
 {
 	u64 value;
 
@@ -131,10 +131,6 @@ void tsync_binding_decode(const struct tsync_binding *binding, const void *recor
 	const struct tsync_move *end = move + binding->count;
 	void *out = event;
 
-	memset(event, 0, sizeof(*event));
-	event->type = binding->type;
-	event->prio = -1;
-	event->rb = -1;
 	for (; move < quads; move++)
 		*(u32 *)(out + move->to) = *(u32 *)(record + move->from);
 	for (; move < others; move++)

@@ -44,7 +44,7 @@ bool tsync_event_required(enum tsync_event_type type);
 const char *tsync_binding_init(struct tsync_binding *binding, enum tsync_event_type type,
 			       struct trace_event_call *call);
 
-/* Sets all of @event; its time to 0. */
+/* Copy the fields that @record has into @event. */
 void tsync_binding_decode(const struct tsync_binding *binding, const void *record,
 			  struct tsync_event *event);
 

@@ -34,6 +34,11 @@
 #define sysfs_emit(page, ...) scnprintf(page, PAGE_SIZE, __VA_ARGS__)
 #endif
 
+#if LINUX_VERSION_CODE < KERNEL_VERSION(5, 12, 0)
+/* Late 5.10.y releases print events through this, which the GKI symbol lists predate. */
+#define trace_event_printf(iter, ...) trace_seq_printf(&(iter)->seq, __VA_ARGS__)
+#endif
+
 /* Where a field lies in an event's record */
 struct tsync_field {
 	const char *type;

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/io.h>
-#include <linux/spinlock.h>
 #include <linux/timekeeping.h>
 
 #include "core/fit.h"
 #include "direct.h"
 #include "direct_address.h"
+#include "latency.h"
 #include "params.h"
 
 /* The schedule's shortest period gets five reads, and every frame at least one. */
@@ -20,8 +20,7 @@
 enum direct_state { DIRECT_OFF, DIRECT_CHECKING, DIRECT_ON, DIRECT_REFUSED };
 
 /**
- * struct direct - the register, and how far it is trusted
- * @lock: guards the members from @state on. Only ever tried: a sample can be skipped.
+ * struct direct - the register, and how far it is trusted. The queue's lock guards it.
  * @low: the mapping. The region is KGSL's, so it is not claimed.
  * @hz: the nominal frequency
  * @slope: the same
@@ -33,7 +32,6 @@ enum direct_state { DIRECT_OFF, DIRECT_CHECKING, DIRECT_ON, DIRECT_REFUSED };
  * @disagreed: reads in a row that did not
  */
 static struct direct {
-	raw_spinlock_t lock;
 	void __iomem *low;
 	u32 hz;
 	struct tsync_slope slope;
@@ -43,7 +41,7 @@ static struct direct {
 	u64 read_ns;
 	u32 agreed;
 	u32 disagreed;
-} direct = { .lock = __RAW_SPIN_LOCK_UNLOCKED(direct.lock) };
+} direct;
 
 static void refuse(const char *refusal)
 {
@@ -80,15 +78,15 @@ static bool agrees(const struct tsync_event *event, struct tsync_point *read)
 	s64 limit_ns = direct.state == DIRECT_ON ? TRUSTED_NS : CHECKING_NS;
 	s64 ahead;
 
+	limit_ns += read->ns - event->ns + tsync_latency.clock_read_ns;
 	/* Where KGSL keeps only 32 bits, so must we. */
 	if (event->sample.ticks <= U32_MAX)
 		read->ticks = (u32)read->ticks;
 	ahead = read->ticks - event->sample.ticks;
-	return ahead >= 0 &&
-	       tsync_ticks_to_ns(ahead, direct.slope) <= (s64)(read->ns - event->ns) + limit_ns;
+	return ahead >= 0 && tsync_ticks_to_ns(ahead, direct.slope) <= limit_ns;
 }
 
-static void take_sample(struct tsync_event *event)
+static noinline void take_sample(struct tsync_event *event)
 {
 	struct tsync_point read;
 	u64 before_ns;
@@ -114,24 +112,12 @@ static void take_sample(struct tsync_event *event)
 	event->ns = read.ns;
 }
 
-static bool due(const struct tsync_event *event)
-{
-	int state = READ_ONCE(direct.state);
-
-	/* A GPU with no such counter reports 0. */
-	return event->sample.ticks && (state == DIRECT_CHECKING || state == DIRECT_ON) &&
-	       (s64)(event->ns - READ_ONCE(direct.read_ns)) >= INTERVAL_NS;
-}
-
 void tsync_direct_sample(struct tsync_event *event)
 {
-	unsigned long flags;
-
-	if (!direct.low || !due(event) || !raw_spin_trylock_irqsave(&direct.lock, flags))
-		return;
-	if (due(event))
+	/* A GPU with no such counter reports 0. */
+	if ((direct.state == DIRECT_CHECKING || direct.state == DIRECT_ON) && event->sample.ticks &&
+	    (s64)(event->ns - direct.read_ns) >= INTERVAL_NS)
 		take_sample(event);
-	raw_spin_unlock_irqrestore(&direct.lock, flags);
 }
 
 void tsync_direct_report(void)

@@ -16,7 +16,7 @@ u32 tsync_direct_nominal_hz(void);
  * Call this only from inside adreno_cmdbatch_sync or gmu_ao_sync. KGSL has just
  * read the same register there and holds the GPU awake; anywhere else it may be
  * unclocked, and a read reboots the board. If a read is due and agrees with
- * @event, it replaces @event's sample.
+ * @event, which is being pushed, it replaces @event's sample.
  */
 void tsync_direct_sample(struct tsync_event *event);
 

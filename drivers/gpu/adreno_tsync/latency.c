@@ -13,36 +13,42 @@
 #define TRIALS		32
 #define TEST_TICKS	0x0123456789abcdefULL
 
-u32 tsync_latency_ns;
-u32 tsync_clock_read_ns;
+struct tsync_latency tsync_latency;
 
 /**
- * struct trial - the measurement, which runs on one CPU at a time
+ * struct trial - the measurement of one route, which runs on one CPU at a time
  * @binding: of our own event
- * @event: what the handler made of it
- * @through_tap_ns: the least time from a clock read, through the tap, to the next
+ * @event: what the route made of it
+ * @through_ns: the least time from a clock read, by that route, to the next
  * @clock_read_ns: the least time between two bare reads
  */
 struct trial {
 	struct tsync_binding binding;
 	struct tsync_event event;
-	u64 through_tap_ns;
-	u64 clock_read_ns;
+	u32 through_ns;
+	u32 clock_read_ns;
 };
+
+#define NEW_TRIAL { .through_ns = U32_MAX, .clock_read_ns = NSEC_PER_MSEC }
 
 struct trace_event_call *tsync_self_event(void)
 {
 	return &event_adreno_tsync_self;
 }
 
-static void on_event(struct perf_event *counter, struct perf_sample_data *data,
-		     struct pt_regs *regs)
+static void on_counter(struct perf_event *counter, struct perf_sample_data *data,
+		       struct pt_regs *regs)
 {
 	u64 now_ns = ktime_get_raw_ns();
 	struct trial *trial = counter->overflow_handler_context;
 
 	tsync_binding_decode(&trial->binding, data->raw->frag.data, &trial->event);
 	trial->event.ns = now_ns;
+}
+
+static void on_probe(void *trial, unsigned int id, int prio, unsigned int timestamp, u64 ticks)
+{
+	((struct trial *)trial)->event.ns = ktime_get_raw_ns();
 }
 
 static void run_trials(void *data)
@@ -55,17 +61,24 @@ static void run_trials(void *data)
 		first_ns = ktime_get_raw_ns();
 		second_ns = ktime_get_raw_ns();
 		trace_adreno_tsync_self(0, 0, 0, TEST_TICKS);
-		trial->clock_read_ns = min(trial->clock_read_ns, second_ns - first_ns);
-		if (trial->event.ns > second_ns)
-			trial->through_tap_ns = min(trial->through_tap_ns,
-						    trial->event.ns - second_ns);
+		trial->clock_read_ns = min_t(u64, trial->clock_read_ns, second_ns - first_ns);
+		trial->through_ns = min_t(u64, trial->through_ns, trial->event.ns - second_ns);
 	}
 }
 
-static int run_on(unsigned int cpu, struct trial *trial)
+/* A clock too coarse to show it, or a wild result, counts as none. */
+static u32 latency_of(const struct trial *trial)
 {
-	struct perf_event *counter = tsync_counter_create(tsync_self_event(), cpu, on_event, trial);
+	u32 ns = trial->through_ns - trial->clock_read_ns;
 
+	return ns < NSEC_PER_MSEC ? ns : 0;
+}
+
+static int time_counter(unsigned int cpu, struct trial *trial)
+{
+	struct perf_event *counter;
+
+	counter = tsync_counter_create(tsync_self_event(), cpu, on_counter, trial);
 	if (IS_ERR(counter))
 		return PTR_ERR(counter) == -ENODEV ? 0 : PTR_ERR(counter);
 	perf_event_enable(counter);
@@ -74,30 +87,41 @@ static int run_on(unsigned int cpu, struct trial *trial)
 	return 0;
 }
 
+static int measure_probe(void)
+{
+	struct trial trial = NEW_TRIAL;
+	int cpu, err = register_trace_adreno_tsync_self(on_probe, &trial);
+
+	if (err)
+		return err;
+	for_each_online_cpu(cpu)
+		smp_call_function_single(cpu, run_trials, &trial, true);
+	/* Only those calls fire it, so there is no one to wait for. */
+	unregister_trace_adreno_tsync_self(on_probe, &trial);
+	tsync_latency.probe_ns = latency_of(&trial);
+	return 0;
+}
+
+/* The fastest core sets each minimum. */
 int tsync_latency_measure(void)
 {
-	struct trial trial = { .through_tap_ns = U64_MAX, .clock_read_ns = U64_MAX };
-	unsigned int cpu;
-	int err;
+	struct trial trial = NEW_TRIAL;
+	int cpu, err;
 
-	if (!tsync_binding_init(&trial.binding, TSYNC_SYNC, tsync_self_event())) {
-		/* The fastest core sets the minimum. */
-		for_each_online_cpu(cpu) {
-			err = run_on(cpu, &trial);
-			if (err) {
-				pr_err("cannot count tracepoints with perf: error %d\n", err);
-				return err;
-			}
+	/* A field that cannot be found shows below, as ticks that never arrive. */
+	tsync_binding_init(&trial.binding, TSYNC_SYNC, tsync_self_event());
+	for_each_online_cpu(cpu) {
+		err = time_counter(cpu, &trial);
+		if (err) {
+			pr_err("cannot count tracepoints with perf: error %d\n", err);
+			return err;
 		}
 	}
 	if (trial.event.sample.ticks != TEST_TICKS) {
 		pr_err("cannot read trace records by field name on this kernel\n");
 		return -EOPNOTSUPP;
 	}
-
-	tsync_clock_read_ns = min_t(u64, trial.clock_read_ns, NSEC_PER_MSEC);
-	if (trial.through_tap_ns != U64_MAX && trial.through_tap_ns > trial.clock_read_ns)
-		tsync_latency_ns = min_t(u64, trial.through_tap_ns - trial.clock_read_ns,
-					 NSEC_PER_MSEC);
-	return 0;
+	tsync_latency.counter_ns = latency_of(&trial);
+	tsync_latency.clock_read_ns = trial.clock_read_ns;
+	return measure_probe();
 }

@@ -5,10 +5,20 @@
 
 #include <linux/trace_events.h>
 
-/* Set once, before the tap is first attached */
-extern u32 tsync_latency_ns;
-/* What a clock read itself takes. Where in that it samples is unknown, so none is subtracted. */
-extern u32 tsync_clock_read_ns;
+/**
+ * struct tsync_latency - measured once, before the tap is first attached
+ * @counter_ns: through a perf counter
+ * @probe_ns: through a scalar probe
+ * @clock_read_ns: the clock read itself. It samples at an unknown point within
+ *	that, so none of this is in the other two.
+ */
+struct tsync_latency {
+	u32 counter_ns;
+	u32 probe_ns;
+	u32 clock_read_ns;
+};
+
+extern struct tsync_latency tsync_latency;
 
 /* Also proves that this kernel lets the tap work, or logs why not. */
 int tsync_latency_measure(void);

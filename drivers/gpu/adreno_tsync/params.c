@@ -13,7 +13,7 @@
 struct tsync_params tsync_params = {
 	.nominal_hz = TSYNC_DEFAULT_HZ,
 	.max_batches = 10240,
-	.queue_events = 4096,
+	.queue_events = 2048,
 	.ring_records = 2048,
 	.hang_ms = 5000,
 	.direct = TSYNC_DIRECT_IF_NAMED,
@@ -25,7 +25,7 @@ MODULE_PARM_DESC(nominal_hz, "The counter's expected frequency (19200000)");
 module_param_named(max_batches, tsync_params.max_batches, uint, 0400);
 MODULE_PARM_DESC(max_batches, "Batches that can be queued or in flight at once (10240)");
 module_param_named(queue_events, tsync_params.queue_events, uint, 0400);
-MODULE_PARM_DESC(queue_events, "KGSL events that can await processing, a power of two (4096)");
+MODULE_PARM_DESC(queue_events, "KGSL events that can await processing, a power of two (2048)");
 module_param_named(ring_records, tsync_params.ring_records, uint, 0400);
 MODULE_PARM_DESC(ring_records, "Records in the ring, a power of two (2048)");
 module_param_named(hang_ms, tsync_params.hang_ms, uint, 0400);

@@ -16,7 +16,7 @@
 /* Either leaves a few milliseconds of the 20 in which a record must reach its reader. */
 #define PERIOD_NS	(16 * NSEC_PER_MSEC)
 #define HOLD_NS		(16 * NSEC_PER_MSEC)
-#define MAX_HELD	256
+#define MAX_HELD	128
 
 /**
  * struct pump - the deferred half of the module
@@ -81,7 +81,7 @@ static void publish(u64 now_ns)
 	tsync_ring_publish(&clock);
 }
 
-static void run(struct work_struct *work)
+static void pump_events(struct work_struct *work)
 {
 	u64 now_ns, next_ns;
 	bool busy;
@@ -183,16 +183,16 @@ int tsync_pump_init(void)
 		.hold_ns = HOLD_NS,
 		.hang_ns = (u64)tsync_params.hang_ms * NSEC_PER_MSEC,
 		/* A faster core than was measured makes that much of the correction too much. */
-		.stamp_early_ns = tsync_latency_ns,
+		.stamp_early_ns = tsync_latency.counter_ns,
 		/* A slower or colder one makes it too little. */
-		.stamp_late_ns = tsync_latency_ns / 2 + tsync_clock_read_ns,
+		.stamp_late_ns = tsync_latency.counter_ns / 2 + tsync_latency.clock_read_ns,
 	};
 	void *memory = vzalloc(tsync_core_size(&config));
 
 	if (!memory)
 		return -ENOMEM;
 	pump.core = tsync_core_init(memory, &config, &sink);
-	INIT_WORK(&pump.work, run);
+	INIT_WORK(&pump.work, pump_events);
 	hrtimer_init(&pump.timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
 	pump.timer.function = on_timer;
 	init_irq_work(&pump.kick, on_kick);

@@ -9,7 +9,7 @@
 
 /**
  * struct queue - a ring of events
- * @lock: serialises pushes, and guards @gap, @closed and @watched
+ * @lock: serialises pushes, and guards the members from @gap on
  * @slots: @size of them
  * @size: a power of two
  * @head: events pushed
@@ -18,6 +18,8 @@
  * @gap: the one being filled
  * @closed: it overflowed. It reopens once empty, so that each loss is one unbroken run.
  * @watched: the pump will come by without being woken
+ * @irq_flags: the state of IRQs before the push under way
+ * @dropped: stands in for a slot when there is none
  */
 static struct queue {
 	raw_spinlock_t lock;
@@ -29,6 +31,8 @@ static struct queue {
 	struct tsync_gap *gap;
 	bool closed;
 	bool watched;
+	unsigned long irq_flags;
+	struct tsync_event dropped;
 } queue = { .lock = __RAW_SPIN_LOCK_UNLOCKED(queue.lock) };
 
 int tsync_queue_init(void)
@@ -47,29 +51,41 @@ void tsync_queue_exit(void)
 	vfree(queue.gaps);
 }
 
-void tsync_queue_push(const struct tsync_event *event)
+struct tsync_event *tsync_queue_begin(enum tsync_event_type type, u64 ns)
+	__acquires(&queue.lock)
 {
+	struct tsync_event *event;
 	unsigned long flags;
-	bool wake;
-	u32 used;
 
 	raw_spin_lock_irqsave(&queue.lock, flags);
+	queue.irq_flags = flags;
 	/* Pairs with the release in tsync_queue_drain(): the pump is done with the slot. */
-	used = queue.head - smp_load_acquire(&queue.tail);
-	if (unlikely(queue.closed || used == queue.size)) {
+	if (unlikely(queue.closed || queue.head - smp_load_acquire(&queue.tail) == queue.size))
+		event = &queue.dropped;
+	else
+		event = &queue.slots[queue.head & (queue.size - 1)];
+	tsync_event_init(event, type, ns);
+	return event;
+}
+
+void tsync_queue_push(struct tsync_event *event)
+	__releases(&queue.lock)
+{
+	bool wake;
+
+	if (unlikely(event == &queue.dropped)) {
 		wake = !queue.closed;
 		queue.closed = true;
 		tsync_gap_add(queue.gap, event);
 	} else {
-		wake = !queue.watched || used == queue.size / 2;
+		wake = !queue.watched || queue.head - READ_ONCE(queue.tail) == queue.size / 2;
 		queue.watched = true;
-		queue.slots[queue.head & (queue.size - 1)] = *event;
 		/* Pairs with the acquire in tsync_queue_drain(): the slot is filled. */
 		smp_store_release(&queue.head, queue.head + 1);
 	}
-	raw_spin_unlock_irqrestore(&queue.lock, flags);
+	raw_spin_unlock_irqrestore(&queue.lock, queue.irq_flags);
 
-	if (wake)
+	if (unlikely(wake))
 		tsync_pump_wake();
 }
 

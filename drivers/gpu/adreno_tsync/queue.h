@@ -11,8 +11,13 @@
 int tsync_queue_init(void);
 void tsync_queue_exit(void);
 
-/* From any context but NMI. It never waits for the pump: a full queue tallies what it drops. */
-void tsync_queue_push(const struct tsync_event *event);
+/*
+ * Fill in the event that the first returns, then call the second. In between IRQs
+ * are off and no other CPU can push. They can be called from any context but NMI,
+ * and never wait for the pump: a full queue tallies what it drops.
+ */
+struct tsync_event *tsync_queue_begin(enum tsync_event_type type, u64 ns);
+void tsync_queue_push(struct tsync_event *event);
 
 /* The rest are the pump's. This gives @core what is there, and returns whether there was any. */
 bool tsync_queue_drain(struct tsync_core *core);

@@ -5,6 +5,7 @@
 
 #include "attach.h"
 #include "direct.h"
+#include "latency.h"
 #include "params.h"
 #include "queue.h"
 #include "scalar.h"
@@ -40,34 +41,33 @@ static bool enabled;
 static void on_sync(void *data, unsigned int ctx, unsigned int prio, unsigned int timestamp,
 		    u64 ticks)
 {
-	u64 now_ns = ktime_get_raw_ns();
-	struct tsync_event event = { .ns = now_ns, .type = TSYNC_SYNC, .sample.ticks = ticks };
 	struct route *route = data;
+	struct tsync_event *event;
 
 	if (!READ_ONCE(route->trusted)) {
 		*this_cpu_ptr(route->seen) = (struct arguments){ ctx, timestamp, ticks };
 	} else if (READ_ONCE(enabled)) {
-		tsync_direct_sample(&event);
-		tsync_queue_push(&event);
+		event = tsync_queue_begin(TSYNC_SYNC, ktime_get_raw_ns() - tsync_latency.probe_ns);
+		event->sample.ticks = ticks;
+		tsync_direct_sample(event);
+		tsync_queue_push(event);
 	}
 }
 
 static void on_ready(void *data, unsigned int ctx, unsigned int prio, unsigned int timestamp,
 		     unsigned int requeues)
 {
-	struct tsync_event event = {
-		.ns = ktime_get_raw_ns(),
-		.type = TSYNC_READY,
-		.ctx = ctx,
-		.timestamp = timestamp,
-		.prio = -1,
-	};
 	struct route *route = data;
+	struct tsync_event *event;
 
-	if (!READ_ONCE(route->trusted))
+	if (!READ_ONCE(route->trusted)) {
 		*this_cpu_ptr(route->seen) = (struct arguments){ ctx, timestamp };
-	else if (READ_ONCE(enabled))
-		tsync_queue_push(&event);
+	} else if (READ_ONCE(enabled)) {
+		event = tsync_queue_begin(TSYNC_READY, ktime_get_raw_ns() - tsync_latency.probe_ns);
+		event->ctx = ctx;
+		event->timestamp = timestamp;
+		tsync_queue_push(event);
+	}
 }
 
 static DEFINE_PER_CPU(struct arguments, sync_seen);

@@ -81,7 +81,7 @@ static ssize_t consumers_show(struct device *device, struct device_attribute *at
 static ssize_t latency_ns_show(struct device *device, struct device_attribute *attribute,
 			       char *page)
 {
-	return sysfs_emit(page, "%u\n", tsync_latency_ns);
+	return sysfs_emit(page, "%u\n", tsync_latency.counter_ns);
 }
 
 static ssize_t scalar_probes_show(struct device *device, struct device_attribute *attribute,

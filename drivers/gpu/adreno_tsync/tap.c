@@ -11,16 +11,21 @@
 #include "scalar.h"
 #include "tap.h"
 
+/* BOOTTIME's slew makes that at most 2 us old. A suspend shows as a power event. */
+#define BOOT_OFFSET_LIFE_NS	(4 * NSEC_PER_MSEC)
+
 #define for_each_type(type) for (type = 0; type < TSYNC_EVENT_TYPES; type++)
 
 /**
  * struct tap_cpu - the tap on one CPU
  * @counters: by event type. Changed under both the tap's lock and the caller's.
  * @blind_since_ns: when hotplug began to put them in doubt, or 0
+ * @revived: they have since had to be replaced
  */
 struct tap_cpu {
 	struct perf_event *counters[TSYNC_EVENT_TYPES];
 	u64 blind_since_ns;
+	bool revived;
 };
 
 /**
@@ -31,7 +36,6 @@ struct tap_cpu {
  * @kgsl: what is tapped; all zero if nothing is
  * @attached: the counters are complete
  * @enabled: there is a consumer
- * @bypassed: a bit for each event type that a scalar probe delivers instead
  */
 static struct tap {
 	struct mutex lock;
@@ -39,42 +43,58 @@ static struct tap {
 	struct tsync_kgsl kgsl;
 	bool attached;
 	bool enabled;
-	unsigned long bypassed;
 } tap = { .lock = __MUTEX_INITIALIZER(tap.lock) };
+
+/* BOOTTIME less MONOTONIC_RAW. The queue's lock guards it. */
+static struct {
+	s64 ns;
+	u64 stale_ns;
+} boot_offset;
+
+/* Read here rather than in the pump, which may not run until after a suspend. */
+static s64 boot_offset_at(u64 now_ns)
+{
+	if (now_ns >= boot_offset.stale_ns) {
+		boot_offset.ns = ktime_to_ns(ktime_get_boottime());
+		boot_offset.ns -= ktime_get_raw_ns();
+		boot_offset.stale_ns = now_ns + BOOT_OFFSET_LIFE_NS;
+	}
+	return boot_offset.ns;
+}
 
 static void on_event(struct perf_event *counter, struct perf_sample_data *data,
 		     struct pt_regs *regs)
 {
-	u64 now_ns = ktime_get_raw_ns();
-	struct tsync_event event;
+	u64 now_ns = ktime_get_raw_ns() - tsync_latency.counter_ns;
+	const struct tsync_binding *binding = counter->overflow_handler_context;
+	struct tsync_event *event = tsync_queue_begin(binding->type, now_ns);
 
-	tsync_binding_decode(counter->overflow_handler_context, data->raw->frag.data, &event);
-	event.ns = now_ns - tsync_latency_ns;
-
-	switch (event.type) {
+	tsync_binding_decode(binding, data->raw->frag.data, event);
+	switch (event->type) {
 	case TSYNC_QUEUED:
 	case TSYNC_CONTEXT_CREATE:
-		event.task.pid = current->tgid;
-		event.task.tid = current->pid;
-		memcpy(event.task.comm, current->comm, sizeof(event.task.comm));
+		event->task.pid = current->tgid;
+		event->task.tid = current->pid;
+		memcpy(event->task.comm, current->comm, sizeof(event->task.comm));
 		break;
 	case TSYNC_SUBMITTED:
-		/* Here rather than in the pump, which may not run until after a suspend. */
-		event.sample.boot_offset_ns = ktime_to_ns(ktime_get_boottime());
-		event.sample.boot_offset_ns -= ktime_get_raw_ns();
+		event->sample.boot_offset_ns = boot_offset_at(now_ns);
 		break;
 	case TSYNC_SYNC:
-		tsync_scalar_compare(&event);
-		tsync_direct_sample(&event);
+		tsync_scalar_compare(event);
+		tsync_direct_sample(event);
 		break;
 	case TSYNC_GMU_SYNC:
-		tsync_direct_sample(&event);
+		tsync_direct_sample(event);
 		break;
 	case TSYNC_READY:
-		tsync_scalar_compare(&event);
+		tsync_scalar_compare(event);
+		break;
+	case TSYNC_POWER:
+		boot_offset.stale_ns = 0;
 		break;
 	}
-	tsync_queue_push(&event);
+	tsync_queue_push(event);
 }
 
 struct perf_event *tsync_counter_create(struct trace_event_call *call, int cpu,
@@ -99,12 +119,12 @@ static bool alive(const struct perf_event *counter)
 	return counter && READ_ONCE(counter->attach_state) & PERF_ATTACH_CONTEXT;
 }
 
-static void switch_counter(struct perf_event *counter, int type)
+static void switch_counter(struct perf_event *counter)
 {
 	lockdep_assert_held(&tap.lock);
 	if (!alive(counter))
 		return;
-	if (tap.attached && tap.enabled && !(tap.bypassed & BIT(type)))
+	if (tap.attached && tap.enabled)
 		perf_event_enable(counter);
 	else
 		perf_event_disable(counter);
@@ -117,14 +137,17 @@ static void switch_counters(void)
 	/* Back to front, so that a batch whose start is seen has its end seen too. */
 	for (type = TSYNC_EVENT_TYPES - 1; type >= 0; type--)
 		for_each_possible_cpu(cpu)
-			switch_counter(per_cpu_ptr(tap.cpus, cpu)->counters[type], type);
+			switch_counter(per_cpu_ptr(tap.cpus, cpu)->counters[type]);
 }
 
 static void replace_counter(int cpu, int type, struct perf_event *counter)
 {
+	struct tap_cpu *state = per_cpu_ptr(tap.cpus, cpu);
+
 	mutex_lock(&tap.lock);
-	swap(per_cpu_ptr(tap.cpus, cpu)->counters[type], counter);
-	switch_counter(per_cpu_ptr(tap.cpus, cpu)->counters[type], type);
+	swap(state->counters[type], counter);
+	switch_counter(state->counters[type]);
+	state->revived |= type == TSYNC_RETIRED;
 	mutex_unlock(&tap.lock);
 	if (counter)
 		perf_event_release_kernel(counter);
@@ -139,6 +162,7 @@ static void end_blindness(unsigned int cpu, bool was_blind)
 	if (was_blind && state->blind_since_ns && tap.attached && tap.enabled)
 		tsync_pump_lost(ADRENO_TSYNC_LOST_BLIND, cpu, state->blind_since_ns);
 	state->blind_since_ns = 0;
+	state->revived = false;
 }
 
 void tsync_tap_cpu_changing(unsigned int cpu)
@@ -157,57 +181,15 @@ void tsync_tap_cpu_gone(unsigned int cpu)
 	mutex_unlock(&tap.lock);
 }
 
-static int revive_cpu(int cpu)
-{
-	struct perf_event *counter, **counters = per_cpu_ptr(tap.cpus, cpu)->counters;
-	bool revived = false;
-	int type;
-
-	for_each_type(type) {
-		if (!tap.kgsl.calls[type] || alive(counters[type]))
-			continue;
-		counter = tsync_counter_create(tap.kgsl.calls[type], cpu, on_event,
-					       &tap.kgsl.bindings[type]);
-		/* The CPU has left again, or perf has yet to greet it: we will be called again. */
-		if (IS_ERR(counter))
-			return PTR_ERR(counter) == -ENODEV ? 0 : PTR_ERR(counter);
-		replace_counter(cpu, type, counter);
-		revived = true;
-	}
-
-	mutex_lock(&tap.lock);
-	if (revived)
-		end_blindness(cpu, true);
-	mutex_unlock(&tap.lock);
-	return 0;
-}
-
-static int revive_cpus(void)
-{
-	int cpu, err;
-
-	for_each_online_cpu(cpu) {
-		err = revive_cpu(cpu);
-		if (err)
-			return err;
-	}
-	return 0;
-}
-
 /*
  * A tracepoint calls its probes in the order of their arrival, so ftrace's could
  * run before the stamp, by a time that we cannot measure. Put perf's probe, which
  * is KGSL's own function and so has the right type, ahead of it. Only when no one
  * else is counting, as they would miss any event between the two calls.
  */
-static void go_first(int type)
+static void go_first(struct trace_event_call *call)
 {
-	struct trace_event_call *call = tap.kgsl.calls[type];
-	int cpu, ours = 0;
-
-	for_each_possible_cpu(cpu)
-		ours += !!per_cpu_ptr(tap.cpus, cpu)->counters[type];
-	if (!ours || READ_ONCE(call->perf_refcount) != ours ||
+	if (READ_ONCE(call->perf_refcount) != 1 ||
 	    tracepoint_probe_unregister(call->tp, call->class->perf_probe, call))
 		return;
 	/* Perf expects to find it again, so this must not fail. It needs a few dozen bytes. */
@@ -216,11 +198,88 @@ static void go_first(int type)
 		cond_resched();
 }
 
+/*
+ * Even a disabled counter costs its event 60 instructions. Sync and ready come with
+ * every batch, and no record depends on them, so theirs are made only while needed.
+ */
+static bool wants_counters(int type)
+{
+	if (type == TSYNC_SYNC || type == TSYNC_READY)
+		return tap.kgsl.calls[type] && READ_ONCE(tap.enabled) &&
+		       !(tsync_scalar_trusted() & BIT(type));
+	return tap.kgsl.calls[type];
+}
+
+static void release_counters(int type)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		if (per_cpu_ptr(tap.cpus, cpu)->counters[type])
+			replace_counter(cpu, type, NULL);
+}
+
+static int create_counters(int type)
+{
+	struct trace_event_call *call = tap.kgsl.calls[type];
+	bool first = !READ_ONCE(call->perf_refcount);
+	struct perf_event *counter;
+	int cpu;
+
+	for_each_online_cpu(cpu) {
+		if (alive(per_cpu_ptr(tap.cpus, cpu)->counters[type]))
+			continue;
+		counter = tsync_counter_create(call, cpu, on_event, &tap.kgsl.bindings[type]);
+		/* The CPU has left again, or perf has yet to greet it: we will be called again. */
+		if (counter == ERR_PTR(-ENODEV))
+			continue;
+		if (IS_ERR(counter))
+			return PTR_ERR(counter);
+		if (first)
+			go_first(call);
+		first = false;
+		replace_counter(cpu, type, counter);
+	}
+	return 0;
+}
+
+static bool watched(unsigned int cpu)
+{
+	int type;
+
+	for_each_type(type)
+		if (wants_counters(type) && !alive(per_cpu_ptr(tap.cpus, cpu)->counters[type]))
+			return false;
+	return true;
+}
+
+static int update_counters(void)
+{
+	int cpu, type, err;
+
+	for_each_type(type) {
+		err = wants_counters(type) ? create_counters(type) : 0;
+		if (err)
+			return err;
+	}
+
+	mutex_lock(&tap.lock);
+	for_each_online_cpu(cpu)
+		if (per_cpu_ptr(tap.cpus, cpu)->revived && watched(cpu))
+			end_blindness(cpu, true);
+	mutex_unlock(&tap.lock);
+
+	/* Last, as releasing an event's last counter waits for a grace period. */
+	for_each_type(type)
+		if (!wants_counters(type))
+			release_counters(type);
+	return 0;
+}
+
 static void set_attached(bool attached)
 {
 	mutex_lock(&tap.lock);
 	tap.attached = attached;
-	tap.bypassed = 0;
 	switch_counters();
 	mutex_unlock(&tap.lock);
 }
@@ -230,23 +289,19 @@ int tsync_tap_attach(const struct tsync_kgsl *kgsl)
 	int err;
 
 	tap.kgsl = *kgsl;
-	err = revive_cpus();
-	if (err) {
+	err = update_counters();
+	if (err)
 		tsync_tap_detach();
-		return err;
-	}
-	go_first(TSYNC_SYNC);
-	go_first(TSYNC_GMU_SYNC);
-	go_first(TSYNC_SUBMITTED);
-	set_attached(true);
-	return 0;
+	else
+		set_attached(true);
+	return err;
 }
 
 void tsync_tap_detach(void)
 {
 	bool was_running = tap.attached && READ_ONCE(tap.enabled);
 	u64 from_ns = ktime_get_raw_ns();
-	int cpu, type;
+	int type;
 
 	tsync_scalar_detach();
 	set_attached(false);
@@ -255,36 +310,23 @@ void tsync_tap_detach(void)
 		tsync_pump_flush();
 	}
 	for_each_type(type)
-		for_each_possible_cpu(cpu)
-			replace_counter(cpu, type, NULL);
+		release_counters(type);
 	memset(&tap.kgsl, 0, sizeof(tap.kgsl));
 }
 
 int tsync_tap_tend(void)
 {
-	int err = revive_cpus();
-
-	if (err)
-		return err;
 	if (READ_ONCE(tap.enabled))
 		tsync_scalar_attach(&tap.kgsl);
 	else
 		tsync_scalar_detach();
-
-	mutex_lock(&tap.lock);
-	if (tap.enabled && tap.bypassed != tsync_scalar_trusted()) {
-		tap.bypassed = tsync_scalar_trusted();
-		switch_counters();
-	}
-	mutex_unlock(&tap.lock);
-	return 0;
+	return update_counters();
 }
 
 void tsync_tap_enable(bool enable)
 {
 	mutex_lock(&tap.lock);
 	WRITE_ONCE(tap.enabled, enable);
-	tap.bypassed = 0;
 	tsync_scalar_enable(enable);
 	switch_counters();
 	mutex_unlock(&tap.lock);

@@ -29,7 +29,7 @@ void tsync_tap_exit(void);
 /* The caller serialises these three, and holds neither event_mutex nor the hotplug lock. */
 int tsync_tap_attach(const struct tsync_kgsl *kgsl);
 void tsync_tap_detach(void);
-/* Replace dead counters, and change to or from the scalar probes. */
+/* Replace dead counters, and make or release those that depend on a consumer. */
 int tsync_tap_tend(void);
 
 /* These may be called under either of those locks. */

@@ -13,7 +13,7 @@
 #define CONFIRM_NS		(10 * NSEC_PER_USEC)
 /* The bound on the rate is a worst case; its real error is a small part of that. */
 #define AGING_SHARE		8
-#define MIN_AGING_PPB		10
+#define MIN_AGING_PPB		4
 
 void tsync_clock_init(struct tsync_clock *clock, const struct tsync_config *config,
 		      const struct tsync_sink *sink, struct tsync_stats *stats)

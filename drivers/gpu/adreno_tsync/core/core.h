@@ -14,7 +14,7 @@
 #define TSYNC_MIN_HZ		1000000
 #define TSYNC_MAX_HZ		1000000000
 #define TSYNC_NEVER		(~0ULL)
-/* The clock remembers three seconds of samples, so no batch can wait for more. */
+/* The clock remembers six seconds of samples, and a batch needs those at its submission. */
 #define TSYNC_MAX_HOLD_NS	1500000000ULL
 
 struct tsync_core;

@@ -5,7 +5,7 @@
 #define BLOCK_SAMPLES	8
 #define WINDOW_NS	(8ULL * NSEC_PER_SEC)
 /* Merging the window anew is the costly step, so old blocks leave it this many at a time. */
-#define REBUILD_BLOCKS	4
+#define REBUILD_BLOCKS	8
 /* A block with fewer samples borrows from the one before. */
 #define EVIDENCE_SAMPLES 16
 /* Two sets of 12 from one distribution fail to overlap once in 1.4 million. */

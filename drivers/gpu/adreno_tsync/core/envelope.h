@@ -10,7 +10,7 @@
 
 #include "sample.h"
 
-#define TSYNC_BLOCKS	64
+#define TSYNC_BLOCKS	128
 
 /**
  * struct tsync_block - a run of samples with no break in it

@@ -94,6 +94,19 @@ struct tsync_event {
 	};
 };
 
+/* Member by member: the compiler would call memset(), which costs three times as much. */
+static inline void tsync_event_init(struct tsync_event *event, enum tsync_event_type type, u64 ns)
+{
+	event->ns = ns;
+	event->type = type;
+	event->ctx = 0;
+	event->timestamp = 0;
+	event->flags = 0;
+	event->prio = -1;
+	event->rb = -1;
+	event->retired = (typeof(event->retired)){};	/* the largest of the union */
+}
+
 /* Timestamps wrap, so compare them as serial numbers. */
 static inline bool tsync_timestamp_before(u32 a, u32 b)
 {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "fit.h"
 #include "tracker.h"
 
 #define for_each_context(context, tracker) \
@@ -86,16 +87,31 @@ static struct tsync_context *context_of(struct tsync_tracker *tracker, u32 id)
 	return context;
 }
 
-static void make_room(struct tsync_tracker *tracker)
+/* Microseconds that its oldest batch has waited, times its batches */
+static u64 burden(const struct tsync_tracker *tracker, const struct tsync_context *context,
+		  u64 now_ns)
 {
-	struct tsync_context *context, *fullest = tracker->contexts;
-	u32 wanted = tracker->config->max_batches / EVICT_SHARE + 1;
+	const struct tsync_batch *head = &tracker->pool[context->head];
+	u64 since_ns = head->queued_ns ?: head->ready_ns ?: head->submitted_ns;
 
-	for_each_context(context, tracker)
-		if (context->count > fullest->count)
-			fullest = context;
-	for (; wanted && fullest->head; wanted--)
-		give_up_head(tracker, fullest, ADRENO_TSYNC_Q_CUT_SHORT);
+	return (u64)context->count * min_t(u64, (tsync_abs(now_ns - since_ns) >> 10) + 1, U32_MAX);
+}
+
+/* Take from a context that has run away or gone stale, rather than from a healthy one. */
+static void make_room(struct tsync_tracker *tracker, u64 now_ns)
+{
+	u32 wanted = tracker->config->max_batches / EVICT_SHARE + 1;
+	struct tsync_context *context, *worst = tracker->contexts;
+	u64 most = 0;
+
+	for_each_context(context, tracker) {
+		if (context->count && burden(tracker, context, now_ns) > most) {
+			most = burden(tracker, context, now_ns);
+			worst = context;
+		}
+	}
+	for (; wanted && worst->head; wanted--)
+		give_up_head(tracker, worst, ADRENO_TSYNC_Q_CUT_SHORT);
 }
 
 /* Returns the batch, or NULL. Either way *@previous is the one before its place, or 0. */
@@ -143,7 +159,7 @@ static struct tsync_batch *find_or_add(struct tsync_tracker *tracker, struct tsy
 		return batch;
 	}
 	if (!tracker->free && tracker->touched == tracker->config->max_batches) {
-		make_room(tracker);
+		make_room(tracker, event->ns);
 		find(tracker, context, event->timestamp, &previous);
 	}
 

@@ -51,7 +51,7 @@ u32 tsync_verdict_reason(const struct tsync_verdict *verdict, const struct tsync
 		return ADRENO_TSYNC_REASON_NO_SAMPLES;
 	if (!clock->epoch->rate_known)
 		return ADRENO_TSYNC_REASON_RATE_UNKNOWN;
-	if (clock->epoch->witnesses < LOCKED_WITNESSES)
+	if (clock->epoch->witnesses < LOCKED_WITNESSES || !verdict->seen_prompt)
 		return ADRENO_TSYNC_REASON_FEW_SAMPLES;
 	return ADRENO_TSYNC_REASON_NONE;
 }

@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-2.0
+"""make bench: prints the tables and writes build/bench.csv."""
+
+import csv
+
+from rig import guest, kernel
+from rig.host import BUILD, RigError, say
+
+from . import accuracy, cost
+from .table import Figure
+
+
+def _tool() -> list[Figure]:
+    from tool import bench
+    return [Figure(name, value) for name, value in bench.rows()]
+
+
+def main(only: str) -> None:
+    main_kernel = kernel.find(kernel.MAIN)
+    tables = {
+        "accuracy": ("Accuracy against a simulated KGSL in QEMU",
+                     lambda: accuracy.figures(main_kernel)),
+        "cost": ("Cost in instructions, under QEMU's -icount shift=0",
+                 lambda: cost.figures(main_kernel)),
+        "tool": ("The tool, on this machine", _tool),
+    }
+    if only and only not in tables:
+        raise RigError(f"ONLY={only} is none of {', '.join(tables)}")
+    guest.standard_files(main_kernel)
+
+    figures = []
+    for name, (title, measure) in tables.items():
+        if only in ("", name):
+            say(f"Measuring: {name}")
+            table = measure()
+            print(f"\n{title}", *table, sep="\n", flush=True)
+            figures += table
+
+    partial = BUILD / "bench.csv.partial"
+    with partial.open("w", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows(
+            [("name", "value"), *((figure.name, figure.text) for figure in figures)])
+    partial.replace(BUILD / "bench.csv")
+    print("\nWritten to build/bench.csv. No figure here comes from an Adreno.")

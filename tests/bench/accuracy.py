@@ -1,0 +1,178 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The module in the guest, against the simulator's truth."""
+
+import bisect
+import itertools
+import math
+import os
+import random
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import SimpleNamespace as Row
+from typing import Iterable
+
+from rig import board, guest, records
+from rig.host import BUILD
+from rig.kernel import Kernel
+from rig.scenarios import SCENARIOS, Scenario
+
+from . import baselines
+from .table import Figure, in_parallel
+
+SECOND = 10**9
+PROFILES = ("quest2", "quest3", "gen8")
+RAMP_PPB_PER_S = 10
+# Without variety each context lives throughout, as the per-batch baseline needs.
+STEADY = "ms=65000 variety=0"
+WAKING = "ms=30000 awake_min_ms=100 awake_max_ms=500 sleep_ms=200"
+WATCH_SYNC = """
+    echo mono_raw >/tracing/trace_clock
+    echo 4096 >/tracing/buffer_size_kb
+    echo 1 >/tracing/events/kgsl/adreno_cmdbatch_sync/enable
+    """
+# The raw form has the nanoseconds that the text rounds away.
+SAVE_SYNC = """
+    cat /tracing/trace >syncs
+    echo raw >/tracing/trace_options
+    cat /tracing/trace >syncs.raw
+    """
+Pair = tuple[Row, Row]
+
+
+@dataclass
+class Run:
+    group: str
+    scenario: Scenario
+    seed: int
+    drift_ppb: int
+    floor_ns: int
+    pairs: list[Pair] = field(default_factory=list)
+    clocks: list[Row] = field(default_factory=list)
+    syncs: list[Row] = field(default_factory=list)
+
+    def lives(self) -> list[list[Pair]]:
+        return [list(pairs) for _, pairs in itertools.groupby(self.pairs, lambda p: p[1].life)]
+
+    def after(self, ns: int) -> list[Pair]:
+        """The batches submitted that long or more into the counter's life."""
+        return [pair for life in self.lives() for pair in life
+                if pair[1].submit_ns >= life[0][1].submit_ns + ns]
+
+    def rate_errors_ppb(self, ramp_ppb_per_s: int = 0) -> list[float]:
+        """The rate in force at each batch from 20 s on, less the true one."""
+        times, began_ns = [clock.sample_ns for clock in self.clocks], self.pairs[0][1].submit_ns
+        return [self.clocks[bisect.bisect(times, true.submit_ns) - 1].rate_ppb - self.drift_ppb
+                - ramp_ppb_per_s * (true.submit_ns - began_ns) / SECOND
+                for _, true in self.after(20 * SECOND)]
+
+
+def _plan(dice: random.Random) -> list[Run]:
+    scenarios = [("ramp", Scenario(f"quest3 ramp_ppb_per_s={RAMP_PPB_PER_S}", "ms=200000"))]
+    for profile in PROFILES:
+        scenarios += [("passive", Scenario(profile, STEADY, before_load=WATCH_SYNC))] * 3
+        scenarios += [("zero", Scenario(profile, "ms=45000"))]
+    for kgsl in ("quest2", "quest3 idle_ms=80", "quest2 on_sleep=pause"):
+        scenarios += [("wake", Scenario(kgsl, WAKING))]
+    scenarios += [("direct", Scenario(profile, "ms=30000")) for profile in PROFILES]
+    scenarios += [("other", scenario) for scenario in SCENARIOS.values()]
+    # A direct run's rate is set through the CPU's frequency, in steps of 16 ppb.
+    return [Run(group, scenario, dice.randrange(10**6),
+                0 if group == "zero" else dice.randint(-12500, 12500) * 16, dice.randint(50, 150))
+            for group, scenario in scenarios]
+
+
+def _execute(kernel: Kernel, number: int, run: Run) -> None:
+    script = run.scenario.script(run.seed, run.drift_ppb, run.floor_ns)
+    with tempfile.TemporaryDirectory() as folder:
+        qemu = []
+        if run.group == "direct":
+            cpu_hz = board.CPU_HZ + run.drift_ppb // 16
+            qemu = board.qemu_options(Path(folder), board.SOCS["anorak"], 1, cpu_hz=cpu_hz)
+            script = script.replace("drift_ppb=", f"hda_cpu_hz={cpu_hz} drift_ppb=").replace(
+                "load_tsync", f"load_tsync direct=1 nominal_hz={board.HDA_HZ}")
+        result = guest.boot(kernel, script + SAVE_SYNC * (run.group == "passive"),
+                            BUILD / f"bench/accuracy-{number}-{run.group}", qemu=qemu,
+                            cpus=run.scenario.cpus, timeout=1800)
+
+    ring = records.ring(result / "ring")
+    run.clocks = records.of_kind(ring, "clock")
+    pairs = records.paired(records.of_kind(ring, "batch"), records.table(result / "truth.csv"))
+    run.pairs = [pair for pair in pairs if pair[1].fate == "retired"]
+    if run.group == "passive":
+        run.syncs = records.ftrace(result / "syncs")
+        stamps = [line.split()[2] for line in result.text("syncs.raw").splitlines()
+                  if not line.startswith("#")]
+        for sync, ns in zip(run.syncs, stamps, strict=True):
+            sync.ns = int(ns)
+
+
+def _p99(pairs: Iterable[Pair]) -> float:
+    """A batch with no time counts as infinitely wrong."""
+    return records.percentile([records.error_ns(batch, true) if batch.start_ns else math.inf
+                               for batch, true in pairs], 0.99)
+
+
+def _settled(runs: list[Run]) -> list[Pair]:
+    return [pair for run in runs for pair in run.after(SECOND)]
+
+
+def _rms(values: Iterable[list[float]]) -> float:
+    squares = [value**2 for some in values for value in some]
+    return math.sqrt(sum(squares) / len(squares))
+
+
+def _violations_ppm(runs: list[Run]) -> float:
+    timed = [pair for run in runs for pair in run.pairs if pair[0].start_ns]
+    return 1e6 * sum(records.error_ns(*pair) > pair[0].error_ns for pair in timed) / len(timed)
+
+
+def _median_bound(runs: list[Run]) -> float:
+    return records.percentile([batch.error_ns for batch, _ in _settled(runs)], 0.5)
+
+
+def _baseline_figures(runs: list[Run]) -> list[Figure]:
+    figures = []
+    for baseline in baselines.ALL:
+        errors, total = [], 0
+        for run in runs:
+            convert, pairs = baseline(run.syncs), run.after(SECOND)
+            starts = [(convert(batch), true.start_ns) for batch, true in pairs]
+            errors += [abs(start - true) for start, true in starts if start is not None]
+            total += len(pairs)
+        figures.append(Figure(f"{baseline.__name__}_p99_ns", records.percentile(errors, 0.99),
+                              f"baseline, same events; places {len(errors) / total:.1%}"))
+    return figures
+
+
+def figures(kernel: Kernel) -> list[Figure]:
+    runs = _plan(random.Random(int(os.environ.get("SEED") or 1)))
+    in_parallel(lambda job: _execute(kernel, *job), enumerate(runs))
+    direct, passive, wake, zero, ramp = ([run for run in runs if run.group == group]
+                                         for group in ("direct", "passive", "wake", "zero", "ramp"))
+    woken = [batch for run in wake for batch, _ in run.pairs]
+    everything = [pair for run in runs for pair in run.pairs]
+    return [
+        Figure("direct_p99_ns", _p99(_settled(direct)), "a bus with no latency, at 24 MHz", 104),
+        Figure("passive_p99_ns", _p99(_settled(passive)), at_most=300),
+        Figure("passive_worst_run_p99_ns", max(_p99(_settled([run])) for run in passive)),
+        *_baseline_figures(passive),
+        Figure("wake_p99_ns", _p99(pair for run in wake for life in run.lives()
+                                   for pair in life[:10]), at_most=5000),
+        Figure("unplaced_ppm", 1e6 * sum(map(records.doubtful, woken)) / len(woken),
+               f"of {len(woken)} batches", 1000),
+        Figure("rate_error_ppb", _rms(run.rate_errors_ppb() for run in passive), at_most=10),
+        Figure("bound_violations_ppm", _violations_ppm(runs),
+               f"of {len(everything)} batches in {len(runs)} runs", 100),
+        Figure("bound_median_ns", _median_bound(passive), at_most=3000),
+        Figure("direct_bound_median_ns", _median_bound(direct)),
+        Figure("silent_misplaced", sum(not records.doubtful(batch) and
+                                       records.error_ns(batch, true) > 100000
+                                       for batch, true in everything), at_most=0),
+        Figure("zero_drift_rate_error_ppb", _rms(run.rate_errors_ppb() for run in zero),
+               "the nominal rate's is 0", 0),
+        Figure("zero_drift_p99_ns", _p99(_settled(zero))),
+        Figure("ramp_p99_ns", _p99(_settled(ramp)), "2 ppm over 200 s"),
+        Figure("ramp_rate_error_ppb", _rms(run.rate_errors_ppb(RAMP_PPB_PER_S) for run in ramp)),
+        Figure("ramp_bound_violations_ppm", _violations_ppm(ramp), at_most=100),
+    ]

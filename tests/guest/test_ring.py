@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The ring's readers: exact loss, and the right errno."""
+
+from rig import records
+
+from .checks import any_profile, check_flood
+
+QUEUE, READER = 1, 2
+
+
+def test_slow_reader_loses_alone_and_knows_how_much(boot, main_kernel):
+    result = boot(main_kernel, """
+        load_kgsl quest3
+        load_tsync ring_records=256
+        ring-reader read -- sh -c 'ring-reader read stall_ms=300 -- \\
+            kgsl-script flood batches=8000 per_second=5000 >slow' >quick
+        """)
+    assert check_flood(result / "quick", 8000) == (8000, 0)
+    delivered, lost = check_flood(result / "slow", 8000)
+    assert delivered > 500 and lost > 4000
+    rows = records.ring(result / "slow")
+    assert {row.where for row in records.of_kind(rows, "lost")} == {READER}
+    for row, following in zip(rows, rows[1:]):
+        assert following.seq == row.seq + (row.events if row.kind == "lost" else 1)
+
+
+def test_full_queue_counts_retired_and_abandoned_batches(boot, main_kernel):
+    result = boot(main_kernel, """
+        load_kgsl quest3
+        load_tsync queue_events=256
+        ring-reader read -- kgsl-script flood batches=20000 per_second=20000 burst=512 \\
+            contexts=7 in_flight=30 vanish_every=11 >ring
+        save_sysfs
+        """, cpus=1)
+    delivered, lost = check_flood(result / "ring", 20000)
+    assert lost > 8 * delivered > 0
+    rows = records.of_kind(records.ring(result / "ring"), "lost")
+    assert {row.where for row in rows} == {QUEUE}
+    assert int(result.sysfs()["stats/lost_batches"]) == lost
+    assert int(result.sysfs()["stats/lost_events"]) == sum(row.events for row in rows)
+
+
+def test_misuse_gets_its_errno(boot, kernel):
+    result = boot(kernel, f"""
+        load_kgsl {any_profile(kernel)}
+        load_tsync
+        ring-reader read -- xr-load ms=300 >/dev/null
+        sleep 0.1
+        ring-errors >tried
+        rmmod adreno_tsync
+        """)
+    assert int(result.text("tried")) > 40

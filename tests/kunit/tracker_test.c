@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "core/gap.h"
+#include "harness.h"
+
+#define ABANDONED	(Q(NEVER_RETIRED) | Q(NO_GPU_TIME))
+
+static void launch(struct harness *h, u32 ctx, u32 timestamp)
+{
+	send(h, TSYNC_QUEUED, ctx, timestamp);
+	send(h, TSYNC_SUBMITTED, ctx, timestamp);
+}
+
+static void retire(struct harness *h, u32 ctx, u32 timestamp)
+{
+	send(h, TSYNC_RETIRED, ctx, timestamp);
+	pass(h, 2 * FRAME);
+}
+
+static void equal_timestamps_in_two_contexts(struct kunit *test)
+{
+	struct harness *h = test->priv;
+
+	launch(h, 1, 5);
+	launch(h, 2, 5);
+	retire(h, 2, 5);
+	retire(h, 1, 5);
+	KUNIT_EXPECT_EQ(test, h->records, 2);
+	KUNIT_EXPECT_EQ(test, h->previous.pid, 102);
+	KUNIT_EXPECT_EQ(test, h->last.pid, 101);
+}
+
+static void reused_id_is_another_context(struct kunit *test)
+{
+	struct harness *h = test->priv;
+
+	launch(h, 1, 1);
+	send(h, TSYNC_CONTEXT_DETACH, 1, 0);
+	KUNIT_EXPECT_EQ(test, h->records, 0);
+	send(h, TSYNC_CONTEXT_DESTROY, 1, 0);
+	KUNIT_EXPECT_EQ(test, h->last.quality, ABANDONED | Q(DETACHED));
+
+	/* And again with no context events at all */
+	launch(h, 1, 1);
+	launch(h, 1, 1);
+	KUNIT_EXPECT_EQ(test, h->last.quality, ABANDONED);
+	retire(h, 1, 1);
+	KUNIT_EXPECT_EQ(test, h->records, 3);
+	KUNIT_EXPECT_FALSE(test, h->last.quality & (Q(REPLAYED) | Q(NO_SUBMIT)));
+}
+
+static void replay_gives_one_record_of_the_last_run(struct kunit *test)
+{
+	struct harness *h = test->priv;
+	u64 replayed_ns;
+
+	launch(h, 1, 1);
+	send(h, TSYNC_FAULT, 1, 1);
+	pass(h, FRAME);
+	replayed_ns = h->now_ns;
+	send(h, TSYNC_SUBMITTED, 1, 1);
+	retire(h, 1, 1);
+	KUNIT_EXPECT_EQ(test, h->records, 1);
+	KUNIT_EXPECT_EQ(test, h->last.quality & ~Q(UNLOCKED), Q(REPLAYED) | Q(FAULTED));
+	KUNIT_EXPECT_LE(test, abs((s64)(h->last.submit_ns - replayed_ns)), 100);
+}
+
+static void expired_marker_overtakes_nothing(struct kunit *test)
+{
+	struct harness *h = test->priv;
+	struct tsync_event marker = { .ns = h->now_ns, .type = TSYNC_RETIRED, .ctx = 1,
+				      .timestamp = 2, .retired.inflight = -1 };
+
+	launch(h, 1, 1);
+	send(h, TSYNC_QUEUED, 1, 2);
+	tsync_core_event(h->core, &marker);
+	retire(h, 1, 1);
+	KUNIT_EXPECT_EQ(test, h->records, 2);
+	KUNIT_EXPECT_EQ(test, h->previous.quality, Q(SKIPPED) | Q(NO_GPU_TIME));
+	KUNIT_EXPECT_NE(test, h->last.start_ns, 0);
+}
+
+static void later_retire_abandons_across_the_wrap(struct kunit *test)
+{
+	struct harness *h = test->priv;
+
+	launch(h, 1, U32_MAX);
+	send(h, TSYNC_QUEUED, 1, 0);
+	launch(h, 1, 1);
+	retire(h, 1, 1);
+	KUNIT_EXPECT_EQ(test, h->records, 2);
+	KUNIT_EXPECT_EQ(test, h->previous.timestamp, U32_MAX);
+	KUNIT_EXPECT_EQ(test, h->previous.quality, ABANDONED);
+	KUNIT_EXPECT_EQ(test, tsync_core_stats(h->core)->never_submitted, 1);
+}
+
+static void hang_is_reported_once(struct kunit *test)
+{
+	struct harness *h = test->priv;
+
+	launch(h, 1, 1);
+	KUNIT_EXPECT_NE(test, tsync_core_advance(h->core, h->now_ns), TSYNC_NEVER);
+	pass(h, HANG_NS - MS);
+	KUNIT_EXPECT_EQ(test, h->records, 0);
+	pass(h, 2 * MS);
+	KUNIT_EXPECT_EQ(test, h->last.quality, ABANDONED);
+	KUNIT_EXPECT_EQ(test, tsync_core_advance(h->core, h->now_ns), TSYNC_NEVER);
+	retire(h, 1, 1);
+	KUNIT_EXPECT_EQ(test, h->records, 1);
+	KUNIT_EXPECT_EQ(test, tsync_core_stats(h->core)->repeated, 1);
+}
+
+static void backlog_that_moves_is_no_hang(struct kunit *test)
+{
+	struct harness *h = test->priv;
+	u32 timestamp;
+
+	for (timestamp = 1; timestamp <= 4; timestamp++)
+		launch(h, 1, timestamp);
+	for (timestamp = 1; timestamp <= 4; timestamp++) {
+		pass(h, HANG_NS * 3 / 4);
+		retire(h, 1, timestamp);
+	}
+	KUNIT_EXPECT_EQ(test, h->records, 4);
+	KUNIT_EXPECT_EQ(test, tsync_core_stats(h->core)->never_retired, 0);
+}
+
+static void duplicates_give_no_second_record(struct kunit *test)
+{
+	struct harness *h = test->priv;
+	struct tsync_event submitted = event_of(h, TSYNC_SUBMITTED, 1, 1);
+	struct tsync_event retired = event_of(h, TSYNC_RETIRED, 1, 1);
+
+	tsync_core_event(h->core, &submitted);
+	tsync_core_event(h->core, &submitted);
+	tsync_core_event(h->core, &retired);
+	tsync_core_event(h->core, &retired);
+	tsync_core_flush(h->core);
+	KUNIT_EXPECT_EQ(test, h->records, 1);
+	KUNIT_EXPECT_FALSE(test, h->last.quality & Q(REPLAYED));
+}
+
+static void runaway_context_evicts_only_itself(struct kunit *test)
+{
+	struct harness *h = test->priv;
+	u32 timestamp;
+
+	launch(h, 2, 1);
+	for (timestamp = 1; timestamp <= 10 * MAX_BATCHES; timestamp++)
+		launch(h, 3, timestamp);
+	KUNIT_EXPECT_EQ(test, h->last.quality, ABANDONED | Q(CUT_SHORT));
+	retire(h, 2, 1);
+	KUNIT_EXPECT_EQ(test, h->last.tid, 201);
+	KUNIT_EXPECT_NE(test, h->last.start_ns, 0);
+	tsync_core_flush(h->core);
+	KUNIT_EXPECT_EQ(test, h->records, 1 + 10 * MAX_BATCHES);
+}
+
+static void gap_is_counted_exactly(struct kunit *test)
+{
+	struct tsync_gap *gap = kunit_kzalloc(test, sizeof(*gap), GFP_KERNEL);
+	static const struct { u32 type, timestamp; } dropped[] = {
+		{ TSYNC_RETIRED, 1 }, { TSYNC_SUBMITTED, 3 }, { TSYNC_SUBMITTED, 4 },
+	};
+	struct harness *h = test->priv;
+	size_t i;
+
+	KUNIT_ASSERT_NOT_NULL(test, gap);
+	launch(h, 1, 1);
+	launch(h, 1, 2);
+	for (i = 0; i < ARRAY_SIZE(dropped); i++) {
+		struct tsync_event event = event_of(h, dropped[i].type, 1, dropped[i].timestamp);
+
+		tsync_gap_add(gap, &event);
+	}
+	tsync_core_lost(h->core, &(struct adreno_tsync_lost){}, gap);
+	KUNIT_EXPECT_EQ(test, h->lost_batches, 1);
+
+	retire(h, 1, 2);
+	KUNIT_EXPECT_TRUE(test, h->last.quality & Q(EVENTS_LOST));
+	retire(h, 1, 3);
+	send(h, TSYNC_CONTEXT_DESTROY, 1, 0);
+	KUNIT_EXPECT_EQ(test, h->records, 2);
+	KUNIT_EXPECT_EQ(test, h->lost_batches, 2);
+}
+
+static struct kunit_case tracker_cases[] = {
+	KUNIT_CASE(equal_timestamps_in_two_contexts),
+	KUNIT_CASE(reused_id_is_another_context),
+	KUNIT_CASE(replay_gives_one_record_of_the_last_run),
+	KUNIT_CASE(expired_marker_overtakes_nothing),
+	KUNIT_CASE(later_retire_abandons_across_the_wrap),
+	KUNIT_CASE(hang_is_reported_once),
+	KUNIT_CASE(backlog_that_moves_is_no_hang),
+	KUNIT_CASE(duplicates_give_no_second_record),
+	KUNIT_CASE(runaway_context_evicts_only_itself),
+	KUNIT_CASE(gap_is_counted_exactly),
+	{}
+};
+
+static struct kunit_suite tracker_suite = {
+	.name = "adreno_tsync_tracker",
+	.init = harness_init,
+	.exit = harness_exit,
+	.test_cases = tracker_cases,
+};
+
+kunit_test_suite(tracker_suite);

@@ -1,0 +1,118 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Linters and type checkers, and the module's build errors."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from rig import modules
+from rig.host import ROOT, RigError, run
+
+SKIPPED = {"build", ".git", "__pycache__"}
+# Tracepoint headers are written in a macro language that checkpatch misreads.
+TRACE_MACROS = "OPEN_ENDED_LINE,PARENTHESIS_ALIGNMENT,SPACING,COMPLEX_MACRO,LONG_LINE_STRING"
+
+
+def files(*patterns):
+    found = [path.relative_to(ROOT) for top in ROOT.iterdir() if top.name not in SKIPPED
+             for path in [top, *top.rglob("*")] if path.is_file()
+             and any(map(path.match, patterns)) and not path.name.endswith(".mod.c")]
+    assert found
+    return sorted(found)
+
+
+@pytest.mark.parametrize("folder", ["drivers", "include", "tools", "tests"])
+def test_checkpatch(main_kernel, folder):
+    for is_trace_header in False, True:
+        chosen = [path for path in files("*.c", "*.h") if path.parts[0] == folder and
+                  is_trace_header == ("TRACE_HEADER_MULTI_READ" in (ROOT / path).read_text())]
+        if chosen:
+            run([main_kernel.source / "scripts/checkpatch.pl", "--terse", "--no-summary", "-f",
+                 *(["--ignore", TRACE_MACROS] * is_trace_header), *chosen], cwd=ROOT)
+
+
+def test_kernel_doc(main_kernel):
+    sources = [path for path in files("*.c", "*.h") if path.parts[0] in ("drivers", "include")]
+    assert run([main_kernel.source / "scripts/kernel-doc", "-none", *sources], cwd=ROOT) == ""
+
+
+def test_sparse_and_extra_warnings(main_kernel):
+    main_kernel.build()
+    folder = modules.build(main_kernel, "checked", modules.product_sources(), "W=1", "C=2",
+                           "KCFLAGS=-Werror")
+    log = (folder / "build.log").read_text()
+    assert log.count("CHECK ") > 20
+    assert not re.findall(r".*(?:warning|error).*", log)
+
+
+def test_no_compiler_warnings(kernel):
+    kernel.build()
+    assert modules.build(kernel, "strict", modules.product_sources(), "KCFLAGS=-Werror")
+
+
+def test_uapi_header_stands_alone_in_c90():
+    run(["gcc", "-std=c90", "-pedantic", "-Wall", "-Wpadded", "-Werror", "-fsyntax-only", "-xc",
+         ROOT / "include/uapi/linux/adreno_tsync.h"])
+
+
+def test_names_match_the_uapi():
+    uapi = (ROOT / "include/uapi/linux/adreno_tsync.h").read_text()
+    names = (ROOT / "drivers/gpu/adreno_tsync/core/names.h").read_text()
+    for group, prefix in dict(QUALITY="Q", STATE="STATE", REASON="REASON", CAUSE="CAUSE",
+                              SOURCE="SOURCE", WHERE="LOST").items():
+        listed = names.split(f"TSYNC_{group}_NAMES")[1].split("#")[0]
+        assert re.findall(r'{ (\w+), "(\w+)" }', listed) == [
+            (value, name.lower()) for name, value in
+            re.findall(rf"ADRENO_TSYNC_{prefix}_(\w+)\s+(?:= )?(\d\w*)", uapi)] != []
+
+
+def test_version_tests_are_in_compat_alone():
+    testing = [path.name for path in files("*.c", "*.h") if path.parts[0] in ("drivers", "include")
+               and re.search(r"LINUX_VERSION_CODE|CONFIG_", (ROOT / path).read_text())]
+    assert testing == ["compat.h"]
+
+
+@pytest.mark.parametrize("flags, message", [
+    ("-DLINUX_VERSION_CODE=0x041200", "supports Linux 4.19 to 6.12"),
+    ("-DLINUX_VERSION_CODE=0x060d00", "supports Linux 4.19 to 6.12"),
+    ("-UCONFIG_PERF_EVENTS", "needs CONFIG_PERF_EVENTS"),
+    ("-UCONFIG_EVENT_TRACING", "needs CONFIG_EVENT_TRACING")])
+def test_unsupported_kernel_is_a_clear_build_error(tmp_path, flags, message):
+    (tmp_path / "linux").mkdir()
+    for header in "kconfig sysfs trace_events uaccess".split():
+        (tmp_path / f"linux/{header}.h").touch()
+    (tmp_path / "linux/version.h").write_text("#define KERNEL_VERSION(a, b, c) (a << 16 | b << 8)")
+    command = ["cpp", f"-I{tmp_path}", "-w", "-DLINUX_VERSION_CODE=0x060100", "-DCONFIG_64BIT",
+               "-DCONFIG_PERF_EVENTS", "-DCONFIG_EVENT_TRACING",
+               ROOT / "drivers/gpu/adreno_tsync/compat.h"]
+    run(command)
+    with pytest.raises(RigError, match=f'error: #error "adreno_tsync {message}'):
+        run([*command, flags])
+
+
+def test_make_without_a_kernel_tree_says_what_to_do():
+    done = subprocess.run(["make", "KDIR=/nonexistent"], cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode and "name one with KDIR=" in done.stderr
+
+
+def test_shellcheck():
+    run(["shellcheck", *(path for path in files("*") if re.match(
+        rb"#!\S*(/| )(ba|busybox )?sh\b", (ROOT / path).read_bytes()) or path.suffix == ".sh")],
+        cwd=ROOT)
+
+
+def test_flake8():
+    run(["/usr/bin/python3", "-m", "flake8", *files("*.py")], cwd=ROOT)
+
+
+def test_mypy():
+    typed = [path for path in files("*.py")
+             if path.parts[0] == "tools" or path.parent in (Path("tests/rig"), Path("tests/bench"))]
+    run(["/usr/bin/python3", "-m", "mypy", "--follow-imports=silent", *typed], cwd=ROOT)
+
+
+def test_every_source_has_an_spdx_line():
+    assert not [path for path in files("*.c", "*.h", "*.py", "*.sh", "*.mk", "*.dtso", "Kbuild")
+                if "SPDX-License-Identifier" not in (ROOT / path).read_text()[:200]]

@@ -13,7 +13,7 @@ from .host import CROSS, run
 from .kernel import Kernel
 
 RETURN_NULL = re.compile(r"vzalloc|vmalloc_user|__alloc_percpu|pcpu_alloc|ioremap_prot|"
-                         r"__ioremap|_*kmalloc_(trace|cache)|kmem_cache_alloc")
+                         r"__ioremap|kmalloc_trace|__kmalloc_cache_noprof|kmem_cache_alloc")
 RETURN_ERROR = re.compile(
     r"perf_event_create_kernel_counter|register_module_notifier|__platform_driver_register|"
     r"platform_device_register_full|__cpuhp_setup_state|misc_register|debugfs_create_|"

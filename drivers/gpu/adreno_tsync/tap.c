@@ -222,7 +222,8 @@ static void release_counters(int type)
 static int create_counters(int type)
 {
 	struct trace_event_call *call = tap.kgsl.calls[type];
-	bool first = !READ_ONCE(call->perf_refcount);
+	bool is_sample = type == TSYNC_SYNC || type == TSYNC_GMU_SYNC || type == TSYNC_SUBMITTED;
+	bool first = is_sample && !READ_ONCE(call->perf_refcount);
 	struct perf_event *counter;
 	int cpu;
 

@@ -139,7 +139,7 @@ static void release_first(struct tsync_core *core)
 	struct tsync_held *held = &core->held[core->held_first];
 
 	if (core->clock.suspect_count && held->ticks.end &&
-	    core->clock.suspects->point.ns < held->record.retired_ns + TSYNC_SILENCE_NS) {
+	    core->clock.suspects->point.ns <= held->record.retired_ns) {
 		tsync_clock_settle(&core->clock);
 		report_clock(core);
 	}

@@ -35,6 +35,25 @@ static s64 time_of(const struct tsync_epoch *epoch, u64 ticks)
 	return tsync_fit_ns(&epoch->fit, tsync_epoch_unwrap(epoch, ticks, epoch->last.ticks));
 }
 
+static bool could_end_at(const struct placement *at, s64 ns, const struct adreno_tsync_batch *record)
+{
+	return ns >= at->start && ns <= (s64)(record->retired_ns + tsync_epoch_late_limit(at->epoch));
+}
+
+/* A suspect may be a stall, or a step at any time since the sample before it. */
+static bool touched_by_suspect(const struct placement *at, const struct tsync_clock *clock,
+			       const struct adreno_tsync_batch *record)
+{
+	const struct tsync_sample *suspect = clock->suspects;
+	s64 other_end = at->end + clock->suspect_late_ns;
+
+	if (suspect->point.ns <= record->retired_ns)
+		return true;
+	return !suspect->after_break && record->retired_ns > at->epoch->last.ns &&
+	       could_end_at(at, other_end, record);
+}
+
+/* Returns false if no one epoch can be said to hold the batch. */
 static bool locate(struct placement *at, const struct tsync_clock *clock,
 		   const struct tsync_ticks *ticks, const struct adreno_tsync_batch *record)
 {
@@ -54,10 +73,9 @@ static bool locate(struct placement *at, const struct tsync_clock *clock,
 	from_ns = record->submit_ns ?: (u64)clamp_t(s64, at->start, 0, known_ns);
 	at->interval = tsync_epoch_interval(epoch, &evidence, from_ns, record->retired_ns);
 
-	/* A suspect may be a stall, or a small step at any time since the sample before it. */
-	if (clock->suspect_count && epoch == clock->epoch && record->retired_ns > epoch->last.ns &&
-	    clock->suspects->point.ns < record->retired_ns + TSYNC_SILENCE_NS &&
-	    (!clock->suspects->after_break || clock->suspects->point.ns <= record->retired_ns)) {
+	if (clock->suspect_count && epoch == clock->epoch && touched_by_suspect(at, clock, record)) {
+		if (tsync_abs(clock->suspect_late_ns) > TSYNC_STALL_NS)
+			return false;
 		at->interval.low += min_t(s64, clock->suspect_late_ns, 0);
 		at->interval.high += max_t(s64, clock->suspect_late_ns, 0);
 	}
@@ -94,7 +112,6 @@ static bool spans_step(const struct placement *at, const struct tsync_clock *clo
 		       const struct adreno_tsync_batch *record, bool acausal)
 {
 	const struct tsync_epoch *next = tsync_clock_next_epoch(clock, at->epoch);
-	s64 other_end;
 
 	if (!record->submit_ns && at->epoch->number > 1 &&
 	    at->start + TSYNC_STALL_NS < (s64)at->epoch->first_ns)
@@ -106,9 +123,7 @@ static bool spans_step(const struct placement *at, const struct tsync_clock *clo
 		return true;
 
 	/* The step came near its end. Could those ticks as well be the next epoch's? */
-	other_end = time_of(next, record->end_ticks);
-	return other_end >= at->start &&
-	       other_end <= (s64)(record->retired_ns + tsync_epoch_late_limit(next));
+	return could_end_at(at, time_of(next, record->end_ticks), record);
 }
 
 /* Where the clock alone cannot vouch for a batch, its own events still bound it. */

@@ -6,6 +6,7 @@ FUZZ_RUNS makes it as long as you like.
 
 import gzip
 import os
+import re
 import subprocess
 import zlib
 from pathlib import Path
@@ -51,12 +52,17 @@ def fuzzer():
 
 @pytest.mark.parametrize("reader", SEEDS)
 def test_fuzz(fuzzer, tmp_path, reader):
+    corpus = tmp_path / "corpus"
+    corpus.mkdir()
     for number, seed in enumerate(SEEDS[reader]):
-        (tmp_path / str(number)).write_bytes(seed)
+        (corpus / str(number)).write_bytes(seed)
     # Each trace.dat costs a process.
     runs = RUNS // 20 if reader == "trace.dat" else RUNS
     done = subprocess.run([fuzzer, "-seed=1", f"-runs={runs}", "-close_fd_mask=2", "-timeout=60",
-                           f"-artifact_prefix={fuzzer.parent}/", tmp_path],
-                          capture_output=True, text=True, errors="replace")
+                           f"-artifact_prefix={fuzzer.parent}/", corpus],
+                          cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stderr[-4000:]
     assert f"Done {runs} runs" in done.stderr
+    # The child that reads a trace.dat leaves its reports here. Only the library may crash in it.
+    for report in tmp_path.glob(".[0-9]*"):
+        assert not re.search(r"#0 .*tools/adreno-tsync|runtime error", report.read_text()), report

@@ -286,9 +286,12 @@ def test_perfetto_cut_short_yields_whole_packets(tool, wrap):
     assert 500 < sum(row["quality"] == "ok" for row in result.rows) < 2000
 
 
-def test_trace_dat_cut_short_is_not_silent(tool):
-    result = convert(tool, as_trace_dat(steady())[:-5 * 4096 - 100])
-    assert "cut short" in result.messages
+def test_trace_dat_cut_short_yields_whole_pages(tool):
+    result = convert(tool, as_trace_dat(steady())[:-5 * 4096 + 30])
+    assert "the file is cut short" in result.messages
+    # The last CPU has the queued events, one to a page.
+    assert [row["tid"] for row in result.rows] == 15 * ["1010"] + 5 * [""]
+    assert {row["quality"] for row in result.rows} == {"ok"}
 
 
 def flip(data, offset):

@@ -7,6 +7,7 @@
 
 #ifdef HAVE_TRACECMD
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -21,8 +22,13 @@
 #define MAX_EVENT_ID		65536
 #define MAX_FIELDS		32
 /* The library reads hundreds of megabytes a second. This stops it where it would loop. */
-#define CPU_SECONDS		10
+#define CPU_SECONDS		2
 #define BYTES_PER_CPU_SECOND	(256 << 10)
+
+#define VERSION_6_MAGIC		"\x17\x08\x44tracing6"
+#define PAGE_SIZE_OFFSET	14
+#define MOST_MISSING		(16ULL << 30)
+#define EMPTY_CAPTURE_SIZE	(sizeof(struct capture_header) + sizeof(struct capture_record))
 
 enum { CHILD_UNREADABLE = 3, CHILD_MIXED_CLOCKS, CHILD_BAD_CLOCK, CHILD_BAD_EVENT };
 
@@ -148,11 +154,13 @@ static enum trace_clock clock_of(struct tracecmd_input *handle)
 	return clock ? clock->value : TRACE_CLOCK_UNKNOWN;
 }
 
+static void limit(int resource, rlim_t most)
+{
+	setrlimit(resource, &(struct rlimit){ most, most });
+}
+
 static void run_child(int from, int to, u64 size)
 {
-	const struct rlimit time = {
-		CPU_SECONDS + size / BYTES_PER_CPU_SECOND, CPU_SECONDS + size / BYTES_PER_CPU_SECOND
-	};
 	struct dat_reader *reader = xcalloc(1, sizeof(*reader));
 	enum trace_clock clock = TRACE_CLOCK_UNKNOWN;
 	int quiet = open("/dev/null", O_WRONLY);
@@ -162,8 +170,9 @@ static void run_child(int from, int to, u64 size)
 	/* The library prints as it pleases, and standard output may be the result. */
 	dup2(quiet, STDOUT_FILENO);
 	dup2(quiet, STDERR_FILENO);
-	setrlimit(RLIMIT_CPU, &time);
-	setrlimit(RLIMIT_CORE, &(struct rlimit){});
+	limit(RLIMIT_CPU, CPU_SECONDS + size / BYTES_PER_CPU_SECOND);
+	limit(RLIMIT_FSIZE, FREE_EXPANSION + MAX_EXPANSION * size);
+	limit(RLIMIT_CORE, 0);
 	lseek(from, 0, SEEK_SET);
 	top = tracecmd_open_fd(from, TRACECMD_FL_LOAD_NO_PLUGINS);
 	reader->to = fdopen(to, "w");
@@ -192,9 +201,14 @@ static void run_child(int from, int to, u64 size)
 	_exit(fclose(reader->to) ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
+static int outcome(int status)
+{
+	return WIFEXITED(status) ? WEXITSTATUS(status) : CHILD_UNREADABLE;
+}
+
 static const char *explain(int status)
 {
-	switch (WIFEXITED(status) ? WEXITSTATUS(status) : CHILD_UNREADABLE) {
+	switch (outcome(status)) {
 	case EXIT_FAILURE:
 		return "cannot write a temporary file; set TMPDIR";
 	case CHILD_MIXED_CLOCKS:
@@ -217,19 +231,58 @@ static int plain_copy(struct source *source)
 	return fd;
 }
 
-void read_trace_dat(struct input *input)
+/* Returns the child's wait status. */
+static int make_capture(int from, int to, u64 size)
 {
-	int from = input->source->below ? plain_copy(input->source) : dup(input->fd);
-	int to = scratch_open(), status;
-	u64 size = max_t(u64, input->size, input->source->offset);
 	pid_t child = fork();
+	int status;
 
 	if (!child)
 		run_child(from, to, size);
-	if (child < 0 || waitpid(child, &status, 0) < 0)
-		die("cannot start a process to read %s: %m", input->info.name);
-	close(from);
+	if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
+		die("cannot start a process to read a trace.dat: %m");
+	return status;
+}
 
+/*
+ * Version 6 has all its descriptions before its pages, so the whole pages of a file
+ * that was cut can be read once empty ones stand in for the rest. Those take no space.
+ */
+static bool salvage(struct input *input, int to, u64 size)
+{
+	u64 budget = UINT64_MAX;
+	struct source *source = source_unwrap(source_file(input->fd, &budget));
+	bool salvaged = false;
+	u32 page_size = 0;
+
+	if (source_starts_with(source, VERSION_6_MAGIC, sizeof(VERSION_6_MAGIC)) &&
+	    source->available >= PAGE_SIZE_OFFSET + sizeof(page_size))
+		memcpy(&page_size, source->data + PAGE_SIZE_OFFSET, sizeof(page_size));
+	if (page_size) {
+		int from = plain_copy(source);
+
+		salvaged = !ftruncate(from, size - size % page_size) &&
+			   !ftruncate(from, size + MOST_MISSING) && !ftruncate(to, 0) &&
+			   !lseek(to, 0, SEEK_SET) && !make_capture(from, to, size) &&
+			   (u64)lseek(to, 0, SEEK_END) > EMPTY_CAPTURE_SIZE;
+		close(from);
+	}
+	source_close(source);
+	return salvaged;
+}
+
+void read_trace_dat(struct input *input)
+{
+	int from = input->source->below ? plain_copy(input->source) : dup(input->fd);
+	u64 size = input->source->below ? input->source->offset : input->size;
+	int to = scratch_open(), status = make_capture(from, to, size);
+
+	close(from);
+	if (outcome(status) == CHILD_UNREADABLE && !input->source->error &&
+	    salvage(input, to, size)) {
+		input_cut_short(input, "whole CPUs may be missing");
+		status = 0;
+	}
 	if (status || input->source->error) {
 		input_fail(input, "%s", explain(status));
 	} else {

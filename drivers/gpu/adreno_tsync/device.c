@@ -36,7 +36,7 @@ static int records_open(struct inode *inode, struct file *file)
 	tsync_ring_join();
 	tsync_ring_seek_end(&reader->cursor);
 	tsync_consumer_get();
-	/* A tracepoint's hook cannot wait for the optional events' counters, but we can. */
+	/* A tracepoint's hook cannot wait for the ready event's counters, but we can. */
 	tsync_attach_wait_tended();
 	return 0;
 }

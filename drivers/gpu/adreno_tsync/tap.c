@@ -199,15 +199,13 @@ static void go_first(struct trace_event_call *call)
 }
 
 /*
- * Even a disabled counter costs its event 60 instructions. Sync and ready come with
- * every batch, and no record depends on them, so theirs are made only while needed.
+ * Even a disabled counter costs its event 60 instructions. Ready comes with every
+ * batch and gives only ready_ns, so its counters are left until there is a consumer.
  */
 static bool wants_counters(int type)
 {
-	if (type == TSYNC_SYNC || type == TSYNC_READY)
-		return tap.kgsl.calls[type] && READ_ONCE(tap.enabled) &&
-		       !(tsync_scalar_trusted() & BIT(type));
-	return tap.kgsl.calls[type];
+	return tap.kgsl.calls[type] && !(tsync_scalar_trusted() & BIT(type)) &&
+	       (type != TSYNC_READY || READ_ONCE(tap.enabled));
 }
 
 static void release_counters(int type)
@@ -249,7 +247,8 @@ static bool watched(unsigned int cpu)
 	int type;
 
 	for_each_type(type)
-		if (wants_counters(type) && !alive(per_cpu_ptr(tap.cpus, cpu)->counters[type]))
+		if (type != TSYNC_READY && wants_counters(type) &&
+		    !alive(per_cpu_ptr(tap.cpus, cpu)->counters[type]))
 			return false;
 	return true;
 }
@@ -260,8 +259,10 @@ static int update_counters(void)
 
 	for_each_type(type) {
 		err = wants_counters(type) ? create_counters(type) : 0;
-		if (err)
+		if (err && type != TSYNC_READY)
 			return err;
+		if (err)
+			pr_warn_once("error %d in creating perf counters for ready_ns\n", err);
 	}
 
 	mutex_lock(&tap.lock);
@@ -319,8 +320,6 @@ int tsync_tap_tend(void)
 {
 	if (READ_ONCE(tap.enabled))
 		tsync_scalar_attach(&tap.kgsl);
-	else
-		tsync_scalar_detach();
 	return update_counters();
 }
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Linters and type checkers, and the module's build errors."""
 
+import collections
 import re
 import subprocess
 from pathlib import Path
@@ -11,8 +12,12 @@ from rig import modules
 from rig.host import ROOT, RigError, run
 
 SKIPPED = {"build", ".git", "__pycache__"}
-# Tracepoint headers are written in a macro language that checkpatch misreads.
-TRACE_MACROS = "OPEN_ENDED_LINE,PARENTHESIS_ALIGNMENT,SPACING,COMPLEX_MACRO,LONG_LINE_STRING"
+# By a text that marks the file: what checkpatch cannot help saying of it
+EXCUSED = {
+    "TRACE_HEADER_MULTI_READ": "SPACING,COMPLEX_MACRO",
+    "TSYNC_COMPAT_H": "LINUX_VERSION_CODE,CONSTANT_COMPARISON",
+    "TSYNC_NAMES_H": "COMPLEX_MACRO",
+}
 
 
 def files(*patterns):
@@ -25,12 +30,21 @@ def files(*patterns):
 
 @pytest.mark.parametrize("folder", ["drivers", "include", "tools", "tests"])
 def test_checkpatch(main_kernel, folder):
-    for is_trace_header in False, True:
-        chosen = [path for path in files("*.c", "*.h") if path.parts[0] == folder and
-                  is_trace_header == ("TRACE_HEADER_MULTI_READ" in (ROOT / path).read_text())]
-        if chosen:
-            run([main_kernel.source / "scripts/checkpatch.pl", "--terse", "--no-summary", "-f",
-                 *(["--ignore", TRACE_MACROS] * is_trace_header), *chosen], cwd=ROOT)
+    groups = collections.defaultdict(list)
+    for path in files("*.c", "*.h"):
+        if path.parts[0] == folder:
+            text = (ROOT / path).read_text()
+            groups[next((EXCUSED[mark] for mark in EXCUSED if mark in text), "")].append(path)
+    assert groups
+    for excused, paths in groups.items():
+        run([main_kernel.source / "scripts/checkpatch.pl", "--terse", "--no-summary",
+             f"--ignore={excused or 'NONE'}", "-f", *paths], cwd=ROOT)
+
+
+def test_c_lines_fit_100_columns_unless_they_hold_a_string():
+    assert not [f"{path}:{number}" for path in files("*.c", "*.h")
+                for number, line in enumerate((ROOT / path).read_text().splitlines(), 1)
+                if len(line.expandtabs()) > 100 and not re.search(r'".{20,}"', line)]
 
 
 def test_kernel_doc(main_kernel):

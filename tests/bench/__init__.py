@@ -2,6 +2,7 @@
 """make bench: prints the tables and writes build/bench.csv."""
 
 import csv
+from typing import Callable
 
 from rig import guest, kernel
 from rig.host import BUILD, RigError, say
@@ -17,7 +18,7 @@ def _tool() -> list[Figure]:
 
 def main(only: str) -> None:
     main_kernel = kernel.find(kernel.MAIN)
-    tables = {
+    tables: dict[str, tuple[str, Callable[[], list[Figure]]]] = {
         "accuracy": ("Accuracy against a simulated KGSL in QEMU",
                      lambda: accuracy.figures(main_kernel)),
         "cost": ("Cost in instructions, under QEMU's -icount shift=0",

@@ -52,7 +52,7 @@ class Run:
     syncs: list[Row] = field(default_factory=list)
 
     def lives(self) -> list[list[Pair]]:
-        return [list(pairs) for _, pairs in itertools.groupby(self.pairs, lambda p: p[1].life)]
+        return [list(life) for _, life in itertools.groupby(self.pairs, lambda p: int(p[1].life))]
 
     def after(self, ns: int) -> list[Pair]:
         """The batches submitted that long or more into the counter's life."""
@@ -124,7 +124,8 @@ def _rms(values: Iterable[list[float]]) -> float:
 
 def _violations_ppm(runs: list[Run]) -> float:
     timed = [pair for run in runs for pair in run.pairs if pair[0].start_ns]
-    return 1e6 * sum(records.error_ns(*pair) > pair[0].error_ns for pair in timed) / len(timed)
+    outside = [pair for pair in timed if records.error_ns(*pair) > pair[0].error_ns]
+    return 1e6 * len(outside) / len(timed)
 
 
 def _median_bound(runs: list[Run]) -> float:

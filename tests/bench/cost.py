@@ -146,7 +146,7 @@ def figures(kernel: Kernel) -> list[Figure]:
         Figure("perf_only_total_cost_ratio", total["perf"] / total["stock"]),
         Figure("trace_bytes_ratio", meters["ours"].trace_bytes / meters["stock"].trace_bytes,
                at_most=0.7),
-        Figure("irqs_off_max_insns", max(meters[name].worst for name in ("start", "direct", "ours")),
+        Figure("irqs_off_max_insns", max(meters[run].worst for run in ("start", "direct", "ours")),
                "with direct reads, wake-ups and overflow", 1500),
         Figure("idle_insns_per_event", in_kgsl["idle"] / EVENTS_PER_BATCH,
                "added to a tracepoint that is off", 60),
@@ -154,6 +154,6 @@ def figures(kernel: Kernel) -> list[Figure]:
                at_least=100000),
         Figure("memory_kib", _memory_kib(kernel), "8 CPUs", 2048),
         Figure("scaling_cost_ratio", max(flooded) / min(flooded),
-               "1 or 800 contexts, 1 or 10,000 in flight: " + ", ".join(f"{n:.0f}" for n in flooded)),
+               f"1 or 800 contexts, 1 or 10,000 in flight: {[round(n) for n in flooded]}"),
         *_delivery(kernel),
     ]

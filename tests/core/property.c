@@ -67,7 +67,8 @@ static void on_batch(void *data, const struct adreno_tsync_batch *batch)
 
 	REQUIRE(number < WORLD_BATCHES && !run->seen[number], batch);
 	REQUIRE(truth->retires == !(batch->quality & ADRENO_TSYNC_Q_NEVER_RETIRED), batch);
-	REQUIRE(batch->pid == 100 + (int)number % WORLD_CONTEXTS || (gap_odds && !batch->pid), batch);
+	REQUIRE(batch->pid == 100 + (int)number % WORLD_CONTEXTS || (gap_odds && !batch->pid),
+		batch);
 	REQUIRE(!batch->start_ns == !!(batch->quality & ADRENO_TSYNC_Q_NO_GPU_TIME), batch);
 	run->seen[number] = true;
 	run->records++;
@@ -116,7 +117,8 @@ static void feed(struct run *run, struct dice *dice)
 	const struct tsync_sink sink = {
 		.batch = on_batch, .clock = on_clock, .lost = on_lost, .data = run,
 	};
-	struct tsync_core *core = tsync_core_init(calloc(1, tsync_core_size(&config)), &config, &sink);
+	struct tsync_core *core =
+		tsync_core_init(calloc(1, tsync_core_size(&config)), &config, &sink);
 	const struct world *world = &run->world;
 
 	for (size_t i = 0; i < world->event_count;) {

@@ -26,7 +26,8 @@ struct device random_device(struct dice *dice, bool healthy)
 	device.drift = one_in(dice, 4) ? 0 : uniform(dice, -200e-6, 200e-6);
 	device.ramp_per_s = one_in(dice, 4) ? uniform(dice, -10e-9, 10e-9) : 0;
 	device.narrow = one_in(dice, 5);
-	device.first_ticks = one_in(dice, 2) ? WRAP - uniform(dice, 0, 2e7) : uniform(dice, 1, 3e14);
+	device.first_ticks = one_in(dice, 2) ? WRAP - uniform(dice, 0, 2e7) :
+					       uniform(dice, 1, 3e14);
 	device.floor_ns = uniform(dice, 50, 150);
 	device.frame_ns = 1e9 / frame_hz[(int)uniform(dice, healthy, 4)];
 	device.awake_ns = one_in(dice, 2) ? 300 * MS : 20 * SECOND;
@@ -97,7 +98,7 @@ static void sleep_and_wake(struct maker *maker)
 		maker->offset_ticks -= ticks * uniform(maker->dice, 0, 1);
 	else if (device->on_sleep == PAUSES)
 		maker->offset_ticks -= ticks;
-	else if (device->on_sleep == IS_RESEEDED)	/* after a suspend, or just off by a little */
+	else if (device->on_sleep == IS_RESEEDED)	/* after a suspend, or just a little off */
 		maker->offset_ticks += uniform(maker->dice, -100, 100) +
 				       (one_in(maker->dice, 2) ? uniform(maker->dice, 0, 1e11) : 0);
 }
@@ -123,7 +124,8 @@ static void submit(struct maker *maker, int number, enum mishap mishap)
 	if (mishap == TORN)
 		ticks += WRAP;
 	if (mishap == WILD)
-		ticks += (s64)(exp(uniform(maker->dice, 6, 25)) * (one_in(maker->dice, 2) ? 1 : -1));
+		ticks +=
+			(s64)(exp(uniform(maker->dice, 6, 25)) * (one_in(maker->dice, 2) ? 1 : -1));
 	maker->now_ns += sync_delay(maker->dice, device->floor_ns, STALL_ODDS);
 	if (device->source != FROM_SUBMITTED && mishap != LOSE_SYNC && mishap != LOSE_SUBMIT) {
 		event = add(maker, TSYNC_SYNC, number, maker->now_ns);
@@ -165,7 +167,8 @@ static void run_batch(struct maker *maker, int number, enum mishap mishap)
 	};
 	batch->end_ns = batch->start_ns + uniform(dice, 0.0001, 0.6) * maker->device->frame_ns;
 	maker->ring_free_ns[ring] = batch->end_ns;
-	maker->retired_ns[ring] = fmax(batch->end_ns + retire_delay(dice), maker->retired_ns[ring] + 9);
+	maker->retired_ns[ring] =
+		fmax(batch->end_ns + retire_delay(dice), maker->retired_ns[ring] + 9);
 
 	start = mishap == ZERO ? 0 : counter(maker, batch->start_ns - (mishap == STALE) * SECOND);
 	if (mishap == STEP) {
@@ -197,7 +200,8 @@ void make_world(struct world *world, const struct device *device, struct dice *d
 	world->first_timestamp = -(u32)uniform(dice, 1, 2 * WORLD_BATCHES);
 	maker.offset_ticks = device->first_ticks - oscillations(device, maker.now_ns);
 	for (int number = 0; number < WORLD_BATCHES; number++) {
-		enum mishap mishap = uniform(dice, FAULT, device->hides_submits ? MISHAPS : LOSE_SUBMIT);
+		enum mishap mishap =
+			uniform(dice, FAULT, device->hides_submits ? MISHAPS : LOSE_SUBMIT);
 
 		run_batch(&maker, number, one_in(dice, device->mishap_odds) ? mishap : NONE);
 		maker.now_ns += uniform(dice, 0, 0.5) * device->frame_ns;

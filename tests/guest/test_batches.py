@@ -11,9 +11,9 @@ from rig.host import BUILD
 from .checks import PROFILES, against_truth, any_profile, batches, need_profile, p99_ns, sure
 
 LOAD = "xr-load ms=2500 awake_min_ms=600 awake_max_ms=1200 sleep_ms=1200"
-FIELDS = ("ctx timestamp prio rb flags pid tid queued_ns ready_ns submit_ns ring_ns start_ns end_ns "
-          "gmu_retire_ns retired_ns active_ns start_ticks end_ticks epoch boot_offset_ns error_ns "
-          "quality").split()
+FIELDS = ("ctx timestamp prio rb flags pid tid queued_ns ready_ns submit_ns ring_ns start_ns "
+          "end_ns gmu_retire_ns retired_ns active_ns start_ticks end_ticks epoch boot_offset_ns "
+          "error_ns quality").split()
 
 
 def contents(rows):

@@ -83,7 +83,8 @@ def test_layouts_of_real_devices(boot, main_kernel, shared_data):
     usable = 0
     for name, (events, offsets) in devices.items():
         for event, fields in offsets.items():
-            assert [field[:3] for field in layouts.fields_in(result.text(f"{name}.{event}"))] == fields
+            built = layouts.fields_in(result.text(f"{name}.{event}"))
+            assert [field[:3] for field in built] == fields
         if "ticks" in [field for _, field in events["adreno_cmdbatch_submitted"]]:
             check_records(result, name, events)
             usable += 1

@@ -73,8 +73,8 @@ def test_deep_suspend(boot, kernel):
     pairs = sure(against_truth(result))
     offsets = [round((batch.boot_offset_ns - pairs[0][0].boot_offset_ns) / 50e6)
                for batch, _ in pairs]
-    assert [(offset, len({batch.epoch for _, (batch, _) in group})) for offset, group in
-            itertools.groupby(zip(offsets, pairs), lambda item: item[0])] == [(0, 1), (1, 1), (2, 1)]
+    assert sorted(offsets) == offsets
+    assert set(zip(offsets, (batch.epoch for batch, _ in pairs))) == {(0, 1), (1, 2), (2, 3)}
 
 
 def test_attach_with_batches_in_flight(boot, main_kernel):

@@ -45,11 +45,12 @@ def test_line_coverage(boot, main_kernel, tmp_path):
     files, _ = faults.files(main_kernel, module)
     script = UNLOAD.join([*(SCENARIOS[name].script() for name in TOUR), *OTHERS,
                           "load_kgsl quest3" + faults.SCRIPT])
-    result = boot(main_kernel, script + f"""
+    script += f"""
         cd /sys/kernel/debug/gcov{objects}
         for file in *.gcda core/*.gcda; do cat $file >/out/$(basename $file); done
-        """, files={**files, "adreno_tsync.ko": module}, timeout=1200,
-        qemu=board.qemu_options(tmp_path, board.SOCS["anorak"], 2))
+        """
+    result = boot(main_kernel, script, files={**files, "adreno_tsync.ko": module}, timeout=1200,
+                  qemu=board.qemu_options(tmp_path, board.SOCS["anorak"], 2))
 
     lines = {}
     for notes in objects.rglob("*.gcno"):
@@ -63,6 +64,6 @@ def test_line_coverage(boot, main_kernel, tmp_path):
     (result / "uncovered").write_text("".join(f"{file}:{line}\n" for file, line in sorted(lines)
                                               if not lines[file, line]))
     for part, in_core in ("module", False), ("core", True):
-        run_or_not = [hit for (file, _), hit in lines.items() if file.startswith("core/") == in_core]
-        print(f"{part}: {sum(run_or_not)} of {len(run_or_not)} lines")
-        assert len(run_or_not) > 500 and sum(run_or_not) >= 0.9 * len(run_or_not)
+        hits = [hit for (file, _), hit in lines.items() if file.startswith("core/") == in_core]
+        print(f"{part}: {sum(hits)} of {len(hits)} lines")
+        assert len(hits) > 500 and sum(hits) >= 0.9 * len(hits)

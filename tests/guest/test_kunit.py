@@ -12,7 +12,7 @@ def test_kunit(boot, kernel):
         pytest.skip("KUnit runs on 6.1 and later")
     log = boot(kernel, "insmod /kunit.ko", files={"kunit.ko": modules.kunit(kernel)},
                append="kmemleak=off kunit.enable=1").text("dmesg")
-    assert "not ok" not in log, "\n".join(re.findall(r"(?s)# \w+: [A-Z]+ FAILED.*?not ok.*?\n", log))
+    assert "not ok" not in log, log[log.find("FAILED") - 200:]
     cases = {name for path in ROOT.glob("tests/kunit/*.c")
              for name in re.findall(r"KUNIT_CASE\((\w+)", path.read_text())}
     assert len(cases) > 20 and cases <= set(re.findall(r" ok \d+ (?:- )?(\w+)", log))

@@ -115,7 +115,7 @@ def test_overload_is_counted_and_no_record_is_torn(torture, rounds):
     each = rounds(6000, 150000)
     flood = (f"kgsl-script flood batches={each} per_second=1000000 burst=128 contexts=5 "
              "in_flight=20 vanish_every=13")
-    result = torture(f"""
+    result = torture("""
         load_kgsl quest3
         load_tsync queue_events=64 ring_records=64 hang_ms=3600000
         until_stopped timeout -s KILL 1 dd if=/dev/adreno_tsync bs=176

@@ -39,9 +39,11 @@ static long sim_ioctl(struct file *file, unsigned int command, unsigned long arg
 			return -EINVAL;
 		return wait_event_interruptible(context->wait, !READ_ONCE(context->unfinished));
 	case SIM_IOC_FIRE:
-		return copy_from_user(&event, user, sizeof(event)) ? -EFAULT : sim_script_fire(&event);
+		return copy_from_user(&event, user, sizeof(event)) ? -EFAULT :
+								     sim_script_fire(&event);
 	case SIM_IOC_FLOOD:
-		return copy_from_user(&flood, user, sizeof(flood)) ? -EFAULT : sim_script_flood(&flood);
+		return copy_from_user(&flood, user, sizeof(flood)) ? -EFAULT :
+								     sim_script_flood(&flood);
 	}
 	return -ENOTTY;
 }

@@ -59,8 +59,8 @@ static struct sim_batch *running(u64 *change_ns)
 	for (ring = 0; ring < SIM_RINGS && !hung; ring++) {
 		batch = list_first_entry_or_null(&rings[ring], struct sim_batch, node);
 		if (batch && batch->runnable_ns <= clock_ns) {
-			*change_ns = min(*change_ns,
-					 clock_ns + batch->job.duration_ns - batch->truth.active_ns);
+			*change_ns = min(*change_ns, clock_ns + batch->job.duration_ns -
+							     batch->truth.active_ns);
 			return batch;
 		}
 		if (batch)
@@ -110,7 +110,8 @@ static void set_timer(u64 change_ns)
 	if (hung)
 		change_ns = min(change_ns, clock_ns);
 	if (change_ns != U64_MAX)
-		hrtimer_start(&timer, max_t(s64, change_ns - ktime_get_raw_ns(), 0), HRTIMER_MODE_REL);
+		hrtimer_start(&timer, max_t(s64, change_ns - ktime_get_raw_ns(), 0),
+			      HRTIMER_MODE_REL);
 }
 
 void sim_gpu_catch_up(void)

@@ -289,7 +289,8 @@ DECLARE_EVENT_CLASS(kgsl_context_end,
 	TP_fast_assign(DEVICE_ASSIGN; __entry->id = e->ctx;),
 	TP_printk("d_name=%s ctx=%u", __get_str(device_name), __entry->id)
 );
-DEFINE_EVENT(kgsl_context_end, kgsl_context_detach, TP_PROTO(const struct sim_event *e), TP_ARGS(e));
+DEFINE_EVENT(kgsl_context_end, kgsl_context_detach, TP_PROTO(const struct sim_event *e),
+	     TP_ARGS(e));
 DEFINE_EVENT(kgsl_context_end, kgsl_context_destroy, TP_PROTO(const struct sim_event *e),
 	     TP_ARGS(e));
 

@@ -19,7 +19,8 @@ static int prepare(void)
 
 static int enter(suspend_state_t state)
 {
-	u64 end = read_sysreg(cntvct_el0) + (u64)suspend_ms * arch_timer_get_cntfrq() / MSEC_PER_SEC;
+	u64 end =
+		read_sysreg(cntvct_el0) + (u64)suspend_ms * arch_timer_get_cntfrq() / MSEC_PER_SEC;
 	int i;
 
 	/* Reading the counter is slow to emulate, so do it seldom. */

@@ -36,7 +36,9 @@ int harness_init(struct kunit *test)
 		.hang_ns = HANG_NS,
 	};
 	struct harness *h = kunit_kzalloc(test, sizeof(*h), GFP_KERNEL);
-	struct tsync_sink sink = { .batch = on_batch, .clock = on_clock, .lost = on_lost, .data = h };
+	struct tsync_sink sink = {
+		.batch = on_batch, .clock = on_clock, .lost = on_lost, .data = h
+	};
 	void *memory = h ? vzalloc(tsync_core_size(&config)) : NULL;
 
 	if (!memory)
@@ -135,7 +137,8 @@ void expect_accurate(struct kunit *test, u64 ns)
 	pass(h, 2 * FRAME);
 	KUNIT_EXPECT_EQ(test, h->last.timestamp, h->timestamp);
 	KUNIT_EXPECT_EQ(test, h->last.quality, 0);
-	KUNIT_EXPECT_LE(test, abs((s64)(h->last.start_ns - start_ns)), min_t(u64, ns, h->last.error_ns));
+	KUNIT_EXPECT_LE(test, abs((s64)(h->last.start_ns - start_ns)),
+			min_t(u64, ns, h->last.error_ns));
 }
 
 MODULE_DESCRIPTION("KUnit tests of adreno_tsync's core");

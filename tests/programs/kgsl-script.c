@@ -67,13 +67,20 @@ static void nonsense(int gpu)
 	while (events--) {
 		if (!one_in(&dice, 8))
 			event = (struct sim_event){
-				.type = uniform(&dice, 0, one_in(&dice, 8) ? SIM_PWRLEVEL : SIM_DONE),
-				.ticks = any_number(&dice), .start = any_number(&dice),
-				.end = any_number(&dice), .ring = any_number(&dice),
-				.gmu = any_number(&dice), .active = any_number(&dice),
-				.ctx = any_number(&dice), .timestamp = any_number(&dice),
-				.flags = any_number(&dice), .prio = any_number(&dice),
-				.rb = any_number(&dice), .inflight = any_number(&dice),
+				.type = uniform(&dice, 0,
+						one_in(&dice, 8) ? SIM_PWRLEVEL : SIM_DONE),
+				.ticks = any_number(&dice),
+				.start = any_number(&dice),
+				.end = any_number(&dice),
+				.ring = any_number(&dice),
+				.gmu = any_number(&dice),
+				.active = any_number(&dice),
+				.ctx = any_number(&dice),
+				.timestamp = any_number(&dice),
+				.flags = any_number(&dice),
+				.prio = any_number(&dice),
+				.rb = any_number(&dice),
+				.inflight = any_number(&dice),
 				.value = any_number(&dice),
 			};
 		MUST(ioctl(gpu, SIM_IOC_FIRE, &event));

@@ -55,7 +55,8 @@ static void misread(int ring)
 
 static void mismap(int ring)
 {
-	struct adreno_tsync_page *page = (void *)MUST(mmap(NULL, PAGE, PROT_READ, MAP_SHARED, ring, 0));
+	struct adreno_tsync_page *page =
+		(void *)MUST(mmap(NULL, PAGE, PROT_READ, MAP_SHARED, ring, 0));
 	size_t size = page->data_offset + page->record_count * page->record_size;
 	uint64_t *words = (void *)MUST(mmap(NULL, size, PROT_READ, MAP_SHARED, ring, 0));
 

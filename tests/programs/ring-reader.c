@@ -158,7 +158,8 @@ static void by_perf(char **command)
 		pages[cpu] = (void *)MUST(mmap(NULL, PAGE + PERF_BYTES, PROT_READ | PROT_WRITE,
 					       MAP_SHARED, leader, 0));
 		for (int i = 0; i < 3; i++)
-			MUST(ioctl(open_tracepoint(others[i], cpu), PERF_EVENT_IOC_SET_OUTPUT, leader));
+			MUST(ioctl(open_tracepoint(others[i], cpu), PERF_EVENT_IOC_SET_OUTPUT,
+				   leader));
 	}
 	start(command);
 	MUST(wait(&exit_status));

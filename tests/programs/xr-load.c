@@ -107,7 +107,8 @@ static void *run_frames(void *data)
 			at_ns += busy_ns ? sleep_ms * MS : 0;
 			rest_ns = busy_ns + uniform(&shared, awake_min_ms, awake_max_ms) * MS;
 		}
-		sleep_until(began_ns + at_ns + (app->phase + uniform(&app->dice, 0, 0.02)) * frame_ns);
+		sleep_until(began_ns + at_ns +
+			    (app->phase + uniform(&app->dice, 0, 0.02)) * frame_ns);
 		app->draw(app);
 	}
 	MUST(ioctl(app->gpu, SIM_IOC_WAIT));

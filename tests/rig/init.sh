@@ -16,7 +16,7 @@ ln -s /sys/kernel/tracing /tracing
 cd /out || exit
 sh -e /script >log 2>&1
 echo $? >status
-dmesg >dmesg
+dmesg >/out/dmesg
 tar cf /dev/vda .
 sync
 poweroff -f

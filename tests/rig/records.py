@@ -7,7 +7,7 @@ import re
 import struct
 from pathlib import Path
 from types import SimpleNamespace as Row
-from typing import Iterable, Sequence
+from typing import Iterable, Mapping, Sequence
 
 QUALITIES = ("unlocked disjoint clamped replayed faulted never_retired no_gpu_time implausible "
              "no_submit skipped detached unreliable events_lost cut_short").split()
@@ -26,7 +26,7 @@ TRACE_LINE = re.compile(r"\s*(.*?)-(\d+)\s+(?:\(.*?\)\s+)?\[\d+\]\s+(?:\S+\s+)?"
                         r"(\d+)\.(\d+):\s+(\w+):\s*(.*)")
 
 
-def _batch(fields: dict[str, int | bytes]) -> dict[str, object]:
+def _batch(fields: Mapping[str, int | bytes]) -> Mapping[str, object]:
     quality, thread = fields["quality"], fields["thread"]
     assert isinstance(quality, int) and isinstance(thread, bytes)
     return {**fields, "thread": thread.split(b"\0")[0].decode(errors="replace"),
@@ -86,7 +86,8 @@ def perf(path: Path, formats: str) -> list[Row]:
         for name, array, offset, width, signed in fields:
             cell = raw[int(offset):int(offset) + int(width)]
             values[name] = cell if array else int.from_bytes(cell, "little", signed=signed == "1")
-        rows.append(Row(kind=kind, **(_batch(values) if "quality" in values else values)))
+        decoded: Mapping[str, object] = _batch(values) if "quality" in values else values
+        rows.append(Row(kind=kind, **decoded))
     return rows
 
 
@@ -101,7 +102,7 @@ def _in_lifetimes(rows: Iterable[Row]) -> dict[tuple[int, int, int], Row]:
     """Context ids are reused, so number each occurrence of an id and timestamp."""
     seen: collections.Counter[tuple[int, int]] = collections.Counter()
     keyed = {}
-    for row in sorted(rows, key=lambda row: row.submit_ns or row.queued_ns or row.retired_ns):
+    for row in sorted(rows, key=lambda row: int(row.submit_ns or row.queued_ns or row.retired_ns)):
         seen[row.ctx, row.timestamp] += 1
         keyed[row.ctx, row.timestamp, seen[row.ctx, row.timestamp]] = row
     return keyed

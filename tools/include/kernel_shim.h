@@ -44,7 +44,7 @@ static inline s64 div64_s64(s64 dividend, s64 divisor)
 
 static inline u64 mul_u64_u32_shr(u64 a, u32 b, unsigned int shift)
 {
-	return (unsigned __int128)a * b >> shift;
+	return (__uint128_t)a * b >> shift;
 }
 
 struct cyclecounter {

@@ -15,32 +15,33 @@ struct wanted_field {
 	  sizeof(((struct tsync_event *)NULL)->member), needed }
 #define NEED(name, member)	FIELD(name, member, true)
 #define WANT(name, member)	FIELD(name, member, false)
-#define BATCH			NEED("id", ctx), NEED("timestamp", timestamp)
+#define CTX			NEED("id", ctx)
+#define TIMESTAMP		NEED("timestamp", timestamp)
 
 static const struct {
 	const char *name;
 	struct wanted_field fields[TSYNC_MAX_FIELDS];
 } events[TSYNC_EVENT_TYPES] = {
 	[TSYNC_QUEUED] = { "adreno_cmdbatch_queued", {
-		BATCH, WANT("flags", flags), WANT("prio", prio) } },
-	[TSYNC_READY] = { "adreno_cmdbatch_ready", { BATCH, WANT("prio", prio) } },
+		CTX, TIMESTAMP, WANT("flags", flags), WANT("prio", prio) } },
+	[TSYNC_READY] = { "adreno_cmdbatch_ready", { CTX, TIMESTAMP, WANT("prio", prio) } },
 	[TSYNC_SYNC] = { "adreno_cmdbatch_sync", {
 		WANT("id", ctx), WANT("timestamp", timestamp), NEED("ticks", sample.ticks) } },
 	[TSYNC_SUBMITTED] = { "adreno_cmdbatch_submitted", {
-		BATCH, NEED("ticks", sample.ticks), WANT("flags", flags), WANT("prio", prio),
-		WANT("rb_id", rb) } },
+		CTX, TIMESTAMP, NEED("ticks", sample.ticks), WANT("flags", flags),
+		WANT("prio", prio), WANT("rb_id", rb) } },
 	[TSYNC_RETIRED] = { "adreno_cmdbatch_retired", {
-		BATCH, NEED("start", retired.start), NEED("retire", retired.end),
+		CTX, TIMESTAMP, NEED("start", retired.start), NEED("retire", retired.end),
 		WANT("flags", flags), WANT("prio", prio), WANT("rb_id", rb),
 		WANT("inflight", retired.inflight), WANT("recovery", retired.recovery),
 		WANT("submitted_to_rb", retired.ring), WANT("retired_on_gmu", retired.gmu),
 		WANT("active", retired.active) } },
-	[TSYNC_FAULT] = { "adreno_cmdbatch_fault", { BATCH } },
+	[TSYNC_FAULT] = { "adreno_cmdbatch_fault", { CTX, TIMESTAMP } },
 	[TSYNC_GMU_SYNC] = { "gmu_ao_sync", { NEED("ticks", sample.ticks) } },
 	[TSYNC_POWER] = { "kgsl_pwr_set_state", { NEED("state", power_state) } },
-	[TSYNC_CONTEXT_CREATE] = { "kgsl_context_create", { NEED("id", ctx) } },
-	[TSYNC_CONTEXT_DETACH] = { "kgsl_context_detach", { NEED("id", ctx) } },
-	[TSYNC_CONTEXT_DESTROY] = { "kgsl_context_destroy", { NEED("id", ctx) } },
+	[TSYNC_CONTEXT_CREATE] = { "kgsl_context_create", { CTX } },
+	[TSYNC_CONTEXT_DETACH] = { "kgsl_context_detach", { CTX } },
+	[TSYNC_CONTEXT_DESTROY] = { "kgsl_context_destroy", { CTX } },
 };
 
 const char *tsync_event_name(enum tsync_event_type type)

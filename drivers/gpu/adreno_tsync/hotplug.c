@@ -56,7 +56,8 @@ int tsync_hotplug_init(void)
 
 	if (err)
 		return err;
-	resume_device = platform_device_register_simple(KBUILD_MODNAME, PLATFORM_DEVID_NONE, NULL, 0);
+	resume_device =
+		platform_device_register_simple(KBUILD_MODNAME, PLATFORM_DEVID_NONE, NULL, 0);
 	err = PTR_ERR_OR_ZERO(resume_device);
 	if (err)
 		goto err_driver;

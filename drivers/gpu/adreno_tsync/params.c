@@ -29,9 +29,9 @@ MODULE_PARM_DESC(queue_events, "KGSL events that can await processing, a power o
 module_param_named(ring_records, tsync_params.ring_records, uint, 0400);
 MODULE_PARM_DESC(ring_records, "Records in the ring, a power of two (2048)");
 module_param_named(hang_ms, tsync_params.hang_ms, uint, 0400);
-MODULE_PARM_DESC(hang_ms, "Report a batch as never retired after this long with no progress (5000)");
+MODULE_PARM_DESC(hang_ms, "Give up on a batch after this long with no progress (5000)");
 module_param_named(direct, tsync_params.direct, int, 0400);
-MODULE_PARM_DESC(direct, "Read the counter's register: 0 never, 1 yes, -1 if an overlay names it (-1)");
+MODULE_PARM_DESC(direct, "Read the register: 0 never, 1 yes, -1 if an overlay names it (-1)");
 module_param_named(scalar_probes, tsync_params.scalar_probes, bool, 0400);
 MODULE_PARM_DESC(scalar_probes, "Take sync and ready from their arguments where that is safe (Y)");
 

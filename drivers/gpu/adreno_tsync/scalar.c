@@ -120,7 +120,8 @@ void tsync_scalar_attach(const struct tsync_kgsl *kgsl)
 		/* Failing to register loses nothing but time. */
 		if (call && !route->tracepoint &&
 		    tsync_callable_as(route->probe, call->class->perf_probe) &&
-		    !tracepoint_probe_register_prio(call->tp, route->probe, route, TSYNC_SCALAR_PRIO))
+		    !tracepoint_probe_register_prio(call->tp, route->probe, route,
+						    TSYNC_SCALAR_PRIO))
 			WRITE_ONCE(route->tracepoint, call->tp);
 	}
 }

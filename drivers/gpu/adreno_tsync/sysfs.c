@@ -106,9 +106,9 @@ static ssize_t attach_store(struct device *device, struct device_attribute *attr
 
 #define TEXT(name) (&(struct device_attribute)__ATTR(name, 0400, name##_show, NULL).attr)
 #define NUMBER(part, name, is_signed) \
-	(&(struct number_attribute){ __ATTR(name, 0400, number_show, NULL), \
+	(&((struct number_attribute){ __ATTR(name, 0400, number_show, NULL), \
 		offsetof(struct status, part.name), sizeof(((struct status *)NULL)->part.name), \
-		is_signed }.attribute.attr)
+		is_signed }).attribute.attr)
 #define STAT(name) NUMBER(stats, name, false)
 
 static struct device_attribute attach_attribute = __ATTR(attach, 0600, attach_show, attach_store);

@@ -123,7 +123,7 @@ enum adreno_tsync_reason {
 
 /* Why a clock record was sent */
 enum adreno_tsync_cause {
-	ADRENO_TSYNC_CAUSE_SNAPSHOT = 0,	/* a consumer arrived, or this is the mapping's copy */
+	ADRENO_TSYNC_CAUSE_SNAPSHOT = 0,	/* a consumer arrived; or the mapping's copy */
 	ADRENO_TSYNC_CAUSE_FIRST_SAMPLE = 1,
 	ADRENO_TSYNC_CAUSE_STEP = 2,		/* new epoch: the counter stepped while awake */
 	ADRENO_TSYNC_CAUSE_WAKE = 3,		/* new epoch: it stepped in a sleep or reset */

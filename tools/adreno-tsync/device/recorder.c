@@ -101,7 +101,8 @@ static bool tick(void *data, u64 now_ns)
 
 	take_snapshot(recorder, due);
 	if (recorder->window && elapsed_ns > recorder->last_ns)
-		window_advance(recorder->window, session->began_ns + elapsed_ns - recorder->last_ns);
+		window_advance(recorder->window,
+			       session->began_ns + elapsed_ns - recorder->last_ns);
 	if (due) {
 		recorder->housekeeping_due_ns = now_ns + HOUSEKEEPING_NS;
 		fflush(recorder->file);

@@ -174,8 +174,10 @@ static bool agrees(const struct tsync_clock *clock, struct tsync_point point, s6
 		limit_ns = min_t(u64, limit_ns, tsync_interval_error(
 			tsync_epoch_interval(epoch, &evidence, epoch->last.ns, epoch->last.ns), 0));
 
-	return tsync_abs(late_ns) <= limit_ns + min_t(u64, MAX_DRIFT_NS,
-		tsync_drift_ns(tsync_abs(point.ns - epoch->last.ns), rate_error_ppb(clock, point.ns)));
+	return tsync_abs(late_ns) <=
+	       limit_ns + min_t(u64, MAX_DRIFT_NS,
+				tsync_drift_ns(tsync_abs(point.ns - epoch->last.ns),
+					       rate_error_ppb(clock, point.ns)));
 }
 
 /* Add @sample to the newest epoch, or return false and how far above its fit it is. */
@@ -193,7 +195,8 @@ static bool admit(struct tsync_clock *clock, const struct tsync_sample *raw, s64
 		accept(clock, &sample, *late_ns);
 		return true;
 	}
-	if (epoch->witnesses > 1 || sample.after_break || *late_ns > 0 || *late_ns < -TSYNC_STALL_NS)
+	if (epoch->witnesses > 1 || sample.after_break || *late_ns > 0 ||
+	    *late_ns < -TSYNC_STALL_NS)
 		return false;
 
 	/* The fit stood on one sample, and that was a stall. */
@@ -317,7 +320,8 @@ const struct tsync_epoch *tsync_clock_epoch_at(const struct tsync_clock *clock, 
 	const struct tsync_epoch *epoch = clock->epoch;
 
 	while (epoch && epoch->first_ns > ns && epoch->number > 1) {
-		const struct tsync_epoch *before = &clock->epochs[(epoch->number - 1) % TSYNC_EPOCHS];
+		const struct tsync_epoch *before =
+			&clock->epochs[(epoch->number - 1) % TSYNC_EPOCHS];
 
 		epoch = before == clock->epoch ? NULL : before;
 	}

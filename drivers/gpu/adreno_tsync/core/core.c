@@ -196,7 +196,8 @@ static void describe_batch(const struct tsync_core *core, u32 ctx, const struct 
 		.queued_ns = batch->queued_ns,
 		.ready_ns = batch->ready_ns,
 		.submit_ns = batch->submitted_ns,
-		.boot_offset_ns = batch->submitted_ns ? batch->boot_offset_ns : core->boot_offset_ns,
+		.boot_offset_ns = batch->submitted_ns ? batch->boot_offset_ns :
+							core->boot_offset_ns,
 		.ctx = ctx,
 		.timestamp = batch->timestamp,
 		.prio = batch->prio,
@@ -288,7 +289,8 @@ static void take_submitted(struct tsync_core *core, const struct tsync_event *ev
 
 	if (event->sample.boot_offset_ns != ADRENO_TSYNC_NO_OFFSET)
 		core->boot_offset_ns = event->sample.boot_offset_ns;
-	if (event->sample.ticks != core->sync_ticks && event->sample.ticks != core->clock.last_ticks)
+	if (event->sample.ticks != core->sync_ticks &&
+	    event->sample.ticks != core->clock.last_ticks)
 		take_sample(core, event, ADRENO_TSYNC_SOURCE_SUBMITTED);
 
 	batch = tsync_tracker_submitted(&core->tracker, event, core->now_ns);

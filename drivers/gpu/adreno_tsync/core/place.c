@@ -35,9 +35,11 @@ static s64 time_of(const struct tsync_epoch *epoch, u64 ticks)
 	return tsync_fit_ns(&epoch->fit, tsync_epoch_unwrap(epoch, ticks, epoch->last.ticks));
 }
 
-static bool could_end_at(const struct placement *at, s64 ns, const struct adreno_tsync_batch *record)
+static bool could_end_at(const struct placement *at, s64 ns,
+			 const struct adreno_tsync_batch *record)
 {
-	return ns >= at->start && ns <= (s64)(record->retired_ns + tsync_epoch_late_limit(at->epoch));
+	return ns >= at->start &&
+	       ns <= (s64)(record->retired_ns + tsync_epoch_late_limit(at->epoch));
 }
 
 /* A suspect may be a stall, or a step at any time since the sample before it. */
@@ -62,7 +64,8 @@ static bool locate(struct placement *at, const struct tsync_clock *clock,
 	struct tsync_block evidence;
 	u64 from_ns;
 
-	if (!epoch || !tsync_envelope_evidence(&clock->envelope, epoch->number, known_ns, &evidence))
+	if (!epoch ||
+	    !tsync_envelope_evidence(&clock->envelope, epoch->number, known_ns, &evidence))
 		return false;
 
 	at->epoch = epoch;
@@ -73,7 +76,8 @@ static bool locate(struct placement *at, const struct tsync_clock *clock,
 	from_ns = record->submit_ns ?: (u64)clamp_t(s64, at->start, 0, known_ns);
 	at->interval = tsync_epoch_interval(epoch, &evidence, from_ns, record->retired_ns);
 
-	if (clock->suspect_count && epoch == clock->epoch && touched_by_suspect(at, clock, record)) {
+	if (clock->suspect_count && epoch == clock->epoch &&
+	    touched_by_suspect(at, clock, record)) {
 		if (tsync_abs(clock->suspect_late_ns) > TSYNC_STALL_NS)
 			return false;
 		at->interval.low += min_t(s64, clock->suspect_late_ns, 0);
@@ -93,7 +97,8 @@ static bool locate(struct placement *at, const struct tsync_clock *clock,
 static void follow_ring(struct placement *at, const struct tsync_placer *placer, u32 ring)
 {
 	if (!at->anchored && ring < TSYNC_RINGS)
-		at->earliest = max_t(s64, at->earliest, placer->rings[ring].end.ns - TSYNC_PROMPT_NS);
+		at->earliest =
+			max_t(s64, at->earliest, placer->rings[ring].end.ns - TSYNC_PROMPT_NS);
 }
 
 static u32 broken_causality(const struct placement *at, const struct adreno_tsync_batch *record)

@@ -2,8 +2,8 @@
 #include "fit.h"
 #include "tracker.h"
 
-#define for_each_context(context, tracker) \
-	for (context = (tracker)->contexts; context < (tracker)->contexts + TSYNC_CONTEXTS; context++)
+#define for_each_context(each, tracker) \
+	for (each = (tracker)->contexts; each < (tracker)->contexts + TSYNC_CONTEXTS; each++)
 
 /* A full pool sheds this share of itself at once, to spread the cost of finding whose. */
 #define EVICT_SHARE	64
@@ -123,7 +123,8 @@ static struct tsync_batch *find(struct tsync_tracker *tracker, struct tsync_cont
 
 	if (context->tail && tsync_timestamp_before(pool[context->tail].timestamp, timestamp))
 		before = context->tail;
-	else if (context->cursor && tsync_timestamp_before(pool[context->cursor].timestamp, timestamp))
+	else if (context->cursor &&
+		 tsync_timestamp_before(pool[context->cursor].timestamp, timestamp))
 		before = context->cursor;
 
 	index = before ? pool[before].next : context->head;
@@ -229,15 +230,16 @@ const struct tsync_batch *tsync_tracker_submitted(struct tsync_tracker *tracker,
 		return NULL;
 
 	batch = find_or_add(tracker, context, event);
+	if (batch->submit_ticks && batch->submit_ticks == event->sample.ticks)
+		return NULL;
 	if (!batch->submitted_ns) {
 		/* It replays a batch whose first submit was dropped. */
-		if (context->unseen && !tsync_timestamp_before(context->unseen_last, event->timestamp))
+		if (context->unseen &&
+		    !tsync_timestamp_before(context->unseen_last, event->timestamp))
 			context->unseen--;
 		if (!context->in_flight++)
 			context->progress_ns = now_ns;
 		tracker->in_flight++;
-	} else if (batch->submit_ticks == event->sample.ticks && event->sample.ticks) {
-		return NULL;
 	} else {
 		batch->quality |= ADRENO_TSYNC_Q_REPLAYED;
 		context->progress_ns = now_ns;
@@ -265,7 +267,8 @@ static void overtake(struct tsync_tracker *tracker, struct tsync_context *contex
 	if (context->unseen && !tsync_timestamp_before(event->timestamp, context->unseen_last))
 		write_off_unseen(tracker, context);
 
-	if (context->has_given_up && tsync_timestamp_before(context->given_up_last, event->timestamp))
+	if (context->has_given_up &&
+	    tsync_timestamp_before(context->given_up_last, event->timestamp))
 		context->has_given_up = false;
 	context->has_retired = true;
 	context->retired = event->timestamp;
@@ -350,7 +353,8 @@ static void cross_gap(struct tsync_tracker *tracker, struct tsync_context *conte
 	/* A dropped submit of a batch that was in flight already is a replay. */
 	if (context->unseen && gap->submits && gap->first_submitted == context->unseen_last)
 		unseen--;
-	for (index = context->head; index && gap->submits && !gap->renewed; index = pool[index].next)
+	for (index = context->head; index && gap->submits && !gap->renewed;
+	     index = pool[index].next)
 		if (pool[index].submitted_ns &&
 		    !tsync_timestamp_before(pool[index].timestamp, gap->first_submitted))
 			unseen--;
@@ -407,8 +411,9 @@ u64 tsync_tracker_expire(struct tsync_tracker *tracker, u64 now_ns)
 
 	for_each_context(context, tracker)
 		if (context->in_flight)
-			waiting_since_ns = min_t(u64, waiting_since_ns,
-						 expire_context(tracker, context, now_ns - hang_ns));
+			waiting_since_ns =
+				min_t(u64, waiting_since_ns,
+				      expire_context(tracker, context, now_ns - hang_ns));
 	tracker->check_ns = waiting_since_ns + hang_ns;
 	return tracker->in_flight ? tracker->check_ns : TSYNC_NEVER;
 }

@@ -76,8 +76,18 @@ def test_hotplug_misses_nothing_outside_blind_intervals(boot, kernel):
     assert int(result.sysfs()["stats/blind_intervals"]) == len(losses(result))
     for lost in losses(result):
         assert lost.where == BLIND and 0 < lost.to_ns - lost.from_ns < 1e9
-    # Meta's 4.19 keeps its counters through hotplug, so it is never blind.
-    assert {lost.cpu for lost in losses(result)} == {1, 2} or kernel.version < (5, 0)
+    assert {lost.cpu for lost in losses(result)} == {1, 2}
+
+
+def test_hotplug_wakes_no_counter_that_has_no_consumer(boot, kernel):
+    result = boot(kernel, f"""
+        load_kgsl {any_profile(kernel)}
+        load_tsync
+        deep_suspend
+        taskset 2 xr-load ms=100
+        save_sysfs
+        """)
+    assert result.sysfs()["stats/events"] == "0"
 
 
 def test_no_consumer_no_work_and_no_wakeups_while_idle(boot, main_kernel):

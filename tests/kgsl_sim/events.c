@@ -135,7 +135,8 @@ struct sim_event sim_event_of(enum sim_event_type type, const struct sim_batch *
 		.type = type,
 		.ctx = batch->context->id,
 		.timestamp = batch->job.timestamp,
-		.flags = batch->job.flags,
+		/* KGSL never copies a sync object's flags. */
+		.flags = batch->job.flags & ~KGSL_SYNC,
 		.prio = batch->context->prio,
 		.rb = batch->context->prio / 4,
 		.inflight = 1,

@@ -93,6 +93,50 @@ static void later_retire_abandons_across_the_wrap(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, tsync_core_stats(h->core)->never_submitted, 1);
 }
 
+static void sync_object_disturbs_nothing(struct kunit *test)
+{
+	struct harness *h = test->priv;
+
+	launch(h, 1, 7);
+	send(h, TSYNC_QUEUED, 1, 0);
+	retire(h, 1, 7);
+	KUNIT_EXPECT_EQ(test, h->records, 1);
+	KUNIT_EXPECT_EQ(test, h->last.tid, 207);
+}
+
+static void flushed_timestamps_do_not_haunt_the_next_owner(struct kunit *test)
+{
+	struct harness *h = test->priv;
+
+	launch(h, 1, 100);
+	tsync_core_flush(h->core);
+	launch(h, 1, 98);
+	retire(h, 1, 98);
+	launch(h, 1, 99);
+	launch(h, 1, 100);
+	retire(h, 1, 99);
+	retire(h, 1, 100);
+	KUNIT_EXPECT_EQ(test, h->records, 4);
+}
+
+static void lapped_profiling_slot_is_not_believed(struct kunit *test)
+{
+	struct harness *h = test->priv;
+	u64 submit_ns;
+
+	frames_for(h, SECOND);
+	submit_ns = h->now_ns;
+	launch(h, 2, 1);
+	launch(h, 2, 2);
+	frames_for(h, 90 * FRAME);
+	retire(h, 2, 1);
+	KUNIT_EXPECT_EQ(test, h->last.quality, 0);
+	frames_for(h, 40 * FRAME);
+	retire(h, 2, 2);
+	KUNIT_EXPECT_EQ(test, h->last.quality, Q(UNLOCKED));
+	KUNIT_EXPECT_LE(test, h->last.start_ns - h->last.error_ns, submit_ns + 10 * US);
+}
+
 static void hang_is_reported_once(struct kunit *test)
 {
 	struct harness *h = test->priv;
@@ -189,6 +233,9 @@ static struct kunit_case tracker_cases[] = {
 	KUNIT_CASE(replay_gives_one_record_of_the_last_run),
 	KUNIT_CASE(expired_marker_overtakes_nothing),
 	KUNIT_CASE(later_retire_abandons_across_the_wrap),
+	KUNIT_CASE(sync_object_disturbs_nothing),
+	KUNIT_CASE(flushed_timestamps_do_not_haunt_the_next_owner),
+	KUNIT_CASE(lapped_profiling_slot_is_not_believed),
 	KUNIT_CASE(hang_is_reported_once),
 	KUNIT_CASE(backlog_that_moves_is_no_hang),
 	KUNIT_CASE(duplicates_give_no_second_record),

@@ -7,7 +7,6 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "attach.h"
 #include "consumer.h"
 #include "device.h"
 #include "ring.h"
@@ -35,10 +34,7 @@ static int records_open(struct inode *inode, struct file *file)
 	file->f_mode &= ~FMODE_PREAD;
 	tsync_ring_join();
 	tsync_ring_seek_end(&reader->cursor);
-	tsync_consumer_get();
-	/* A tracepoint's hook cannot wait for the ready event's counters, but we can. */
-	tsync_attach_wait_tended();
-	return 0;
+	return tsync_consumer_get();
 }
 
 static int records_release(struct inode *inode, struct file *file)

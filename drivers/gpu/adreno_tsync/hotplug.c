@@ -12,19 +12,20 @@ static struct platform_device *resume_device;
 
 static int cpu_changing(unsigned int cpu)
 {
-	tsync_tap_cpu_changing(cpu);
+	tsync_tap_cpu(cpu, TSYNC_CPU_CHANGING);
 	return 0;
 }
 
 static int cpu_gone(unsigned int cpu)
 {
-	tsync_tap_cpu_gone(cpu);
+	tsync_tap_cpu(cpu, TSYNC_CPU_GONE);
 	return 0;
 }
 
 /* A counter made here would take event_mutex inside the hotplug lock: the wrong way round. */
 static int cpu_online_now(unsigned int cpu)
 {
+	tsync_tap_cpu(cpu, TSYNC_CPU_ARRIVED);
 	tsync_attach_tend();
 	return 0;
 }

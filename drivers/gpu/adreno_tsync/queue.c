@@ -126,7 +126,7 @@ bool tsync_queue_drain(struct tsync_core *core)
 
 	while (tail != head) {
 		tsync_core_event(core, &queue.slots[tail++ & (queue.size - 1)]);
-		/* Pairs with the acquire in tsync_queue_push(). */
+		/* Pairs with the acquire in tsync_queue_begin(). */
 		smp_store_release(&queue.tail, tail);
 	}
 	gap = reopen();

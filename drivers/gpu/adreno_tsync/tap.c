@@ -4,6 +4,7 @@
 #include <linux/sched.h>
 #include <linux/timekeeping.h>
 
+#include "catalog.h"
 #include "direct.h"
 #include "latency.h"
 #include "pump.h"
@@ -14,18 +15,20 @@
 /* BOOTTIME's slew makes that at most 2 us old. A suspend shows as a power event. */
 #define BOOT_OFFSET_LIFE_NS	(4 * NSEC_PER_MSEC)
 
+#define SAMPLE_TYPES	(BIT(TSYNC_SYNC) | BIT(TSYNC_GMU_SYNC) | BIT(TSYNC_SUBMITTED))
+
 #define for_each_type(type) for (type = 0; type < TSYNC_EVENT_TYPES; type++)
 
 /**
  * struct tap_cpu - the tap on one CPU
  * @counters: by event type. Changed under both the tap's lock and the caller's.
  * @blind_since_ns: when hotplug began to put them in doubt, or 0
- * @revived: they have since had to be replaced
+ * @arrived: it has since come fully online
  */
 struct tap_cpu {
 	struct perf_event *counters[TSYNC_EVENT_TYPES];
 	u64 blind_since_ns;
-	bool revived;
+	bool arrived;
 };
 
 /**
@@ -147,37 +150,31 @@ static void replace_counter(int cpu, int type, struct perf_event *counter)
 	mutex_lock(&tap.lock);
 	swap(state->counters[type], counter);
 	switch_counter(state->counters[type]);
-	state->revived |= type == TSYNC_RETIRED;
 	mutex_unlock(&tap.lock);
 	if (counter)
 		perf_event_release_kernel(counter);
 }
 
-/* Report the time since @cpu's counters came into doubt, if they did fail it. */
-static void end_blindness(unsigned int cpu, bool was_blind)
+static void end_blindness(unsigned int cpu)
 {
 	struct tap_cpu *state = per_cpu_ptr(tap.cpus, cpu);
 
 	lockdep_assert_held(&tap.lock);
-	if (was_blind && state->blind_since_ns && tap.attached && tap.enabled)
+	if (state->blind_since_ns && tap.attached && tap.enabled)
 		tsync_pump_lost(ADRENO_TSYNC_LOST_BLIND, cpu, state->blind_since_ns);
 	state->blind_since_ns = 0;
-	state->revived = false;
 }
 
-void tsync_tap_cpu_changing(unsigned int cpu)
+void tsync_tap_cpu(unsigned int cpu, enum tsync_cpu_change change)
 {
 	struct tap_cpu *state = per_cpu_ptr(tap.cpus, cpu);
 
 	mutex_lock(&tap.lock);
-	state->blind_since_ns = state->blind_since_ns ?: ktime_get_raw_ns();
-	mutex_unlock(&tap.lock);
-}
-
-void tsync_tap_cpu_gone(unsigned int cpu)
-{
-	mutex_lock(&tap.lock);
-	end_blindness(cpu, !alive(per_cpu_ptr(tap.cpus, cpu)->counters[TSYNC_RETIRED]));
+	state->arrived = change == TSYNC_CPU_ARRIVED;
+	if (change == TSYNC_CPU_GONE)
+		end_blindness(cpu);
+	else if (!state->blind_since_ns)
+		state->blind_since_ns = ktime_get_raw_ns();
 	mutex_unlock(&tap.lock);
 }
 
@@ -185,11 +182,18 @@ void tsync_tap_cpu_gone(unsigned int cpu)
  * A tracepoint calls its probes in the order of their arrival, so ftrace's could
  * run before the stamp, by a time that we cannot measure. Put perf's probe, which
  * is KGSL's own function and so has the right type, ahead of it. Only when no one
- * else is counting, as they would miss any event between the two calls.
+ * else is counting, as they would miss any event between the two calls; the catalog
+ * holds event_mutex here, so no one can start to.
  */
-static void go_first(struct trace_event_call *call)
+static void go_first(struct trace_event_call *call, void *unused)
 {
-	if (READ_ONCE(call->perf_refcount) != 1 ||
+	int cpu, type, ours = 0;
+
+	for_each_type(type)
+		if (call == tap.kgsl.calls[type] && BIT(type) & SAMPLE_TYPES)
+			for_each_possible_cpu(cpu)
+				ours += !!per_cpu_ptr(tap.cpus, cpu)->counters[type];
+	if (!ours || call->perf_refcount != ours ||
 	    tracepoint_probe_unregister(call->tp, call->class->perf_probe, call))
 		return;
 	/* Perf expects to find it again, so this must not fail. It needs a few dozen bytes. */
@@ -220,8 +224,6 @@ static void release_counters(int type)
 static int create_counters(int type)
 {
 	struct trace_event_call *call = tap.kgsl.calls[type];
-	bool is_sample = type == TSYNC_SYNC || type == TSYNC_GMU_SYNC || type == TSYNC_SUBMITTED;
-	bool first = is_sample && !READ_ONCE(call->perf_refcount);
 	struct perf_event *counter;
 	int cpu;
 
@@ -234,9 +236,6 @@ static int create_counters(int type)
 			continue;
 		if (IS_ERR(counter))
 			return PTR_ERR(counter);
-		if (first)
-			go_first(call);
-		first = false;
 		replace_counter(cpu, type, counter);
 	}
 	return 0;
@@ -266,9 +265,11 @@ static int update_counters(void)
 	}
 
 	mutex_lock(&tap.lock);
+	/* Quest 2's kernel revives a returning CPU's counters itself, and enables them all. */
+	switch_counters();
 	for_each_online_cpu(cpu)
-		if (per_cpu_ptr(tap.cpus, cpu)->revived && watched(cpu))
-			end_blindness(cpu, true);
+		if (per_cpu_ptr(tap.cpus, cpu)->arrived && watched(cpu))
+			end_blindness(cpu);
 	mutex_unlock(&tap.lock);
 
 	/* Last, as releasing an event's last counter waits for a grace period. */
@@ -291,7 +292,7 @@ int tsync_tap_attach(const struct tsync_kgsl *kgsl)
 	int err;
 
 	tap.kgsl = *kgsl;
-	err = update_counters();
+	err = update_counters() ?: tsync_catalog_scan(go_first, NULL);
 	if (err)
 		tsync_tap_detach();
 	else

@@ -19,6 +19,12 @@ struct tsync_kgsl {
 	struct tsync_binding bindings[TSYNC_EVENT_TYPES];
 };
 
+enum tsync_cpu_change {
+	TSYNC_CPU_CHANGING,	/* it is about to come or go: its counters are in doubt from now */
+	TSYNC_CPU_ARRIVED,
+	TSYNC_CPU_GONE,
+};
+
 /* A disabled counter, or an ERR_PTR: -ENODEV if the CPU is offline. */
 struct perf_event *tsync_counter_create(struct trace_event_call *call, int cpu,
 					perf_overflow_handler_t handler, void *context);
@@ -34,9 +40,6 @@ int tsync_tap_tend(void);
 
 /* These may be called under either of those locks. */
 void tsync_tap_enable(bool enable);
-/* @cpu is leaving or arriving, and its counters cannot be relied on from now. */
-void tsync_tap_cpu_changing(unsigned int cpu);
-/* It has gone. */
-void tsync_tap_cpu_gone(unsigned int cpu);
+void tsync_tap_cpu(unsigned int cpu, enum tsync_cpu_change change);
 
 #endif /* TSYNC_TAP_H */

@@ -6,6 +6,12 @@
 /* With this many samples since a break, waiting for more gains a batch little. */
 #define SETTLED_SAMPLES	4
 
+/*
+ * The software dispatcher has batches write their ticks into 128 or more slots in
+ * turn, and reads them at retirement. Failed submissions take slots too, unseen.
+ */
+#define PROFILING_SLOTS	120
+
 /* A finished batch, waiting for the samples that follow it */
 struct tsync_held {
 	struct adreno_tsync_batch record;
@@ -24,6 +30,8 @@ struct tsync_held {
  * @sync_ticks: the ticks of the latest sync, which its submitted event repeats
  * @unbroken: samples since a break
  * @reason: the verdict as last reported
+ * @submitted_ns: a ring of the latest submissions' times
+ * @oldest_submitted: the oldest in it
  * @held: a ring of config.max_held
  * @held_first: its oldest
  * @held_count: entries in it
@@ -42,6 +50,8 @@ struct tsync_core {
 	u64 sync_ticks;
 	u32 unbroken;
 	u32 reason;
+	u64 submitted_ns[PROFILING_SLOTS];
+	u32 oldest_submitted;
 	struct tsync_held *held;
 	u32 held_first;
 	u32 held_count;
@@ -217,6 +227,7 @@ void tsync_batch_finished(struct tsync_tracker *tracker, u32 ctx, const struct t
 			  const struct tsync_event *retired)
 {
 	struct tsync_core *core = container_of(tracker, struct tsync_core, tracker);
+	u64 lap_began_ns = core->submitted_ns[core->oldest_submitted];
 	struct tsync_held *held;
 
 	if (core->held_count == core->config.max_held)
@@ -236,6 +247,8 @@ void tsync_batch_finished(struct tsync_tracker *tracker, u32 ctx, const struct t
 		.end = retired->retired.end,
 		.gmu = retired->retired.gmu,
 		.active = retired->retired.active,
+		.maybe_overwritten = !retired->retired.ring && batch->submitted_ns &&
+				     batch->submitted_ns < lap_began_ns,
 	};
 }
 
@@ -292,6 +305,10 @@ static void take_submitted(struct tsync_core *core, const struct tsync_event *ev
 	if (event->sample.ticks != core->sync_ticks &&
 	    event->sample.ticks != core->clock.last_ticks)
 		take_sample(core, event, ADRENO_TSYNC_SOURCE_SUBMITTED);
+
+	core->submitted_ns[core->oldest_submitted++] = core->now_ns;
+	if (core->oldest_submitted == PROFILING_SLOTS)
+		core->oldest_submitted = 0;
 
 	batch = tsync_tracker_submitted(&core->tracker, event, core->now_ns);
 	if (batch && core->sink.submit && !core->submits_muted)

@@ -21,9 +21,7 @@ enum tsync_event_type {
 };
 
 /* KGSL's own constants */
-#define TSYNC_KGSL_MARKER	0x002
 #define TSYNC_KGSL_END_OF_FRAME	0x100
-#define TSYNC_KGSL_SYNC		0x400
 #define TSYNC_KGSL_ACTIVE	0x002
 #define TSYNC_KGSL_NAP		0x004
 #define TSYNC_KGSL_AWARE	0x020

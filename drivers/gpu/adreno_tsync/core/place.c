@@ -132,13 +132,13 @@ static bool spans_step(const struct placement *at, const struct tsync_clock *clo
 }
 
 /* Where the clock alone cannot vouch for a batch, its own events still bound it. */
-static void widen_to_events(struct placement *at, const struct tsync_verdict *verdict,
-			    const struct adreno_tsync_batch *record, bool prompt)
+static void widen_to_events(struct placement *at, const struct adreno_tsync_batch *record,
+			    bool distrust_ticks)
 {
 	s64 room_after = record->retired_ns + at->epoch->stamp_early_ns - at->end;
 	bool followed = at->epoch->last.ns >= record->retired_ns;
 
-	if (!at->epoch->rate_known || tsync_verdict_wary(verdict, prompt)) {
+	if (!at->epoch->rate_known || distrust_ticks) {
 		s64 first = at->anchored ? at->submit : at->earliest;
 
 		/* With the wrong frequency, the end can be as early as the submission. */
@@ -207,11 +207,12 @@ static void fill_times(const struct placement *at, const struct tsync_ticks *tic
 
 /* Returns the flags that explain why the batch gets no time, or 0. */
 static u32 objection(struct placement *at, struct tsync_verdict *verdict,
-		     const struct tsync_clock *clock, const struct adreno_tsync_batch *record)
+		     const struct tsync_clock *clock, const struct tsync_ticks *ticks,
+		     const struct adreno_tsync_batch *record)
 {
 	u32 reason = broken_causality(at, record);
 	bool prompt = (s64)record->retired_ns - at->end <= TSYNC_PROMPT_NS;
-	bool tests_device = at->anchored && at->epoch->rate_known;
+	bool tests_device = at->anchored && at->epoch->rate_known && !ticks->maybe_overwritten;
 
 	if (spans_step(at, clock, record, reason))
 		return ADRENO_TSYNC_Q_DISJOINT;
@@ -226,7 +227,8 @@ static u32 objection(struct placement *at, struct tsync_verdict *verdict,
 
 	if (tests_device)
 		tsync_verdict_causal(verdict, record->retired_ns, prompt);
-	widen_to_events(at, verdict, record, prompt);
+	widen_to_events(at, record,
+			ticks->maybe_overwritten || tsync_verdict_wary(verdict, prompt));
 	return 0;
 }
 
@@ -250,7 +252,7 @@ void tsync_place(struct tsync_placer *placer, const struct tsync_clock *clock,
 
 	record->epoch = at.epoch->number;
 	follow_ring(&at, placer, record->rb);
-	flags = objection(&at, &placer->verdict, clock, record);
+	flags = objection(&at, &placer->verdict, clock, ticks, record);
 	if (tsync_verdict_unreliable(&placer->verdict))
 		flags |= ADRENO_TSYNC_Q_UNRELIABLE;
 	if (!flags && tsync_interval_error(at.interval, 0) > U32_MAX / 2)

@@ -31,6 +31,7 @@ struct tsync_ticks {
 	u64 end;
 	u64 gmu;
 	u64 active;
+	bool maybe_overwritten;	/* by a later batch that took its profiling slot */
 };
 
 /*

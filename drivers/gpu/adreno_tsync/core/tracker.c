@@ -189,8 +189,8 @@ void tsync_tracker_queued(struct tsync_tracker *tracker, const struct tsync_even
 	const struct tsync_batch *tail = &tracker->pool[context->tail];
 	struct tsync_batch *batch;
 
-	/* A sync object is a wait, not a batch. */
-	if (event->flags & TSYNC_KGSL_SYNC && !event->timestamp)
+	/* A sync object is a wait, not a batch. Only its timestamp of 0 tells: it has no flag. */
+	if (!event->timestamp && (context->tail ? tail->timestamp : context->retired) != U32_MAX)
 		return;
 
 	/* Timestamps only rise, so the id has changed hands unseen. */
@@ -267,9 +267,8 @@ static void overtake(struct tsync_tracker *tracker, struct tsync_context *contex
 	if (context->unseen && !tsync_timestamp_before(event->timestamp, context->unseen_last))
 		write_off_unseen(tracker, context);
 
-	if (context->has_given_up &&
-	    tsync_timestamp_before(context->given_up_last, event->timestamp))
-		context->has_given_up = false;
+	/* Either it is past them, or the id has a new owner. */
+	context->has_given_up = false;
 	context->has_retired = true;
 	context->retired = event->timestamp;
 	context->retired_end = event->retired.end;

@@ -116,11 +116,23 @@ static void *run_frames(void *data)
 	return NULL;
 }
 
-static void run_app(struct app *app)
+/* Android's apps are known by their command line, which they write over their parent's. */
+static void rename_process(char **argv, const char *name)
+{
+	size_t room = 0;
+
+	for (char **argument = argv; *argument; argument++)
+		room += strlen(*argument) + 1;
+	memset(argv[0], 0, room);
+	snprintf(argv[0], room, "%s", name);
+	prctl(PR_SET_NAME, name);
+}
+
+static void run_app(struct app *app, char **argv)
 {
 	pthread_t thread;
 
-	prctl(PR_SET_NAME, app->process);
+	rename_process(argv, app->process);
 	if (!strcmp(app->process, app->thread))
 		run_frames(app);
 	else if (pthread_create(&thread, NULL, run_frames, app) || pthread_join(thread, NULL))
@@ -143,7 +155,7 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < sizeof(apps) / sizeof(*apps); i++) {
 		apps[i].dice = dice_from(seed * 16 + i + 1000);
 		if (!MUST(fork()))
-			run_app(&apps[i]);
+			run_app(&apps[i], argv);
 	}
 	while (wait(&status) > 0)
 		failed |= status;

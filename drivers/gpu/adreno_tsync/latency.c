@@ -74,17 +74,28 @@ static u32 latency_of(const struct trial *trial)
 	return ns < NSEC_PER_MSEC ? ns : 0;
 }
 
-static int time_counter(unsigned int cpu, struct trial *trial)
+static int time_counters(struct trial *trial)
 {
-	struct perf_event *counter;
+	struct perf_event *counter, *previous = NULL;
+	int cpu, err = 0;
 
-	counter = tsync_counter_create(tsync_self_event(), cpu, on_counter, trial);
-	if (IS_ERR(counter))
-		return PTR_ERR(counter) == -ENODEV ? 0 : PTR_ERR(counter);
-	perf_event_enable(counter);
-	smp_call_function_single(cpu, run_trials, trial, true);
-	perf_event_release_kernel(counter);
-	return 0;
+	for_each_online_cpu(cpu) {
+		counter = tsync_counter_create(tsync_self_event(), cpu, on_counter, trial);
+		if (counter == ERR_PTR(-ENODEV))
+			continue;
+		err = PTR_ERR_OR_ZERO(counter);
+		if (err)
+			break;
+		/* Hand over hand: releasing an event's last counter waits for a grace period. */
+		if (previous)
+			perf_event_release_kernel(previous);
+		previous = counter;
+		perf_event_enable(counter);
+		smp_call_function_single(cpu, run_trials, trial, true);
+	}
+	if (previous)
+		perf_event_release_kernel(previous);
+	return err;
 }
 
 static int measure_probe(void)
@@ -106,16 +117,14 @@ static int measure_probe(void)
 int tsync_latency_measure(void)
 {
 	struct trial trial = NEW_TRIAL;
-	int cpu, err;
+	int err;
 
 	/* A field that cannot be found shows below, as ticks that never arrive. */
 	tsync_binding_init(&trial.binding, TSYNC_SYNC, tsync_self_event());
-	for_each_online_cpu(cpu) {
-		err = time_counter(cpu, &trial);
-		if (err) {
-			pr_err("cannot count tracepoints with perf: error %d\n", err);
-			return err;
-		}
+	err = time_counters(&trial);
+	if (err) {
+		pr_err("cannot count tracepoints with perf: error %d\n", err);
+		return err;
 	}
 	if (trial.event.sample.ticks != TEST_TICKS) {
 		pr_err("cannot read trace records by field name on this kernel\n");

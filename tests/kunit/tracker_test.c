@@ -225,6 +225,13 @@ static void gap_is_counted_exactly(struct kunit *test)
 	send(h, TSYNC_CONTEXT_DESTROY, 1, 0);
 	KUNIT_EXPECT_EQ(test, h->records, 2);
 	KUNIT_EXPECT_EQ(test, h->lost_batches, 2);
+
+	/* The end of the context can be dropped too. */
+	launch(h, 1, 1);
+	memset(gap, 0, sizeof(*gap));
+	tsync_gap_add(gap, &(struct tsync_event){ .type = TSYNC_CONTEXT_DESTROY, .ctx = 1 });
+	tsync_core_lost(h->core, &(struct adreno_tsync_lost){}, gap);
+	KUNIT_EXPECT_EQ(test, h->lost_batches, 3);
 }
 
 static struct kunit_case tracker_cases[] = {

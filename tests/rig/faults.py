@@ -36,8 +36,7 @@ SCRIPT = """
     n=1
     while echo $n >$nth; do
         if insmod-once /fallible.ko; then
-            kgsl-script flood batches=20 >/dev/null
-            ring-reader read -- true >/dev/null || true
+            ring-reader read -- kgsl-script flood batches=20 >/dev/null 2>&1 || true
             rmmod adreno_tsync
         fi
         [ ! -e /dev/adreno_tsync ] && [ ! -e /sys/module/adreno_tsync ] || exit 1

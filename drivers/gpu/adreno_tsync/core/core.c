@@ -396,7 +396,8 @@ void tsync_core_lost(struct tsync_core *core, const struct adreno_tsync_lost *lo
 	core->loss_ns = max_t(u64, core->now_ns, lost->to_ns) + 1;
 	if (gap) {
 		tsync_tracker_gap(&core->tracker, gap);
-		report.batches = gap->retires;
+		report.batches = gap->retires + core->tracker.written_off;
+		core->tracker.written_off = 0;
 	}
 	send_lost(core, &report);
 }

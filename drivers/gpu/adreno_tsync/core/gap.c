@@ -28,6 +28,7 @@ void tsync_gap_add(struct tsync_gap *gap, const struct tsync_event *event)
 	case TSYNC_CONTEXT_CREATE:
 	case TSYNC_CONTEXT_DESTROY:
 		context->renewed = true;
+		context->destroyed = event->type == TSYNC_CONTEXT_DESTROY;
 		context->last_submitted = 0;
 		break;
 	}

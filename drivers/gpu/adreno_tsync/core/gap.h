@@ -19,6 +19,7 @@
  * @last_submitted: and of the last
  * @last_retired: that of the last of @retires
  * @renewed: the id changed hands
+ * @destroyed: and it has no owner now
  */
 struct tsync_gap_context {
 	u32 submits;
@@ -27,6 +28,7 @@ struct tsync_gap_context {
 	u32 last_submitted;
 	u32 last_retired;
 	bool renewed;
+	bool destroyed;
 };
 
 /**

@@ -368,6 +368,8 @@ static void cross_gap(struct tsync_tracker *tracker, struct tsync_context *conte
 	if (gap->submits)
 		context->unseen_last = gap->last_submitted;
 	context->unseen = clamp_t(s64, unseen, 0, U32_MAX);
+	if (gap->destroyed)
+		write_off_unseen(tracker, context);
 }
 
 void tsync_tracker_gap(struct tsync_tracker *tracker, const struct tsync_gap *gap)

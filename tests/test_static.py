@@ -95,7 +95,7 @@ def test_version_tests_are_in_compat_alone():
     ("-UCONFIG_EVENT_TRACING", "needs CONFIG_EVENT_TRACING")])
 def test_unsupported_kernel_is_a_clear_build_error(tmp_path, flags, message):
     (tmp_path / "linux").mkdir()
-    for header in "kconfig sysfs trace_events uaccess".split():
+    for header in "kconfig sysfs timecounter trace_events uaccess".split():
         (tmp_path / f"linux/{header}.h").touch()
     (tmp_path / "linux/version.h").write_text("#define KERNEL_VERSION(a, b, c) (a << 16 | b << 8)")
     command = ["cpp", f"-I{tmp_path}", "-w", "-DLINUX_VERSION_CODE=0x060100", "-DCONFIG_64BIT",

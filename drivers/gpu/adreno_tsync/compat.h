@@ -22,6 +22,7 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/sysfs.h>
+#include <linux/timecounter.h>
 #include <linux/trace_events.h>
 #include <linux/uaccess.h>
 
@@ -37,6 +38,8 @@
 #if LINUX_VERSION_CODE < KERNEL_VERSION(5, 12, 0)
 /* Late 5.10.y releases print events through this, which the GKI symbol lists predate. */
 #define trace_event_printf(iter, ...) trace_seq_printf(&(iter)->seq, __VA_ARGS__)
+/* It never wrote to the timecounter, but did not say so. */
+#define timecounter_cyc2time(tc, cycles) timecounter_cyc2time((struct timecounter *)(tc), cycles)
 #endif
 
 /* Where a field lies in an event's record */

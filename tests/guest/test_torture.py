@@ -34,8 +34,8 @@ STILL_WORKS = """
 
 @pytest.fixture
 def torture(boot, debug_kernel):
-    def run(script, files=None):
-        result = boot(debug_kernel, HELPERS + script + SCAN_FOR_LEAKS, cpus=4, icount=False,
+    def run(script, files=None, cpus=4):
+        result = boot(debug_kernel, HELPERS + script + SCAN_FOR_LEAKS, cpus=cpus, icount=False,
                       append=OPTIONS, files=files, timeout=7200)
         assert result.text("leaks") == ""
         assert result.text("lockdep").split()[-1] == "1", "lockdep turned itself off"
@@ -152,16 +152,18 @@ def test_nonsense_leaves_later_batches_right(torture, rounds):
         """)
     check_still_works(result)
     assert len(set(result.text("memory").split())) == 1
-    after = batches(result, "after")
+    # Leftovers of the nonsense may be given up on meanwhile.
+    after = [row for row in batches(result, "after") if row.retired_ns]
     pairs = records.paired(after, records.table(result / "truth.csv")[-len(after):])
     assert all(batch.tid == true.tid for batch, true in pairs)
     print(f"{3 * events} nonsense events gave {result.sysfs()['stats/batches']} records")
 
 
-def test_every_failure_at_load_unwinds(torture, debug_kernel):
+def test_every_failure_at_load_unwinds(torture, debug_kernel, rounds):
     debug_kernel.build()
     files, calls = faults.files(debug_kernel, modules.product(debug_kernel))
-    result = torture(f"load_kgsl quest3\n{faults.SCRIPT}\nload_tsync\n{STILL_WORKS}", files)
+    result = torture(f"load_kgsl quest3\n{faults.SCRIPT}\nload_tsync\n{STILL_WORKS}", files,
+                     cpus=rounds(1, 4))
     check_still_works(result)
     failed = re.findall(r"failing (\w+)$", result.text("dmesg"), re.M)
     # Nothing is mapped unless the device tree has a GPU.

@@ -46,8 +46,7 @@ def qemu_options(folder: Path, soc: Soc, cpus: int, *, overlay: Path | None = No
                  nodes: str = "", cpu_hz: int = CPU_HZ) -> list[str]:
     """A cpu_hz other than the true one makes the counter drift against MONOTONIC_RAW."""
     blob = folder / "board.dtb"
-    run([*guest.machine(cpus), "-machine", f"dumpdtb={blob}"])
-    source = run(["dtc", "-q", "-Idtb", "-Odts", blob]) + f"""
+    source = guest.device_tree(folder, cpus) + f"""
         / {{
             timer {{ clock-frequency = <{cpu_hz}>; }};
             soc: soc {{

@@ -96,6 +96,19 @@ def machine(cpus: int) -> list[str]:
             "-m", "1024", "-nodefaults", "-display", "none", "-no-reboot"]
 
 
+def device_tree(folder: Path, cpus: int) -> str:
+    """The machine's own, as source."""
+    run([*machine(cpus), "-machine", f"dumpdtb={folder}/virt.dtb"])
+    return run(["dtc", "-q", "-Idtb", "-Odts", folder / "virt.dtb"])
+
+
+def _without_sockets(folder: Path, cpus: int) -> list[str]:
+    """Linux 4.19 knows only clusters, and Qualcomm's scheduler warns if it finds none."""
+    (folder / "old.dts").write_text(device_tree(folder, cpus).replace("socket0 {", "cluster0 {"))
+    run(["dtc", "-q", "-o", folder / "old.dtb", folder / "old.dts"])
+    return ["-dtb", str(folder / "old.dtb")]
+
+
 def boot(kernel: Kernel, script: str, out: Path, *, files: Files | None = None, cpus: int = 2,
          icount: bool = True, append: str = "kmemleak=off", qemu: Sequence[str] = (),
          timeout: int = 600) -> Result:
@@ -114,6 +127,8 @@ def boot(kernel: Kernel, script: str, out: Path, *, files: Files | None = None, 
                                      **(files or {})})
         disk.touch()
         os.truncate(disk, DISK_BYTES)
+        if kernel.version < (5, 0):
+            qemu = [*_without_sockets(Path(folder), cpus), *qemu]
         timing = ["-icount", "shift=0,sleep=off"] if icount else ["-accel", "tcg,thread=multi"]
         command = machine(cpus) + timing + [
             "-kernel", str(kernel.image), "-initrd", str(initramfs), "-serial", f"file:{console}",

@@ -12,6 +12,7 @@ mount -t sysfs sys /sys
 mount -t tracefs tracefs /sys/kernel/tracing
 mount -t debugfs debugfs /sys/kernel/debug 2>/dev/null
 ln -s /sys/kernel/tracing /tracing
+echo 1 >/tracing/tracing_on
 
 cd /out || exit
 sh -e /script >log 2>&1

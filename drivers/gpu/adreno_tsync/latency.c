@@ -2,6 +2,7 @@
 #include <linux/cpumask.h>
 #include <linux/smp.h>
 #include <linux/timekeeping.h>
+#include <linux/timex.h>
 
 #include "binding.h"
 #include "latency.h"
@@ -21,15 +22,17 @@ struct tsync_latency tsync_latency;
  * @event: what the route made of it
  * @through_ns: the least time from a clock read, by that route, to the next
  * @clock_read_ns: the least time between two bare reads
+ * @lead_ns: the least time from calling for a read to its sampling of the counter
  */
 struct trial {
 	struct tsync_binding binding;
 	struct tsync_event event;
 	u32 through_ns;
 	u32 clock_read_ns;
+	u32 lead_ns;
 };
 
-#define NEW_TRIAL { .through_ns = U32_MAX, .clock_read_ns = NSEC_PER_MSEC }
+#define NEW_TRIAL { .through_ns = U32_MAX, .clock_read_ns = NSEC_PER_MSEC, .lead_ns = U32_MAX }
 
 struct trace_event_call *tsync_self_event(void)
 {
@@ -51,6 +54,22 @@ static void on_probe(void *trial, unsigned int id, int prio, unsigned int timest
 	((struct trial *)trial)->event.ns = ktime_get_raw_ns();
 }
 
+/* The clock cannot time its own start, but the bare counter can, if it is the clock's. */
+static u64 time_lead(void)
+{
+	struct system_time_snapshot before, after;
+	u64 cycles, read_ns;
+
+	ktime_get_snapshot(&before);
+	cycles = get_cycles();
+	read_ns = ktime_get_raw_ns();
+	ktime_get_snapshot(&after);
+	if (cycles < before.cycles || cycles >= after.cycles)
+		return 0;
+	return read_ns - before.raw - div64_u64((cycles - before.cycles) * (after.raw - before.raw),
+						after.cycles - before.cycles);
+}
+
 static void run_trials(void *data)
 {
 	struct trial *trial = data;
@@ -63,13 +82,15 @@ static void run_trials(void *data)
 		trace_adreno_tsync_self(0, 0, 0, TEST_TICKS);
 		trial->clock_read_ns = min_t(u64, trial->clock_read_ns, second_ns - first_ns);
 		trial->through_ns = min_t(u64, trial->through_ns, trial->event.ns - second_ns);
+		trial->lead_ns = min_t(u64, trial->lead_ns, time_lead());
 	}
 }
 
 /* A clock too coarse to show it, or a wild result, counts as none. */
 static u32 latency_of(const struct trial *trial)
 {
-	u32 ns = trial->through_ns - trial->clock_read_ns;
+	u32 lead_ns = min(trial->lead_ns, trial->clock_read_ns);
+	u32 ns = trial->through_ns - trial->clock_read_ns + lead_ns;
 
 	return ns < NSEC_PER_MSEC ? ns : 0;
 }

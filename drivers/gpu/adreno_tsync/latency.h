@@ -9,8 +9,7 @@
  * struct tsync_latency - measured once, before the tap is first attached
  * @counter_ns: through a perf counter
  * @probe_ns: through a scalar probe
- * @clock_read_ns: the clock read itself. It samples at an unknown point within
- *	that, so none of this is in the other two.
+ * @clock_read_ns: a whole clock read. The other two end where it samples the counter.
  */
 struct tsync_latency {
 	u32 counter_ns;

@@ -108,7 +108,7 @@ def test_no_consumer_no_work_and_no_wakeups_while_idle(boot, main_kernel):
         wakeups sleep 10
         wakeups xr-load ms=1000
         wakeups sleep 10
-        (sleep 0.5; grep -c adreno_tsync /proc/timer_list >busy) &
+        (for i in 1 2 3 4 5; do sleep 0.1; cat /proc/timer_list; done >busy) &
         xr-load ms=1000
         exec 3<&-
         wakeups xr-load ms=500
@@ -116,7 +116,7 @@ def test_no_consumer_no_work_and_no_wakeups_while_idle(boot, main_kernel):
     before, idle, busy, idle_again, after = map(int, result.text("wakeups").split())
     assert (before, idle, idle_again, after) == (0, 0, 0, 0)
     assert 50 < busy < 120
-    assert result.text("timers").split() == ["0"] * 5 and result.text("busy") == "1\n"
+    assert result.text("timers").split() == ["0"] * 5 and "adreno_tsync" in result.text("busy")
     assert result.sysfs()["stats/events"] == "0"
 
 

@@ -4,6 +4,8 @@
 #define BLOCK_NS	(50 * NSEC_PER_MSEC)
 #define BLOCK_SAMPLES	8
 #define WINDOW_NS	(8ULL * NSEC_PER_SEC)
+/* What is kept of it at a break, where the counter may have stepped slightly */
+#define BREAK_WINDOW_NS	(3ULL * NSEC_PER_SEC)
 /* Merging the window anew is the costly step, so old blocks leave it this many at a time. */
 #define REBUILD_BLOCKS	8
 /* A block with fewer samples borrows from the one before. */
@@ -50,10 +52,11 @@ static void merge(const struct tsync_envelope *envelope, struct tsync_block *int
 
 static void rebuild_window(struct tsync_envelope *envelope)
 {
-	u64 now_ns = block_at(envelope, envelope->made - 1)->last_ns;
+	const struct tsync_block *newest = block_at(envelope, envelope->made - 1);
+	u64 reach_ns = newest->after_break ? BREAK_WINDOW_NS : WINDOW_NS, now_ns = newest->last_ns;
 	u64 number = max_t(u64, envelope->window_from, oldest_kept(envelope));
 
-	while (number < envelope->made && block_at(envelope, number)->last_ns + WINDOW_NS < now_ns)
+	while (number < envelope->made && block_at(envelope, number)->last_ns + reach_ns < now_ns)
 		number++;
 	envelope->window_from = number;
 	envelope->window.count = 0;

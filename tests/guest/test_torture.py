@@ -6,6 +6,7 @@ import re
 import pytest
 
 from rig import faults, modules, records
+from rig.host import BUILD, locked
 
 from .checks import batches, check_flood, check_whole
 
@@ -28,15 +29,19 @@ HELPERS = """
     toggle() { echo $2 >$1 && sleep 0.05 && echo $3 >$1 && sleep 0.05; }
     """
 STILL_WORKS = """
-    ring-reader read -- xr-load ms=1000 hz=30 variety=0 >after
+    ring-reader read -- sh -c 'xr-load ms=1000 hz=30 variety=0; sleep 2' >after
     """
 
 
 @pytest.fixture
-def torture(boot, debug_kernel):
+def torture(boot, debug_kernel, request):
+    soak = request.config.getoption("--soak")
+
     def run(script, files=None, cpus=4):
-        result = boot(debug_kernel, HELPERS + script + SCAN_FOR_LEAKS, cpus=cpus, icount=False,
-                      append=OPTIONS, files=files, timeout=7200)
+        # One at a time: virtual CPUs that wait for each other suffer badly from a crowded host.
+        with locked(BUILD / "torture"):
+            result = boot(debug_kernel, HELPERS + script + SCAN_FOR_LEAKS, cpus=cpus, icount=False,
+                          append=OPTIONS, files=files, timeout=3 * 3600 if soak else 1800)
         assert result.text("leaks") == ""
         assert result.text("lockdep").split()[-1] == "1", "lockdep turned itself off"
         return result

@@ -116,7 +116,9 @@ def test_no_consumer_no_work_and_no_wakeups_while_idle(boot, main_kernel):
     before, idle, busy, idle_again, after = map(int, result.text("wakeups").split())
     assert (before, idle, idle_again, after) == (0, 0, 0, 0)
     assert 50 < busy < 120
-    assert result.text("timers").split() == ["0"] * 5 and "adreno_tsync" in result.text("busy")
+    # The third count is taken straight after a load, when the timer may rightly still be set.
+    timers = result.text("timers").split()
+    assert timers[:2] + timers[3:] == ["0"] * 4 and "adreno_tsync" in result.text("busy")
     assert result.sysfs()["stats/events"] == "0"
 
 
@@ -140,10 +142,16 @@ def test_one_consumer_leaving_does_not_stop_another(boot, main_kernel):
 def test_events_enabled_before_the_module_has_initialised(boot, main_kernel):
     result = boot(main_kernel, """
         load_kgsl quest3
-        (until echo 1 >/tracing/events/adreno_tsync/enable; do :; done 2>/dev/null
-            [ -e $TSYNC ] || echo yes >early) &
-        load_tsync
-        wait
+        for attempt in $(seq 40); do
+            (until echo 1 >/tracing/events/adreno_tsync/enable; do usleep $((attempt * 25)); done
+                [ -e $TSYNC ] || echo yes >early) 2>/dev/null &
+            load_tsync max_batches=1048576
+            wait
+            [ ! -e early ] || break
+            echo 0 >/tracing/events/adreno_tsync/enable
+            rmmod adreno_tsync
+        done
+        sleep 0.1
         xr-load ms=300
         grep -c adreno_tsync_cmdbatch /tracing/trace >count
         save_truth

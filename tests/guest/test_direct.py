@@ -135,7 +135,10 @@ def test_binding_passes_dt_schema_and_judges_the_overlays(tmp_path):
 
     def complaints(**tree):
         board.qemu_options(tmp_path, ANORAK, 1, **tree)
-        report = run(["dt-validate", "-s", tmp_path / "schema.json", tmp_path / "board.dtb"])
+        # This dt-schema can read a blob only with all of the kernel's bindings to hand.
+        run(["dtc", "-q", "-Idtb", "-Odts", "-o", "merged.dts", "board.dtb"], cwd=tmp_path)
+        run(["dtc", "-q", "-Idts", "-Oyaml", "-o", "board.yaml", "merged.dts"], cwd=tmp_path)
+        report = run(["dt-validate", "-s", "schema.json", "board.yaml"], cwd=tmp_path)
         return [line for line in report.splitlines() if ": counter" in line]
     for name in board.SOCS:
         assert not complaints(overlay=ROOT / f"dts/{name}.dtso")

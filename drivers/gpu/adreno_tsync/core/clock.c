@@ -13,7 +13,6 @@
 #define CONFIRM_NS		(10 * NSEC_PER_USEC)
 /* The bound on the rate is a worst case; its real error is a small part of that. */
 #define AGING_SHARE		8
-#define INTERRUPTED_AGING_SHARE	2
 #define MIN_AGING_PPB		4
 
 void tsync_clock_init(struct tsync_clock *clock, const struct tsync_config *config,
@@ -44,11 +43,8 @@ static u32 rate_error_ppb(const struct tsync_clock *clock, u64 ns)
 static void apply_rate(struct tsync_clock *clock)
 {
 	const struct tsync_rate *rate = &clock->rate;
-	u32 aging_ppb = rate->error_ppb;
+	u32 aging_ppb = rate->measured_ns ? rate->error_ppb / AGING_SHARE : rate->error_ppb;
 
-	/* Across sleeps the rate is slow to improve, so old samples must count for less. */
-	if (rate->measured_ns)
-		aging_ppb /= rate->interrupted ? INTERRUPTED_AGING_SHARE : AGING_SHARE;
 	clock->epoch->error_ppb = rate_error_ppb(clock, clock->epoch->last.ns);
 	tsync_envelope_set_rate(&clock->envelope, rate->slope, aging_ppb + MIN_AGING_PPB);
 }

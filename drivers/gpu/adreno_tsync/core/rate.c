@@ -25,7 +25,6 @@ void tsync_rate_init(struct tsync_rate *rate, u32 nominal_hz, u32 error_ppb)
 void tsync_rate_restart(struct tsync_rate *rate, u64 now_ns)
 {
 	rate->used = 0;
-	rate->interrupted = false;
 	rate->period_ns = TSYNC_FIRST_PERIOD_NS;
 	rate->due_ns = now_ns + rate->period_ns;
 }
@@ -81,7 +80,6 @@ bool tsync_rate_add(struct tsync_rate *rate, const struct tsync_sample *sample)
 	const struct tsync_bucket lone = { point, point.ns, 1, sample->after_break && rate->used };
 	struct tsync_bucket *buckets = rate->buckets;
 
-	rate->interrupted |= lone.breaks;
 	if (rate->used && point.ns < buckets[rate->used - 1].first_ns + bucket_ns(rate)) {
 		absorb(&buckets[rate->used - 1], &lone, rate->slope);
 	} else {

@@ -29,7 +29,6 @@ struct tsync_bucket {
  * @error_ppb: the bound on @slope as it stood at @measured_ns
  * @measured_ns: the middle of the baseline that gave @slope; 0 if none has
  * @left_fit: the samples left the fit lately, so nominal gets no benefit of the doubt
- * @interrupted: the history has had a break in it
  * @period_ns: the schedule's present interval
  * @due_ns: when it ends
  * @used: entries in @buckets
@@ -42,7 +41,6 @@ struct tsync_rate {
 	u32 error_ppb;
 	u64 measured_ns;
 	bool left_fit;
-	bool interrupted;
 	u64 period_ns;
 	u64 due_ns;
 	u32 used;

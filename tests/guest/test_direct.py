@@ -131,14 +131,13 @@ def test_wrong_register_falls_back_to_passive(watch, main_kernel):
 
 def test_binding_passes_dt_schema_and_judges_the_overlays(tmp_path):
     assert run(["dt-doc-validate", "-u", BINDING.parents[1], BINDING]) == ""
-    run(["dt-mk-schema", "-j", "-o", tmp_path / "schema.json", BINDING])
 
     def complaints(**tree):
         board.qemu_options(tmp_path, ANORAK, 1, **tree)
         # This dt-schema can read a blob only with all of the kernel's bindings to hand.
         run(["dtc", "-q", "-Idtb", "-Odts", "-o", "merged.dts", "board.dtb"], cwd=tmp_path)
         run(["dtc", "-q", "-Idts", "-Oyaml", "-o", "board.yaml", "merged.dts"], cwd=tmp_path)
-        report = run(["dt-validate", "-s", "schema.json", "board.yaml"], cwd=tmp_path)
+        report = run(["dt-validate", "-s", BINDING.parents[1], "board.yaml"], cwd=tmp_path)
         return [line for line in report.splitlines() if ": counter" in line]
     for name in board.SOCS:
         assert not complaints(overlay=ROOT / f"dts/{name}.dtso")

@@ -39,7 +39,11 @@ def test_every_batch_once_in_ftrace_perf_and_ring(boot, kernel, profile):
     assert len(pairs) > 800
     assert p99_ns(pairs) <= 5000
     ran = [pair for pair in pairs if pair[1].fate == "retired"]
-    assert len(sure(ran)) >= len(ran) - 2
+    # The last batches before a sleep have only their retired event to vouch for them, and on the
+    # debug kernel that can be over a millisecond late. There is no other excuse.
+    assert len(sure(ran)) >= 0.99 * len(ran)
+    assert all(batch.retired_ns - true.end_ns > 990000 for batch, true in ran
+               if records.doubtful(batch))
 
     for batch, true in pairs:
         assert batch.pid == true.pid

@@ -154,12 +154,14 @@ def test_hung_batch_is_reported_with_its_cpu_side(boot, kernel):
     result = boot(kernel, f"""
         load_kgsl {any_profile(kernel)}
         load_tsync hang_ms=300
-        ring-reader read stamp=1 -- sh -c 'kgsl-script replay </steps; sleep 1' >ring
-        """, files={"steps": steps(("queued", 0), ("submitted", 1000))})
+        ring-reader read stamp=1 -- sh -c 'kgsl-script replay stamp=1 </steps >fired; sleep 1' >ring
+        """, files={"steps": steps(("queued", 0), ("submitted", 1000))}, cpus=1)
     (batch,) = batches(result)
     assert batch.quality == {"never_retired", "no_gpu_time"}
     assert (batch.ctx, batch.timestamp, batch.thread) == (7, 42, "hangs")
-    assert abs(batch.submit_ns - batch.queued_ns - 1000000) < 50000
+    # Against the times at which they fired: the debug kernel may wake the replay late.
+    assert [batch.queued_ns, batch.submit_ns] == pytest.approx(
+        [int(ns) for ns in result.text("fired").split()], abs=25000)
     assert 300e6 <= batch.before - batch.submit_ns < 330e6
 
 

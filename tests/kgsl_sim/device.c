@@ -19,11 +19,21 @@ static long queue_job(struct sim_context *context, struct sim_job __user *user)
 	return put_user(job.timestamp, &user->timestamp);
 }
 
+static long fire_event(struct sim_event __user *user)
+{
+	struct sim_event event;
+	u64 fired_ns;
+
+	if (copy_from_user(&event, user, sizeof(event)))
+		return -EFAULT;
+	fired_ns = sim_script_fire(&event);
+	return put_user(fired_ns, &user->at_ns);
+}
+
 static long sim_ioctl(struct file *file, unsigned int command, unsigned long argument)
 {
 	struct sim_context *context = file->private_data;
 	void __user *user = (void __user *)argument;
-	struct sim_event event;
 	struct sim_flood flood;
 
 	switch (command) {
@@ -39,8 +49,7 @@ static long sim_ioctl(struct file *file, unsigned int command, unsigned long arg
 			return -EINVAL;
 		return wait_event_interruptible(context->wait, !READ_ONCE(context->unfinished));
 	case SIM_IOC_FIRE:
-		return copy_from_user(&event, user, sizeof(event)) ? -EFAULT :
-								     sim_script_fire(&event);
+		return fire_event(user);
 	case SIM_IOC_FLOOD:
 		return copy_from_user(&flood, user, sizeof(flood)) ? -EFAULT :
 								     sim_script_flood(&flood);

@@ -14,7 +14,6 @@
 static struct {
 	bool on;
 	u64 batch_events;
-	u64 in_batch_events;
 	u64 in_events;
 	u32 worst;
 } meter;
@@ -32,9 +31,9 @@ static int meter_set(const char *text, const struct kernel_param *param)
 
 static int meter_get(char *text, const struct kernel_param *param)
 {
-	return sprintf(text, "all=%u in_events=%llu batch_events=%llu in_batch_events=%llu worst=%u\n",
+	return sprintf(text, "all=%u in_events=%llu batch_events=%llu worst=%u\n",
 		       meter.on ? (u32)read_sysreg(pmevcntr0_el0) : 0, meter.in_events,
-		       meter.batch_events, meter.in_batch_events, meter.worst);
+		       meter.batch_events, meter.worst);
 }
 
 static const struct kernel_param_ops meter_ops = { .set = meter_set, .get = meter_get };
@@ -101,10 +100,8 @@ static noinline void trace_metered(const struct sim_event *event, u64 now_us)
 
 	meter.worst = max(meter.worst, spent);
 	meter.in_events += spent;
-	if (BIT(event->type) & BATCH_EVENTS) {
+	if (BIT(event->type) & BATCH_EVENTS)
 		meter.batch_events++;
-		meter.in_batch_events += spent;
-	}
 }
 
 void sim_fire_at_cycle(const struct sim_event *event, u64 cycle)

@@ -57,7 +57,7 @@ enum sim_event_type {
 
 /* One tracepoint's arguments */
 struct sim_event {
-	__u64 at_ns;		/* for SIM_IOC_FIRE: when, in CLOCK_MONOTONIC_RAW; 0 for now */
+	__u64 at_ns;		/* SIM_IOC_FIRE: in, the raw time to wait for; out, when it fired */
 	__u64 ticks;
 	__u64 start;
 	__u64 end;
@@ -89,7 +89,7 @@ struct sim_flood {
 #define SIM_IOC_CREATE	_IO('K', 1)	/* the file becomes a context of that priority */
 #define SIM_IOC_QUEUE	_IOWR('K', 2, struct sim_job)
 #define SIM_IOC_WAIT	_IO('K', 3)	/* until all that it queued has finished */
-#define SIM_IOC_FIRE	_IOW('K', 4, struct sim_event)
+#define SIM_IOC_FIRE	_IOWR('K', 4, struct sim_event)
 #define SIM_IOC_FLOOD	_IOW('K', 5, struct sim_flood)
 
 #endif /* KGSL_SIM_IOCTL_H */

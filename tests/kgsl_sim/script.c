@@ -16,16 +16,19 @@ static void sleep_until(u64 ns)
 		usleep_range(left_us, left_us);
 }
 
-int sim_script_fire(const struct sim_event *event)
+/* Returns when it fired, which is late if the caller was woken late. */
+u64 sim_script_fire(const struct sim_event *event)
 {
+	u64 now_ns;
+
 	if (event->at_ns)
 		sleep_until(event->at_ns - SPIN_NS);
 	local_irq_disable();
-	while (ktime_get_raw_ns() < event->at_ns)
+	while ((now_ns = ktime_get_raw_ns()) < event->at_ns)
 		cpu_relax();
 	sim_fire(event);
 	local_irq_enable();
-	return 0;
+	return now_ns;
 }
 
 static struct sim_event flood_event(const struct sim_flood *flood, u32 number, u32 type)

@@ -112,7 +112,7 @@ void sim_dispatch_suspend(void);
 void sim_dispatch_resume(void);
 
 /* script.c */
-int sim_script_fire(const struct sim_event *event);
+u64 sim_script_fire(const struct sim_event *event);
 int sim_script_flood(const struct sim_flood *flood);
 
 /* suspend.c */

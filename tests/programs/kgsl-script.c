@@ -2,7 +2,7 @@
 /*
  * Fires KGSL's events without the model GPU.
  *
- *	kgsl-script replay < FILE	struct step after struct step
+ *	kgsl-script replay < FILE	struct step after struct step; stamp=1 prints when each fired
  *	kgsl-script flood NAME=N...	prints the nanoseconds that it took
  *	kgsl-script nonsense NAME=N...
  */
@@ -16,13 +16,13 @@ struct step {
 };
 
 static long long seed = 1, batches = 1000, per_second = 1000, contexts = 1, first_context = 100;
-static long long in_flight = 1, vanish_every, burst = 1, events = 10000;
+static long long in_flight = 1, vanish_every, burst = 1, events = 10000, stamp;
 
 static const struct setting settings[] = {
 	{ "seed", &seed }, { "batches", &batches }, { "per_second", &per_second },
 	{ "contexts", &contexts }, { "first_context", &first_context },
 	{ "in_flight", &in_flight }, { "vanish_every", &vanish_every }, { "burst", &burst },
-	{ "events", &events }, {}
+	{ "events", &events }, { "stamp", &stamp }, {}
 };
 
 static void replay(int gpu)
@@ -35,6 +35,8 @@ static void replay(int gpu)
 			prctl(PR_SET_NAME, step.thread);
 		step.event.at_ns += began_ns;
 		MUST(ioctl(gpu, SIM_IOC_FIRE, &step.event));
+		if (stamp)
+			printf("%llu\n", step.event.at_ns);
 	}
 }
 
@@ -83,6 +85,7 @@ static void nonsense(int gpu)
 				.inflight = any_number(&dice),
 				.value = any_number(&dice),
 			};
+		event.at_ns = 0;
 		MUST(ioctl(gpu, SIM_IOC_FIRE, &event));
 	}
 }

@@ -143,7 +143,7 @@ def boot(kernel: Kernel, script: str, out: Path, *, files: Files | None = None, 
         except subprocess.TimeoutExpired:
             raise RigError(f"the guest was still running after {timeout} s:\n"
                            f"{console.read_text(errors='replace')[-4000:]}") from None
-        with tarfile.open(disk) as archive:
+        with tarfile.open(disk, "r:") as archive:
             archive.extractall(out)
     return _checked(Result(out))
 

@@ -1,17 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0
 """Every format gives the same rows, however it was saved, and bad input is refused by name."""
 
+import bz2
 import gzip
+import io
 import json
+import lzma
 import re
 import subprocess
+import tarfile
 import zlib
 
 import pytest
 import zstandard
 
 from . import events as ev
-from .build import build_big_trace
+from .build import ROOT, build_big_trace
 from .model import MS, SECOND, US
 from .run import convert, run
 from .samples import T0, busy_system, module_records, steady
@@ -85,6 +89,7 @@ TEXT_FORMS = {
     "UTF-16 big-endian": ("\ufeff" + TEXT.decode()).encode("utf-16-be"),
     "chatter": b"* daemon started successfully\ncapturing trace... done\nTRACE:\n" + TEXT,
     "blank lines": b"\n\n" + TEXT.replace(b"\n", b"\n\n"),
+    "a prompt after it": TEXT + b"quest:/ $ n=1\n",
     "no flags": ev.as_text(busy_system(), flags=False),
     "tabs": re.sub(b" +", b"\t", b"".join(line for line in LINES if b"sched" not in line)),
     "gzip": gzip.compress(TEXT),
@@ -129,7 +134,7 @@ def test_recovery_is_believed_before_5_4(tool):
     ("Jit thread pool", None, None), ("a-1-2", None, None), ("[x] (7) [001]", None, None),
     ('say "a,b"', None, None), ("-1 [0] 1.0: a:", "'-1 [0] 1.0: a:", None),
     ("=1+1", "'=1+1", None), ("back\\slash", None, None), ("渲染\U0001f3ae", None, None),
-    ("\x1b[2J\u202e", "?[2J?", "?[2J?"), ("x thread=y", None, None)])
+    ("\x1b[2J\u202e", "?[2J?", "?[2J?"), ("x thread=y", None, None), ("a\u200fb", "a?b", "a?b")])
 def test_thread_names_stay_text(tool, comm, in_csv, in_json):
     task = ev.Task(50, 51, comm)
     for events in steady(task=task), [ev.module_batch(T0, T0, 1, task)]:
@@ -278,6 +283,39 @@ def test_text_cut_anywhere_yields_only_whole_batches(tool):
     assert (unended.rows, unended.messages) == (convert(tool, text).rows, "")
 
 
+@pytest.mark.parametrize("zeroes", [700, 70_000])
+def test_text_that_ends_in_zeroes_is_cut_short(tool, zeroes):
+    result = convert(tool, TEXT + bytes(zeroes))
+    assert "cut short" in result.messages
+    assert result.rows == convert(tool, TEXT).rows
+
+
+@pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
+def test_wrapped_text_is_refused_at_any_width(tool, newline):
+    lines = ev.as_text(steady(3)).splitlines()
+    for width in range(len(lines[-1]) - 1, 100, -3):
+        result = convert(tool, b"".join(line[at:at + width] + newline for line in lines
+                                        for at in range(0, len(line), width)))
+        assert result.status == 1, width
+        assert re.search(r"line \d+: .*(was wrapped|has no|bad value)", result.messages)
+
+
+def test_a_newline_in_a_name_costs_only_its_scheduling_events(tool):
+    odd = ev.Task(5, 5, "two\nlines")
+    result = convert(tool, ev.as_text(steady() + [
+        ev.waking(T0, 0, ev.APP, odd, 0), ev.switch(T0 + MS, 0, ev.APP, 1, odd),
+        ev.switch(T0 + 2 * MS, 0, odd, 1, ev.APP)]))
+    assert result.rows == convert(tool, ev.as_text(steady())).rows
+    assert "skipped 3 scheduling events" in result.messages
+
+
+def test_each_header_of_joined_text_tells_of_its_own_loss(tool):
+    second = ev.as_text(steady(5, 8, first_ns=T0 + SECOND)).replace(b"100/100", b"100/140")
+    output = json.loads(convert(tool, ev.as_text(steady(5)) + second, "-f", "json").output)
+    assert columns(output["lost"], "from_ns", "to_ns", "events") == [
+        (T0 + 43_060 * US, T0 + SECOND - 100 * US, 40)]
+
+
 @pytest.mark.parametrize("wrap", [bytes, gzip.compress, zstandard.compress])
 def test_perfetto_cut_short_yields_whole_packets(tool, wrap):
     whole = wrap(b"".join(bundles(steady(2000))))
@@ -298,13 +336,33 @@ def flip(data, offset):
     return data[:offset] + bytes([data[offset] ^ 0xff]) + data[offset + 1:]
 
 
+def in_tar(data):
+    archive, member = io.BytesIO(), tarfile.TarInfo("trace.txt")
+    member.size = len(data)
+    with tarfile.open(fileobj=archive, mode="w:gz") as tar:
+        tar.addfile(member, io.BytesIO(data))
+    return archive.getvalue()
+
+
 FIRST = snapshot({BOOT: 1})
+CAPTURE = (ROOT / "tests/tool/version-1.tsync").read_bytes()
 BAD_INPUTS = {
     "empty": (b"", "is empty"),
     "prose": (b"Dear sir,\nno trace today.\n", "no line of it is an ftrace event"),
     "image": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" * 9, "not a capture"),
     "header alone": (ev.HEADER.encode(), "was tracing on"),
     "zip": (b"PK\3\4" + bytes(40), "zip archive"),
+    "tar": (in_tar(TEXT), "tar archive"),
+    "xz": (lzma.compress(TEXT), "with xz"),
+    "bzip2": (bz2.compress(TEXT), "with bzip2"),
+    "gzip twice": (gzip.compress(gzip.compress(TEXT)), "compressed twice"),
+    "our own table": (b"ctx,timestamp,prio\n1,2,3\n", "converted table"),
+    "JSON": (b'{"traceEvents": []}', "is JSON"),
+    "unmarked UTF-16": (TEXT.decode().encode("utf-16-le"), "no byte order mark"),
+    "Perfetto through a terminal": (PERFETTO.replace(b"\n", b"\r\n"), "line ends were altered"),
+    "Perfetto through PowerShell": (PERFETTO.decode("cp437").encode("utf-16"), "PowerShell"),
+    "capture through PowerShell": (CAPTURE.decode("cp437").encode("utf-16"), "PowerShell"),
+    "capture after messages": (b"adreno-tsync: hello\n" + CAPTURE, "other output before"),
     "no GPU events": (b"".join(line for line in LINES if b"sched" in line), "no GPU batches"),
     "events refused": (FIRST + packet(nest(34, put(7, "kgsl/adreno_cmdbatch_sync"))),
                        "could not enable kgsl/adreno_cmdbatch_sync"),
@@ -317,6 +375,8 @@ BAD_INPUTS = {
     "lost prefix": (TEXT.replace(b"[001]", b"", 1), "line 16: .*TASK-PID"),
     "counter clock": (re.sub(rb"(\d)\.(\d{6}):", rb"\1\2:", TEXT), "not seconds"),
     "zeroes in text": (TEXT[:5000] + bytes(512) + TEXT[5512:], r"line \d+: .*binary data"),
+    "many zeroes in text": (b"".join(LINES[:20]) + bytes(70_000) + b"\n" + b"".join(LINES[40:]),
+                            "line 21: .*binary data"),
     "endless line": (TEXT[:-1] + b" x" * 50_000 + b"\n", "longer than 65536"),
     "no packet": (FIRST + b"\x55" + PERFETTO, f"byte {len(FIRST)}: .*no packet starts here"),
     "bad protobuf": (FIRST + packet(put(1, b"\x12\x7f")), f"byte {len(FIRST)}: .*not valid"),

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads a Perfetto trace's packets: their framing, compression, clocks and names. */
+#include "input/foreign.h"
 #include "input/perfetto_reader.h"
 #include "util/text.h"
 
@@ -347,13 +348,10 @@ static void read_packets(struct perfetto_reader *reader, struct source *source)
 /* Text can begin with a newline too, but has few other control characters. */
 bool looks_like_perfetto(struct source *source)
 {
-	size_t size = min_t(size_t, source_peek(source, SNIFF_SIZE), SNIFF_SIZE), controls = 0;
+	size_t size = min_t(size_t, source_peek(source, SNIFF_SIZE), SNIFF_SIZE);
 
-	if (!size || *source->data != TRACE_PACKET_TAG || memmem(source->data, size, "TRACE:\n", 7))
-		return false;
-	for (size_t i = 0; i < size; i++)
-		controls += source->data[i] < ' ' && !memchr("\t\n\r\033", source->data[i], 4);
-	return controls > size / 100;
+	return size && *source->data == TRACE_PACKET_TAG &&
+	       !memmem(source->data, size, "TRACE:\n", 7) && foreign_is_binary(source->data, size);
 }
 
 static void warn_of_skipped(const struct perfetto_reader *reader)

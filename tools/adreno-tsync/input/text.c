@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads ftrace text, bare or with whatever adb, atrace, systrace or trace-cmd put around it. */
+#include "input/foreign.h"
 #include "input/reader.h"
 #include "trace/events.h"
 #include "trace/ftrace.h"
@@ -25,11 +26,15 @@ struct cpu_state {
  * @input: where items go
  * @line: the latest, parsed
  * @newline: what ends a line
+ * @foreign: what the file is, should it turn out to have no events
  * @has_header: ftrace's has been seen
  * @events: lines that were events of any kind
  * @first_ns: the first one's time
  * @last_ns: the latest one's
  * @overwritten: events that the header says did not fit the buffer
+ * @widest: the length of the longest line that was an event of interest
+ * @may_run_on: the line before was as long as that, so it may have been wrapped
+ * @split_names: scheduling events that a newline in a name cut in two
  * @dump: the part of systrace's process list that is being read
  * @fields: the fields that each event had the first time
  * @cpus: by number
@@ -38,11 +43,15 @@ struct text_reader {
 	struct input *input;
 	struct ftrace_line line;
 	char newline;
+	const char *foreign;
 	bool has_header;
 	u64 events;
 	u64 first_ns;
 	u64 last_ns;
 	u64 overwritten;
+	size_t widest;
+	bool may_run_on;
+	u64 split_names;
 	enum { DUMP_NONE, DUMP_PROCESSES, DUMP_THREADS } dump;
 	u32 fields[EVENT_COUNT];
 	struct cpu_state cpus[MAX_CPUS];
@@ -90,11 +99,11 @@ static void note_event(struct text_reader *reader)
 	struct input *input = reader->input;
 	u64 ns = line->item.ns;
 
-	if (!reader->events++) {
+	if (!reader->events++)
 		reader->first_ns = ns;
-		if (reader->overwritten)
-			input_add_hole(input, -1, 0, ns, reader->overwritten);
-	}
+	if (reader->overwritten)
+		input_add_hole(input, -1, reader->last_ns, ns, reader->overwritten);
+	reader->overwritten = 0;
 	if (cpu->hole)
 		input_add_hole(input, line->item.cpu, cpu->last_ns ?: reader->first_ns, ns,
 			       cpu->lost);
@@ -184,63 +193,116 @@ static void read_last_line(struct text_reader *reader, const char *text, size_t 
 		input_cut_short(reader->input, "its last line has no end");
 }
 
-static void refuse_foreign(struct input *input)
+static void refuse_foreign(const struct text_reader *reader)
 {
+	struct input *input = reader->input;
+
 	/* No one place is to blame. */
 	input->line = 0;
 	if (!input->source->error)
 		input->source->offset = 0;
-	input_fail(input, "this is not a capture, a Perfetto trace or a trace.dat, %s",
-		   "and no line of it is an ftrace event");
+	input_fail(input, "%s", reader->foreign);
+}
+
+static void refuse_binary(const struct text_reader *reader, enum ftrace_result result)
+{
+	if (reader->events || reader->has_header || result != FTRACE_TEXT)
+		input_fail(reader->input, "there is binary data in the text");
+	else
+		refuse_foreign(reader);
+}
+
+/* What a terminal or an editor leaves of an event on the next line: fields, or a number's end */
+static bool is_end_of_event(const char *start, size_t length)
+{
+	char text[256];
+
+	text_copy(text, sizeof(text), start, length);
+	text[strcspn(text, "\r")] = '\0';
+	return *text && !strpbrk(text, "#<:") &&
+	       (strchr(text, '=') || !text[strspn(text, "0123456789")]);
+}
+
+/* Any app can put a newline in a thread's name, and the kernel prints it as it is. */
+static bool ends_in_split_name(const struct ftrace_line *line, const char *text, size_t length)
+{
+	return line->event && (line->item.type == ITEM_SWITCH || line->item.type == ITEM_WAKING) &&
+	       line->last_field && line->last_field->form == FORM_NAME &&
+	       !memmem(text, length, ": adreno_", strlen(": adreno_"));
+}
+
+static void note_width(struct text_reader *reader, size_t length)
+{
+	const struct ftrace_line *line = &reader->line;
+
+	if (!line->event || length < reader->widest)
+		return;
+	reader->widest = length;
+	reader->may_run_on = !line->last_field || line->last_field->form != FORM_NAME;
 }
 
 static void read_line(struct text_reader *reader, const char *text, size_t length)
 {
 	enum ftrace_result result = ftrace_parse_line(text, length, &reader->line);
+	bool may_run_on = reader->may_run_on;
 	struct input *input = reader->input;
 
 	if (memchr(text, '\0', length)) {
-		if (reader->events || reader->has_header || result != FTRACE_TEXT)
-			input_fail(input, "there is binary data in the text");
-		else
-			refuse_foreign(input);
+		refuse_binary(reader, result);
 		return;
 	}
+	reader->may_run_on = false;
 	switch (result) {
 	case FTRACE_ITEM:
+		note_width(reader, length);
 		take_item(reader);
 		break;
 	case FTRACE_OTHER:
 		note_event(reader);
 		break;
 	case FTRACE_TEXT:
+		if (may_run_on && is_end_of_event(text, length))
+			input_fail(input, "this is the end of the line before: %s",
+				   "the text was wrapped. Save it again without wrapping");
 		read_remark(reader, text, length);
 		break;
 	case FTRACE_DAMAGED:
 		if (input->line == 1 && !reader->line.event)
 			warning("%s: skipped line 1, whose start is missing", input->info.name);
+		else if (ends_in_split_name(&reader->line, text, length))
+			reader->split_names++;
 		else
 			input_fail(input, "%s", reader->line.problem);
 		break;
 	}
 }
 
-/* systrace's viewer has lines of megabytes. No event has. */
+/*
+ * systrace's viewer has lines of megabytes. No event has. But so has a stretch
+ * that a crash left as zeroes, where events were.
+ */
 static void skip_long_line(struct text_reader *reader)
 {
 	struct source *source = reader->input->source;
 	enum ftrace_result result = ftrace_parse_line((const char *)source->data, SNIFF_SIZE,
 						      &reader->line);
+	bool binary = false, is_event = result == FTRACE_ITEM || result == FTRACE_DAMAGED;
 	const u8 *end = NULL;
 
-	if (result == FTRACE_ITEM || result == FTRACE_DAMAGED) {
-		input_fail(reader->input, "the line is longer than %d bytes", MAX_LINE);
-		return;
-	}
 	while (!end && source_peek(source, 1)) {
+		size_t size;
+
 		end = memchr(source->data, reader->newline, source->available);
-		source_skip(source, end ? (size_t)(end + 1 - source->data) : source->available);
+		size = end ? (size_t)(end + 1 - source->data) : source->available;
+		binary |= !!memchr(source->data, '\0', size);
+		source_skip(source, size);
 	}
+	if (binary && !end && reader->events)
+		input_cut_short(reader->input, "its last line has no end");
+	else if (binary)
+		refuse_binary(reader, result);
+	else if (is_event)
+		input_fail(reader->input, "the line is longer than %d bytes", MAX_LINE);
 }
 
 /* atrace -z follows its "TRACE:" line with a zlib stream. */
@@ -259,11 +321,12 @@ static void inflate_atrace(struct input *input)
 static void prepare(struct text_reader *reader)
 {
 	struct input *input = reader->input;
+	bool utf16 = source_starts_with(input->source, "\xff\xfe", 2) ||
+		     source_starts_with(input->source, "\xfe\xff", 2);
 	const u8 *start;
 	size_t size;
 
-	if (source_starts_with(input->source, "\xff\xfe", 2) ||
-	    source_starts_with(input->source, "\xfe\xff", 2))
+	if (utf16)
 		input->source = source_utf16(input->source);
 	if (source_starts_with(input->source, UTF8_BOM, strlen(UTF8_BOM)))
 		source_skip(input->source, strlen(UTF8_BOM));
@@ -272,6 +335,7 @@ static void prepare(struct text_reader *reader)
 	size = min_t(size_t, source_peek(input->source, SNIFF_SIZE), SNIFF_SIZE);
 	start = input->source->data;
 	reader->newline = !memchr(start, '\n', size) && memchr(start, '\r', size) ? '\r' : '\n';
+	reader->foreign = foreign_describe(start, size, utf16);
 }
 
 static void read_lines(struct text_reader *reader)
@@ -311,6 +375,9 @@ void read_text(struct input *input)
 	if (!reader->events && reader->has_header)
 		input_fail(input, "the trace has a header but no events: was tracing on?");
 	else if (!reader->events)
-		refuse_foreign(input);
+		refuse_foreign(reader);
+	if (reader->split_names && !input->failed)
+		warning("%s: skipped %llu scheduling event%s with a newline in a thread's name",
+			input->info.name, reader->split_names, plural(reader->split_names, "s"));
 	free(reader);
 }

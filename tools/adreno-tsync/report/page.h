@@ -7,6 +7,7 @@
 
 #include "report/frames.h"
 #include "report/table.h"
+#include "util/text.h"
 
 #define NAMED_HOLDERS 3
 
@@ -58,10 +59,5 @@ void page_say(const struct page *page, enum style style, const char *format, ...
 /* Frees the table's contents. */
 void page_table(const struct page *page, struct table *table);
 void page_frame(const struct page *page, const struct frame_card *card);
-
-static inline const char *plural(u64 count, const char *ending)
-{
-	return count == 1 ? "" : ending;
-}
 
 #endif /* REPORT_PAGE_H */

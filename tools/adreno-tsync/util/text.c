@@ -26,7 +26,8 @@ static size_t decode_utf8(const u8 *text, u32 *code)
 static bool is_control(u32 code)
 {
 	return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
-	       (code >= 0x2066 && code <= 0x2069);
+	       (code >= 0x2066 && code <= 0x2069) || code == 0x200e || code == 0x200f ||
+	       code == 0x61c;
 }
 
 char *text_printable(char *to, size_t size, const char *text)

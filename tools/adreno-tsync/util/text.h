@@ -17,4 +17,10 @@ void text_copy(char *to, size_t size, const char *text, size_t length);
 /* Writes up to 20 digits and no NUL, several times faster than sprintf(). Returns their end. */
 char *text_decimal(char *to, u64 value);
 
+/* The @ending of a noun that follows @count */
+static inline const char *plural(u64 count, const char *ending)
+{
+	return count == 1 ? "" : ending;
+}
+
 #endif /* TOOL_TEXT_H */

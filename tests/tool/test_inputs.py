@@ -20,8 +20,8 @@ from .model import MS, SECOND, US
 from .run import convert, run
 from .samples import T0, busy_system, module_records, steady
 from .trace_dat import as_trace_dat
-from .wire import (BOOT, ENCODINGS, MONO_RAW, as_perfetto, bundle, bundles, nest, packet, put,
-                   snapshot, varint)
+from .wire import (BOOT, ENCODINGS, FTRACE_SEQUENCE, MONO_RAW, as_perfetto, bundle, bundles, nest,
+                   packet, put, snapshot, varint)
 
 TEXT = ev.as_text(busy_system())
 PERFETTO = as_perfetto(busy_system())
@@ -165,6 +165,13 @@ def test_the_modules_records_are_preferred_to_kgsls_events(tool):
     assert len(convert(tool, data, "--from-kgsl").rows) == 20
 
 
+@pytest.mark.parametrize("events", [module_records(20), steady(20)], ids=["module", "kgsl"])
+def test_a_trace_saved_twice_into_one_file_has_each_batch_once(tool, events):
+    result = convert(tool, 2 * ev.as_text(events))
+    assert [int(row["timestamp"]) for row in result.rows] == list(range(1, 21))
+    assert "20 retired events repeat" in result.messages
+
+
 def test_the_modules_other_events_in_text(tool):
     prefix = "     kworker/1:1-30 [001] ..... 1030.500000: adreno_tsync_"
     submit = (f"{prefix}submit: ctx=3 timestamp=9 prio=8 rb=2 flags=0x100 pid=5 tid=6 queued_ns=70 "
@@ -245,6 +252,16 @@ def test_trace_dat_and_its_report_read_alike(tool, tmp_path):
     assert timing(convert(tool, trace_cmd("report", old), "--trace-clock", "boot").rows) == expected
 
 
+def test_a_damaged_chunk_of_a_trace_dat_is_not_taken_for_its_end(tool, tmp_path):
+    old, new = tmp_path / "6.dat", tmp_path / "7.dat"
+    old.write_bytes(as_trace_dat(steady(200) + [ev.waking(T0, 5, ev.APP, ev.KERNEL, 0)]))
+    trace_cmd("convert", "-i", old, "-o", new, "--file-version", "7", "--compression", "zstd")
+    data = new.read_bytes()
+    assert len(convert(tool, data).rows) == 200
+    result = convert(tool, flip(data, data.index(b"\x28\xb5\x2f\xfd", len(data) * 2 // 3)))
+    assert result.status == 1 and "trace.dat is damaged" in result.messages
+
+
 def lossy(form):
     """Batch 11 is in flight while CPU 1 loses events."""
     events = steady()
@@ -269,6 +286,23 @@ def test_loss_is_reported_and_flags_the_batches_in_it(tool, form, count):
     assert [(hole["cpu"], hole["from_ns"], hole["to_ns"], hole["events"])
             for hole in output["lost"]] == [(1, T0 + 93_060 * US, T0 + 103_060 * US, count)]
     assert [b["timestamp"] for b in output["batches"] if "events_lost" in b["quality"]] == [11]
+
+
+def test_dropped_perfetto_packets_are_a_hole_as_long_as_they_were(tool):
+    parts = list(bundles(steady(100)))
+    data = b"".join(parts[:9]) + packet(put(42, 1), sequence=FTRACE_SEQUENCE) + b"".join(parts[17:])
+    output = json.loads(convert(tool, data, "-f", "json").output)
+    (hole,) = output["lost"]
+    whole = {batch["timestamp"] for batch in output["batches"] if batch["submit_ns"]}
+    harmed = [T0 + n * 10 * MS for n in range(100) if n + 1 not in whole]
+    assert len(harmed) == 30
+    assert harmed[0] - 110 * MS <= hole["from_ns"] <= harmed[0]
+    assert harmed[-1] <= hole["to_ns"] <= harmed[-1] + 110 * MS
+
+
+def test_a_sequences_first_packet_tells_of_no_loss(tool):
+    assert convert(tool, packet(put(42, 1), sequence=FTRACE_SEQUENCE) + PERFETTO,
+                   "-q").messages == ""
 
 
 def test_text_cut_anywhere_yields_only_whole_batches(tool):

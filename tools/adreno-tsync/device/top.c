@@ -32,8 +32,6 @@ static const char help[] =
 #define MAX_HELD	1024
 #define HOLD_NS		(10 * NSEC_PER_MSEC)
 #define HANG_NS		(5 * NSEC_PER_SEC)
-/* How abruptly time keeping may change the rate of BOOTTIME */
-#define SLEW_PPB	2000
 
 static const struct option options[] = {
 	{ "delay", required_argument, NULL, 'd' },
@@ -143,7 +141,7 @@ static int top(int argc, char **argv)
 		.hold_ns = HOLD_NS,
 		.hang_ns = HANG_NS,
 		.stamp_early_ns = FTRACE_ROUNDING_NS,
-		.slew_ppb = SLEW_PPB,
+		.slew_ppb = STEERED_SLEW_PPB,
 	};
 	struct top top = {
 		.session = { .counters = true, .take = take, .tick = tick, .data = &top },

@@ -259,7 +259,7 @@ static void read_packet(struct perfetto_reader *reader, struct proto packet, boo
 	}
 	/* Every sequence begins with this flag, so it means loss only later. */
 	if (header.dropped && header.sequence->flag)
-		input_add_hole(input, -1, 0, reader->last_ns, 0);
+		perfetto_begin_drop(reader);
 
 	while (proto_next(&packet) && !input->failed) {
 		switch (packet.number) {
@@ -382,9 +382,7 @@ void read_perfetto(struct input *input)
 	facts->whole_size = input->source->offset;
 	if (input->source->available)
 		input_cut_short(input, "its last packet is incomplete");
-	for (int i = 0; i < MAX_CPUS; i++)
-		if (reader->cpus[i].hole)
-			input_add_hole(input, i, reader->cpus[i].last_ns, reader->last_ns, 0);
+	perfetto_end_holes(reader);
 	if (!input->failed)
 		warn_of_skipped(reader);
 

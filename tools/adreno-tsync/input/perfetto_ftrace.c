@@ -6,6 +6,8 @@
 /* Kernels before 4.14 mark a preempted task with one of these bits. */
 #define OLD_PREEMPTED	0x1800
 #define PREEMPTED	0x100
+/* Perfetto reads each CPU's buffer ten times a second by default. One silent for this is idle. */
+#define LONGEST_DRAIN_NS NSEC_PER_SEC
 
 void perfetto_bind_typed(struct perfetto_reader *reader)
 {
@@ -125,6 +127,37 @@ static u32 read_named(const struct event *event, struct proto generic, struct it
 		if (generic.number == GENERIC_FIELD)
 			present |= read_named_field(event, proto_enter(&generic), item);
 	return present;
+}
+
+/* CPUs are drained in turn, so what was dropped can follow on from any one's last event. */
+void perfetto_begin_drop(struct perfetto_reader *reader)
+{
+	u64 from_ns = reader->last_ns;
+
+	if (reader->drop.open)
+		return;
+	for (int i = 0; i < MAX_CPUS; i++)
+		if (reader->cpus[i].last_ns + LONGEST_DRAIN_NS > reader->last_ns)
+			from_ns = min_t(u64, from_ns, reader->cpus[i].last_ns ?: from_ns);
+	reader->drop.open = true;
+	reader->drop.from_ns = from_ns;
+	reader->drop.seen_ns = reader->last_ns;
+}
+
+static void end_drop(struct perfetto_reader *reader)
+{
+	if (reader->drop.open)
+		input_add_hole(reader->input, -1, reader->drop.from_ns, reader->last_ns, 0);
+	reader->drop.open = false;
+}
+
+void perfetto_end_holes(struct perfetto_reader *reader)
+{
+	end_drop(reader);
+	for (int i = 0; i < MAX_CPUS; i++)
+		if (reader->cpus[i].hole)
+			input_add_hole(reader->input, i, reader->cpus[i].last_ns, reader->last_ns,
+				       0);
 }
 
 static void note_time(struct perfetto_reader *reader, s32 number, u64 ns)
@@ -341,4 +374,6 @@ void perfetto_read_bundle(struct perfetto_reader *reader, struct proto bundle)
 		else if (bundle.number == BUNDLE_COMPACT_SCHED)
 			read_compact(reader, proto_enter(&bundle), cpu);
 	}
+	if (reader->last_ns > reader->drop.seen_ns)
+		end_drop(reader);
 }

@@ -63,6 +63,10 @@ struct perfetto_cpu {
  * @has_snapshot: a clock snapshot has been seen
  * @has_bundle: and a bundle of ftrace events
  * @last_ns: the latest event of all
+ * @drop: packets that went missing, until an event tells when that ended
+ * @drop.open: there are such
+ * @drop.from_ns: the earliest that their events can have been
+ * @drop.seen_ns: the latest event before them
  * @undescribed: dense events that had no descriptor
  * @unplaced_stages: render stages in a clock with no snapshot
  * @foreign_packets: packets from another machine
@@ -78,6 +82,11 @@ struct perfetto_reader {
 	bool has_snapshot;
 	bool has_bundle;
 	u64 last_ns;
+	struct {
+		bool open;
+		u64 from_ns;
+		u64 seen_ns;
+	} drop;
 	u64 undescribed;
 	u64 unplaced_stages;
 	u64 foreign_packets;
@@ -100,6 +109,9 @@ static inline u32 perfetto_clock_scope(const struct perfetto_reader *reader, u32
 void perfetto_bind_typed(struct perfetto_reader *reader);
 void perfetto_read_bundle(struct perfetto_reader *reader, struct proto bundle);
 
+void perfetto_begin_drop(struct perfetto_reader *reader);
+/* At the end of the trace */
+void perfetto_end_holes(struct perfetto_reader *reader);
 void perfetto_read_interned(struct perfetto_reader *reader, struct proto interned);
 void perfetto_read_stage(struct perfetto_reader *reader, struct proto stage, u64 ns, u32 clock);
 

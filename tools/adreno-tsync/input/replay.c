@@ -11,8 +11,8 @@
 #define HOLD_NS		NSEC_PER_SEC
 /* The core is told that time has passed only this often, which is all that it needs. */
 #define ADVANCE_NS	(10 * NSEC_PER_MSEC)
-/* How abruptly time keeping may change the rate of a clock that it steers */
-#define SLEW_PPB	2000
+/* Copies of a record are stamped at about the same time, so few others come between them. */
+#define RECENT_RECORDS	251
 
 /**
  * struct replay - one pass over an input
@@ -22,6 +22,7 @@
  * @core: for KGSL's own events, else NULL
  * @advance_ns: when to tell it next that time has passed
  * @epoch: the latest in the module's records
+ * @recent: some of the latest of those, by a hash
  */
 struct replay {
 	struct input *input;
@@ -30,6 +31,7 @@ struct replay {
 	struct tsync_core *core;
 	u64 advance_ns;
 	u32 epoch;
+	struct adreno_tsync_batch recent[RECENT_RECORDS];
 };
 
 /* Snapshots come first, as they are what Perfetto places the rest of its trace by. */
@@ -164,12 +166,28 @@ static void note_epoch(struct replay *replay, u32 epoch)
 	}
 }
 
+/* As when tracefs's trace was saved twice into one file, or two instances had the event on */
+static bool is_repeat(struct replay *replay, const struct adreno_tsync_batch *batch)
+{
+	struct adreno_tsync_batch *seen =
+		&replay->recent[(batch->ctx * 2654435761U + batch->timestamp) % RECENT_RECORDS];
+
+	if ((batch->submit_ns || batch->retired_ns) && !memcmp(seen, batch, sizeof(*seen)))
+		return true;
+	*seen = *batch;
+	return false;
+}
+
 /* Counts as the core would have. */
 static void take_record(struct replay *replay, const struct adreno_tsync_batch *batch)
 {
 	struct tsync_stats *stats = &replay->totals.stats;
 	u32 quality = batch->quality;
 
+	if (is_repeat(replay, batch)) {
+		stats->repeated++;
+		return;
+	}
 	stats->batches++;
 	stats->cut_short += !!(quality & ADRENO_TSYNC_Q_CUT_SHORT);
 	if (!(quality & (ADRENO_TSYNC_Q_SKIPPED | ADRENO_TSYNC_Q_CUT_SHORT))) {
@@ -302,7 +320,7 @@ static void replay_through_core(struct replay *replay)
 		.hold_ns = HOLD_NS,
 		.always_hold = true,
 		.stamp_early_ns = replay->input->info.stamp_early_ns,
-		.slew_ppb = steered ? SLEW_PPB : 0,
+		.slew_ppb = steered ? STEERED_SLEW_PPB : 0,
 	};
 	const struct tsync_sink sink = {
 		.batch = give_batch,

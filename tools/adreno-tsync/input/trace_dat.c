@@ -34,6 +34,7 @@ enum { CHILD_UNREADABLE = 3, CHILD_MIXED_CLOCKS, CHILD_BAD_CLOCK, CHILD_BAD_EVEN
 
 /* Exported, but declared only in the library's private header */
 const char *tracecmd_get_trace_clock(struct tracecmd_input *handle) WEAK;
+struct tep_record *tracecmd_read_cpu_last(struct tracecmd_input *handle, int cpu) WEAK;
 
 struct dat_binding {
 	const struct event *event;
@@ -126,6 +127,20 @@ static void write_record(struct dat_reader *reader, struct tep_record *record, i
 	capture_write(reader->to, &item);
 }
 
+/* The library takes a chunk that it cannot decompress for the end of that CPU's data. */
+static void check_read_to_end(const struct dat_reader *reader, struct tracecmd_input *handle,
+			      int cpu)
+{
+	struct tep_record *last;
+
+	if (!reader->last_ns[cpu] || !tracecmd_read_cpu_last)
+		return;
+	last = tracecmd_read_cpu_last(handle, cpu);
+	if (last && last->ts > reader->last_ns[cpu])
+		_exit(CHILD_UNREADABLE);
+	tracecmd_free_record(last);
+}
+
 /* Returns whether the buffer had any record. The spool will put them in order. */
 static bool write_buffer(struct dat_reader *reader, struct tracecmd_input *handle)
 {
@@ -140,6 +155,7 @@ static bool write_buffer(struct dat_reader *reader, struct tracecmd_input *handl
 			tracecmd_free_record(record);
 			any = true;
 		}
+		check_read_to_end(reader, handle, cpu);
 	}
 	return any;
 }

@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """The verdict, the totals and the command line. Expected figures are worked out by hand."""
 
+import os
 import re
+import signal
 import struct
 import subprocess
 import zlib
@@ -10,6 +12,8 @@ from dataclasses import replace
 import pytest
 
 from .report_input import BROWSER, COMPOSITOR, GAME, clock, lost, run_report, write_trace
+from .samples import module_records, steady
+from .wire import as_perfetto
 
 HEALTHY = [clock(0), GAME.prompt(1, 0, 4), GAME.prompt(2, 10, 14)]
 
@@ -59,6 +63,15 @@ def test_file_cut_short_is_incomplete(tool, tmp_path):
     result = run_report(tool, trace)
     assert result.verdict == "incomplete"
     assert result.says("Timed: 1 of 1 batch. - The file is cut short.")
+
+
+def test_batches_that_the_module_missed_make_it_incomplete(tool, tmp_path):
+    trace = tmp_path / "trace"
+    trace.write_bytes(as_perfetto(module_records(5, 0) + steady(300)))
+    result = run_report(tool, trace)
+    assert result.verdict == "incomplete"
+    assert result.says("KGSL retired 295 more batches than the module recorded")
+    assert run_report(tool, trace, "--from-kgsl").verdict == "trusted"
 
 
 def test_totals_by_process_and_context(report):
@@ -167,15 +180,35 @@ def test_bad_input_leaves_the_page_as_it_was(tool, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["notes.txt", "page.html"]
 
 
-def test_trace_too_large_for_a_page_is_refused(tool, tmp_path):
-    def record(kind, *words):
-        rest = struct.pack(f"<BBhQ{len(words)}Q", kind, len(words), 0, 1, *words)
-        return struct.pack("<I", zlib.crc32(rest)) + rest
+def test_page_is_written_though_nobody_reads_the_text(tool, tmp_path):
+    frames = [GAME.prompt(n + 1, 50 * n, 50 * n + 20) for n in range(300)]
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([tool, "report", write_trace(tmp_path / "trace.txt", frames), "--hz=100",
+                           "--late=all", "--html", tmp_path / "page.html"], stdout=writer)
+    os.close(writer)
+    assert done.returncode == -signal.SIGPIPE
+    assert (tmp_path / "page.html").read_text().endswith("</html>\n")
 
+
+def record(kind, *words):
+    rest = struct.pack(f"<BBhQ{len(words)}Q", kind, len(words), 0, 1, *words)
+    return struct.pack("<I", zlib.crc32(rest)) + rest
+
+
+TOO_MANY = {
+    "5000001 batches, and --html takes up to 5000000":
+        lambda: record(1, 1, 1, 1, 1, 1, 1) * 5_000_001,
+    "5000001 holes, and --html takes up to 5000000": lambda: record(3) * 5_000_001,
+    "over 100000 contexts": lambda: b"".join(record(1, *12 * [0], ctx) for ctx in range(100_001)),
+}
+
+
+@pytest.mark.parametrize("complaint", TOO_MANY)
+def test_trace_too_large_for_a_page_is_refused(tool, tmp_path, complaint):
     header = b"\x89TSYNC\r\n" + struct.pack("<III", 1, 5, 0)
-    capture = (header + struct.pack("<I", zlib.crc32(header))
-               + record(1, 1, 1, 1, 1, 1, 1) * 5_000_001 + record(255))
+    capture = header + struct.pack("<I", zlib.crc32(header)) + TOO_MANY[complaint]() + record(255)
     done = subprocess.run([tool, "report", "-", "--html", tmp_path / "page.html"], input=capture,
                           capture_output=True)
     assert done.returncode == 1 and not list(tmp_path.iterdir())
-    assert b"5000001 batches, and --html takes up to 5000000" in done.stderr
+    assert complaint in done.stderr.decode()

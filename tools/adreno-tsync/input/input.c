@@ -272,6 +272,9 @@ static void choose_batches(struct input *input)
 
 	info->from_module = !input->options.from_kgsl && (records || (has_module && !stock));
 	info->no_ticks = !info->from_module && retired && !input->has_ticks;
+	/* The module's records lag KGSL's events, so the end of any trace lacks a few. */
+	if (info->from_module && retired > records + records / 100 + 100)
+		info->unrecorded = retired - records;
 
 	if (input->options.from_kgsl && !stock)
 		input_fail(input, "it lacks KGSL's own batch events, which --from-kgsl needs");
@@ -284,7 +287,7 @@ static void choose_batches(struct input *input)
 	else if (info->from_module && !records && info->items[ITEM_SUBMIT])
 		warning("%s: it lacks adreno_tsync_cmdbatch, so no batch has a GPU time",
 			info->name);
-	else if (info->from_module && retired > records + records / 100 + 100)
+	else if (info->unrecorded)
 		warning("%s: KGSL retired %llu batches, the module saw %llu; try --from-kgsl",
 			info->name, retired, records);
 }

@@ -54,6 +54,7 @@ void input_option(struct input_options *options, int option, const char *value);
  * @from_module: batches are the module's records, not worked out from KGSL's events
  * @no_ticks: KGSL's events carry no GPU ticks, so no batch has GPU times
  * @cut_short: the file ends early; a warning was given
+ * @unrecorded: how many more batches KGSL retired than the module recorded, if that is many
  * @trace_clock: the clock of the trace's own stamps
  * @record_clock: the clock of batches as recorded: MONO_RAW from the module, else the trace's
  * @timeline_clock: the one clock that a replay puts everything in: BOOT where possible
@@ -67,6 +68,7 @@ struct input_info {
 	bool from_module;
 	bool no_ticks;
 	bool cut_short;
+	u64 unrecorded;
 	enum trace_clock trace_clock;
 	enum trace_clock record_clock;
 	enum trace_clock timeline_clock;

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <signal.h>
+
 #include "command.h"
 #include "report/html.h"
 #include "report/sections.h"
@@ -116,6 +118,16 @@ static void write_report(const struct page *page, struct timeline *timeline,
 		html_end(page->html, timeline);
 }
 
+/* The page is wanted even if the text goes to a pager that is closed early. */
+static void hold_broken_pipe(bool hold)
+{
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGPIPE);
+	sigprocmask(hold ? SIG_BLOCK : SIG_UNBLOCK, &signals, NULL);
+}
+
 static int run_report(int argc, char **argv)
 {
 	struct request request = { .listed = DEFAULT_LISTED };
@@ -137,9 +149,11 @@ static int run_report(int argc, char **argv)
 		exit(EXIT_FAILURE);
 
 	timeline_load(&timeline, input, html);
+	hold_broken_pipe(page.html && page.text);
 	write_report(&page, &timeline, &request);
 	if (html)
 		output_commit(html);
+	hold_broken_pipe(false);
 	timeline_free(&timeline);
 	input_close(input);
 	return EXIT_SUCCESS;

@@ -104,7 +104,8 @@ static void say_headline(const struct page *page, const struct timeline *timelin
 		page_say(page, STYLE_BAD_NEWS, "Verdict: unreliable");
 	else if (!timed)
 		page_say(page, STYLE_BAD_NEWS, "Verdict: untimed");
-	else if (timed < all || timeline->totals.holes || timeline->info->cut_short)
+	else if (timed < all || timeline->totals.holes || timeline->info->cut_short ||
+		 timeline->info->unrecorded)
 		page_say(page, STYLE_MIXED_NEWS, "Verdict: incomplete");
 	else
 		page_say(page, STYLE_GOOD_NEWS, "Verdict: trusted");
@@ -126,6 +127,10 @@ static void say_damage(const struct page *page, const struct timeline *timeline)
 		page_say(page, STYLE_ITEM, "This driver's events carry no GPU ticks.");
 	if (timeline->info->cut_short)
 		page_say(page, STYLE_ITEM, "The file is cut short.");
+	if (timeline->info->unrecorded)
+		page_say(page, STYLE_ITEM,
+			 "KGSL retired %llu more batches than the module recorded; try --from-kgsl.",
+			 timeline->info->unrecorded);
 }
 
 static void say_losses(const struct page *page, const struct timeline *timeline)

@@ -20,8 +20,6 @@ static char *name_process(const struct input *input, const struct adreno_tsync_b
 
 	if (!record->pid)
 		return xasprintf("unknown process");
-	if (!*name)
-		name = input_thread_name(input, record->pid);
 	return *name ? xasprintf("%s (pid %d)", name, record->pid) :
 		       xasprintf("pid %d", record->pid);
 }
@@ -35,6 +33,9 @@ static struct context *context_of(struct loader *loader, const struct adreno_tsy
 	HASH_FIND(hh, loader->by_key, &key, sizeof(key), context);
 	if (context)
 		return context;
+	if (timeline->context_count == REPORT_MAX_CONTEXTS)
+		die("%s has over %d contexts, which is more than a report takes",
+		    timeline->info->name, REPORT_MAX_CONTEXTS);
 
 	context = xcalloc(1, sizeof(*context));
 	context->key = key;
@@ -206,16 +207,28 @@ static int by_process(const void *first, const void *second)
 	return ORDER(a->pid, b->pid) ?: ORDER(a->span.from, b->span.from);
 }
 
+static void refuse_over(const struct input_info *info, bool for_plots, u64 count, const char *what)
+{
+	u32 most = for_plots ? PLOT_MAX_BATCHES : REPORT_MAX_BATCHES;
+
+	if (count > most)
+		die("%s has %llu %s, and %s takes up to %u: record for less time", info->name,
+		    count, what, for_plots ? "--html" : "a report", most);
+}
+
 static void refuse_too_many(const struct input_info *info, bool for_plots)
 {
 	u64 batches = max_t(u64, info->kgsl[KGSL_SUBMITTED], info->kgsl[KGSL_RETIRED]);
-	u32 most = for_plots ? PLOT_MAX_BATCHES : REPORT_MAX_BATCHES;
+	u64 samples = max_t(u64, info->kgsl[KGSL_SYNC], info->kgsl[KGSL_GMU_SYNC]);
 
-	if (info->from_module)
+	if (info->from_module) {
 		batches = info->items[ITEM_BATCH] ?: info->items[ITEM_SUBMIT];
-	if (batches > most)
-		die("%s has %llu batches, and %s takes up to %u: record for less time", info->name,
-		    batches, for_plots ? "--html" : "a report", most);
+		samples = info->items[ITEM_CLOCK];
+	}
+	refuse_over(info, for_plots, batches, "batches");
+	refuse_over(info, for_plots, samples, "clock events");
+	refuse_over(info, for_plots, info->items[ITEM_LOST], "holes");
+	refuse_over(info, false, info->items[ITEM_STAGE], "render stages");
 }
 
 void timeline_load(struct timeline *timeline, struct input *input, bool for_plots)

@@ -10,6 +10,8 @@
 #define REPORT_MAX_BATCHES	20000000
 /* The page takes 30 bytes for each, and a browser's strings end at 512 MB. */
 #define PLOT_MAX_BATCHES	5000000
+/* KGSL has a few hundred at a time. Each takes a kilobyte, and rows of every table. */
+#define REPORT_MAX_CONTEXTS	100000
 
 /**
  * struct batch - what is kept of a record. A time of 0 is unknown.
@@ -138,7 +140,7 @@ static inline u64 batch_arrival(const struct batch *batch)
 	return batch->queued ?: batch->submit ?: batch->start;
 }
 
-/* Exits if the trace has too many batches. */
+/* Exits if the trace has too many batches, contexts or other things to hold. */
 void timeline_load(struct timeline *timeline, struct input *input, bool for_plots);
 void timeline_free(struct timeline *timeline);
 const char *timeline_clock_name(const struct timeline *timeline);

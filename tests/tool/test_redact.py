@@ -6,7 +6,7 @@ import pytest
 from . import events as ev
 from .model import MS
 from .run import convert, run
-from .samples import OTHER, T0, busy_system
+from .samples import IDLE, OTHER, T0, busy_system, steady
 from .timeline import decode
 from .wire import as_perfetto, nest, packet, put
 
@@ -60,6 +60,21 @@ def test_other_threads_merge_by_cpu(tool):
     assert timeline.threads[OTHERS + 3] == (OTHERS, "cpu-4194308")
     assert [(item.pid, item.name, item.start, item.end) for item in timeline.of("gpu_stage")] == [
         (1000, "Sky", T0 + MS, T0 + 2 * MS), (OTHERS, "stage", T0 + MS, T0 + 2 * MS)]
+
+
+def test_a_reused_thread_id_does_not_carry_its_earlier_name(tool):
+    earlier = ev.Task(OTHER.pid, ev.APP.tid, OTHER.comm)
+    events = [ev.waking(T0 - 9 * MS, 0, IDLE, earlier, 0),
+              ev.switch(T0 - 8 * MS, 0, IDLE, 0, earlier),
+              ev.switch(T0 - 7 * MS, 0, earlier, 1, IDLE), *steady()]
+    output = redact(tool, ev.as_text(events), "1000")
+    assert b"ecret" not in output and b"RenderThread" in output
+
+
+def test_a_name_that_promises_another_format_gets_a_warning(tool, tmp_path):
+    for name, warns in ("out.pftrace", True), ("out.tsync", False):
+        result = run(tool, "redact", "-", "-k", "1000", "-o", tmp_path / name, data=INPUTS["text"])
+        assert (result.status, "will be a capture" in result.messages) == (0, warns)
 
 
 def test_several_processes_can_be_kept(tool):

@@ -228,6 +228,15 @@ void convert_check_name(const char *output)
 	format_of_path(output, "");
 }
 
+void convert_warn_of_capture_name(const char *path)
+{
+	const char *dot = strrchr(path, '.');
+
+	if (dot && format_named(dot + 1))
+		warning("%s will be a capture despite its name; 'adreno-tsync convert' makes %s of it",
+			path, dot);
+}
+
 static int convert(int argc, char **argv)
 {
 	struct request request = { .timeline = { .cpu = true, .gpu = true } };

@@ -5,6 +5,7 @@
  * nothing gets through by being overlooked.
  */
 #include "command.h"
+#include "convert/convert.h"
 #include "convert/labels.h"
 #include "convert/redact.h"
 #include "input/limits.h"
@@ -107,8 +108,11 @@ static void redact_task(struct redactor *redactor, s32 cpu, s32 *pid, s32 *tid, 
 	char name[ADRENO_TSYNC_COMM_LEN] = REDACTED_NAME;
 
 	if (keeps(redactor, owner)) {
+		/* An event with no pid may be of an earlier owner of the tid, and bear its name. */
+		const char *own = pid && *pid ? comm : input_thread_name(redactor->input, *tid);
+
 		/* What follows the NUL may be the rest of an earlier name. */
-		text_copy(name, sizeof(name), comm, sizeof(name));
+		text_copy(name, sizeof(name), own, sizeof(name));
 	} else if (!*tid) {
 		memset(name, 0, sizeof(name));
 	} else {
@@ -266,6 +270,7 @@ static int redact(int argc, char **argv)
 		usage_error("name the output with -o");
 	output_refuse_input(path, argv[optind]);
 	output_refuse_terminal(path);
+	convert_warn_of_capture_name(path);
 
 	output = output_open(path);
 	input = input_open(argv[optind], &reading);

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "command.h"
+#include "convert/convert.h"
 #include "device/module.h"
 #include "device/recorder.h"
 #include "device/system.h"
@@ -74,6 +75,7 @@ static int record(int argc, char **argv)
 	if (!path)
 		usage_error("name the capture with -o");
 	output_refuse_terminal(path);
+	convert_warn_of_capture_name(path);
 	session.command = optind < argc ? argv + optind : NULL;
 	session.command_to_stderr = !strcmp(path, "-");
 	/* Anything else would fill the disk with nobody watching. */

@@ -79,7 +79,7 @@ static int show_clock(u64 wait_ns)
 		sysfs_row("Epoch:", "epoch", "");
 	}
 	sysfs_row("Register:", "direct", "");
-	sysfs_row("Timed:", "stats/batches", " batches since the module was loaded");
+	sysfs_row("Batches:", "stats/batches", " since the module was loaded");
 	sysfs_row("Doubtful:", "stats/doubtful", "");
 	sysfs_row("Lost:", "stats/lost_batches", "");
 	close(ring);

@@ -59,7 +59,9 @@ class Host:
 
 @pytest.fixture
 def host(tool, tmp_path):
-    return Host(tool, tmp_path)
+    yield Host(tool, tmp_path)
+    # This ends a stand-in for perfetto that a failed test left running.
+    (tmp_path / "device.tracing").unlink(missing_ok=True)
 
 
 def test_one_command_gives_a_converted_trace_and_leaves_nothing_behind(host):
@@ -93,13 +95,15 @@ def test_ctrl_c_ends_the_trace_early_and_keeps_it(host):
     assert host.files("device") == host.files("tmp") == []
 
 
-def test_second_ctrl_c_gives_up(host):
-    process = host.start("-t", "600", "-o", "gpu.csv", FAULT="deaf")
+@pytest.mark.parametrize("fault", ["deaf", "hung"])
+def test_second_ctrl_c_gives_up_and_leaves_no_adb_running(host, fault):
+    process = host.start("-t", "600", "-o", "gpu.csv", FAULT=fault)
     host.press_ctrl_c(process, "device.tracing")
     host.press_ctrl_c(process, "device.asked")
     status, messages = host.finish(process)
     assert status == 1 and "interrupted; the device may still hold /data/misc/" in messages
     assert not (host.folder / "gpu.csv").exists() and host.files("tmp") == []
+    assert not Path("/proc", host.text("device.pid").strip()).exists()
 
 
 @pytest.mark.parametrize("arguments, variables, causes, left_on_device", [
@@ -135,8 +139,10 @@ def test_trace_with_no_gpu_events_is_kept_unconverted(host):
     (["-o", "gpu.csv", "-t", "0"], 2, "--time takes a number"),
     (["-o", "gpu.csv", "stray"], 2, "unexpected argument 'stray'"),
     (["-o", "absent/gpu.csv"], 1, "cannot write absent/gpu.csv: No such file"),
+    (["-o", "folder.csv"], 1, "cannot write folder.csv: Is a directory"),
 ])
 def test_mistakes_are_caught_before_the_device_is_touched(host, arguments, expected, cause):
+    (host.folder / "folder.csv").mkdir()
     status, messages = host.capture(*arguments)
     assert status == expected and cause in messages
     assert not (host.folder / "device.log").exists()

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <libgen.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -10,6 +9,7 @@
 #include "device/system.h"
 #include "util/memory.h"
 #include "util/output.h"
+#include "util/scratch.h"
 
 static const char help[] =
 	"Usage: adreno-tsync capture [-s SERIAL] [-t SECONDS] -o FILE\n"
@@ -39,6 +39,7 @@ static const struct option options[] = {
 static const char *serial;
 static char device_path[128];
 static char *local_folder, *local_path;
+static struct adb *tracer;
 static bool unconverted;
 static _Atomic int interrupts;
 
@@ -68,6 +69,8 @@ static void settle_local_copy(void)
 static void give_up(struct adb *adb)
 {
 	adb_finish(adb, true);
+	if (tracer && tracer != adb)
+		adb_finish(tracer, true);
 	if (*device_path)
 		die("interrupted; the device may still hold %s", device_path);
 	die("interrupted");
@@ -104,11 +107,10 @@ static void remove_from_device(void)
 
 static FILE *config_file(u64 duration_ns)
 {
-	FILE *file = fdopen(scratch_open(), "w+");
+	FILE *file = scratch_file();
 
-	if (file)
-		config_write(file, duration_ns / NSEC_PER_MSEC);
-	if (!file || fflush(file) || lseek(fileno(file), 0, SEEK_SET))
+	config_write(file, duration_ns / NSEC_PER_MSEC);
+	if (fflush(file) || lseek(fileno(file), 0, SEEK_SET))
 		die("cannot write a temporary file: %m; set TMPDIR");
 	return file;
 }
@@ -151,6 +153,7 @@ static void trace(u64 duration_ns)
 
 	note("tracing for %g s", duration_ns / 1e9);
 	adb_start(&adb, serial, fileno(config), (const char *[]){ "shell", command, NULL });
+	tracer = &adb;
 	fclose(config);
 	free(command);
 	while (adb_listen(&adb)) {
@@ -161,6 +164,7 @@ static void trace(u64 duration_ns)
 			stopping = stop_early(&adb);
 	}
 	progress_end();
+	tracer = NULL;
 	status = adb_finish(&adb, false);
 	if (!status)
 		return;
@@ -190,16 +194,9 @@ static void fetch_trace(void)
 /* Find out now, not after the moment that was to be traced has passed. */
 static void prepare_files(const char *path)
 {
-	char *copy = xasprintf("%s", path);
-	const char *temporary = getenv("TMPDIR");
-
 	convert_check_name(path);
-	if (strcmp(path, "-") && access(access(path, F_OK) ? dirname(copy) : path, W_OK))
-		die("cannot write %s: %m", path);
-	free(copy);
-
-	local_folder = xasprintf("%s/adreno-tsync-XXXXXX",
-				 temporary && *temporary ? temporary : "/tmp");
+	output_probe(path);
+	local_folder = xasprintf("%s/adreno-tsync-XXXXXX", scratch_folder());
 	if (!mkdtemp(local_folder))
 		die("cannot make %s: %m; set TMPDIR", local_folder);
 	local_path = xasprintf("%s/device.pftrace", local_folder);

@@ -7,6 +7,7 @@
 #include "convert/timeline.h"
 #include "util/message.h"
 #include "util/output.h"
+#include "util/text.h"
 #include "util/words.h"
 
 #define OUTPUT_BUFFER_SIZE (256 << 10)
@@ -147,7 +148,7 @@ static void warn_of_trouble(const struct input_info *info, const struct input_to
 
 	if (totals->holes)
 		warning("events were lost in %llu place%s, so batches may be missing",
-			totals->holes, totals->holes == 1 ? "" : "s");
+			totals->holes, plural(totals->holes, "s"));
 	if (stats->repeated)
 		warning("%llu retired events repeat an earlier one, and got no second row",
 			stats->repeated);
@@ -172,7 +173,7 @@ static void summarize(const struct request *request, const struct input_info *in
 	u64 unlocked = totals->unlocked;
 
 	note("%llu batch%s from %s: %llu timed, %llu doubtful, %llu with no GPU time", batches,
-	     batches == 1 ? "" : "es", info->from_module ? "the module" : "KGSL's own events",
+	     plural(batches, "es"), info->from_module ? "the module" : "KGSL's own events",
 	     totals->placed - unlocked, unlocked, untimed);
 	note("times are in %s", describe_clock(request->format == FORMAT_PERFETTO ?
 					       info->timeline_clock : info->record_clock));

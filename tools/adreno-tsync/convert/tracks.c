@@ -80,7 +80,7 @@ static void describe_task(struct tracks *tracks, struct track *track)
 	add_lane(track, own.uuid ?: packets_new_id(tracks->packets));
 	packets_begin_track(tracks->packets, track->lanes->uuid, own.parent);
 	proto_begin(draft, thread ? TRACK_THREAD : TRACK_PROCESS);
-	proto_put(draft, PROCESS_PID, track->key.pid);
+	proto_put(draft, thread ? (u32)THREAD_PID : PROCESS_PID, track->key.pid);
 	if (thread)
 		proto_put(draft, THREAD_TID, track->key.id);
 	packets_finish(tracks->packets);

@@ -2,6 +2,7 @@
 #include "device/audit.h"
 #include "device/module.h"
 #include "util/memory.h"
+#include "util/text.h"
 
 /* A second of frames: enough for the clock to lock and for the shares below to mean something */
 #define MIN_BATCHES		100
@@ -152,7 +153,7 @@ void audit_batches(struct audit *audit, struct input *input)
 	judge_clock(audit, &tally);
 	judge_causality(audit, &tally);
 	audit_finding(audit, !totals.holes, "loss", "%llu hole%s, %llu batches known to be lost",
-		      totals.holes, totals.holes == 1 ? "" : "s", totals.stats.lost_batches);
+		      totals.holes, plural(totals.holes, "s"), totals.stats.lost_batches);
 	free(tally.errors_ns);
 	free(tally.lags_ns);
 }

@@ -10,6 +10,7 @@
 #include "device/module.h"
 #include "device/system.h"
 #include "device/tracefs.h"
+#include "util/scratch.h"
 #include "version.h"
 
 static const char help[] =
@@ -46,15 +47,6 @@ static const char *const system_files[] = {
 	MODULE_SYSFS "/*",
 	MODULE_SYSFS "/stats/*",
 };
-
-static FILE *scratch_file(void)
-{
-	FILE *file = fdopen(scratch_open(), "w+");
-
-	if (!file)
-		die("cannot open a temporary file: %m");
-	return file;
-}
 
 static void add_system(struct bundle *bundle)
 {

@@ -8,6 +8,7 @@
 #include "device/system.h"
 #include "device/window.h"
 #include "util/output.h"
+#include "util/text.h"
 
 static const char help[] =
 	"Usage: adreno-tsync record -o FILE [-t SECONDS] [--last SECONDS] [-- COMMAND...]\n"
@@ -43,7 +44,7 @@ static void summarise(const struct session *session, const struct recording *rec
 			WINDOW_MAX_ITEMS);
 	if (recording->holes)
 		warning("the capture has %llu hole%s: at least %llu batches and %llu %s",
-			recording->holes, recording->holes == 1 ? "" : "s", recording->lost_batches,
+			recording->holes, plural(recording->holes, "s"), recording->lost_batches,
 			recording->lost_events, "trace events were lost");
 	if (recording->doubtful)
 		note("%llu batches have doubtful or unknown GPU times, and are marked so",

@@ -8,7 +8,7 @@
 #include "input/reader.h"
 #include "input/spool.h"
 #include "trace/capture.h"
-#include "util/output.h"
+#include "util/scratch.h"
 #include "util/words.h"
 
 #define PROGRESS_ITEMS		16384

@@ -3,7 +3,7 @@
 
 #include "input/spool.h"
 #include "util/memory.h"
-#include "util/output.h"
+#include "util/scratch.h"
 
 /* The fuzzer makes this small, so that small inputs are merged too. */
 #ifndef CHUNK_SIZE

@@ -16,7 +16,7 @@
 
 #include "trace/capture.h"
 #include "trace/events.h"
-#include "util/output.h"
+#include "util/scratch.h"
 #include "util/text.h"
 
 #define MAX_EVENT_ID		65536

@@ -8,8 +8,6 @@
 #include "util/memory.h"
 #include "util/output.h"
 
-#define ANDROID_SCRATCH "/data/local/tmp"
-
 static struct output *unfinished;
 static pid_t owner;
 
@@ -34,10 +32,9 @@ static void discard_at_exit(void)
 	static const int fatal[] = { SIGHUP, SIGINT, SIGTERM, SIGPIPE, SIGXFSZ };
 	struct sigaction action;
 
-	if (owner)
-		return;
+	if (!owner)
+		atexit(discard_unfinished);
 	owner = getpid();
-	atexit(discard_unfinished);
 	for (size_t i = 0; i < ARRAY_SIZE(fatal); i++)
 		if (!sigaction(fatal[i], NULL, &action) && action.sa_handler == SIG_DFL)
 			signal(fatal[i], discard_and_raise);
@@ -93,14 +90,9 @@ struct output *output_open(const char *path)
 	return output;
 }
 
-void output_commit(struct output *output)
+static void forget(struct output *output)
 {
 	struct output **link = &unfinished;
-
-	if (fflush(output->file) || ferror(output->file) ||
-	    (output->file != stdout && fclose(output->file)) ||
-	    (output->target && rename(output->temporary, output->target)))
-		die("cannot write %s: %m", output->name);
 
 	while (*link && *link != output)
 		link = &(*link)->next;
@@ -109,6 +101,30 @@ void output_commit(struct output *output)
 	free(output->target);
 	free(output->temporary);
 	free(output);
+}
+
+void output_commit(struct output *output)
+{
+	if (fflush(output->file) || ferror(output->file) ||
+	    (output->file != stdout && fclose(output->file)) ||
+	    (output->target && rename(output->temporary, output->target)))
+		die("cannot write %s: %m", output->name);
+	forget(output);
+}
+
+void output_probe(const char *path)
+{
+	struct output *output;
+	struct stat old;
+
+	/* Closing a pipe would end it for its reader. */
+	if (!strcmp(path, "-") || (!stat(path, &old) && S_ISFIFO(old.st_mode)))
+		return;
+	output = output_open(path);
+	fclose(output->file);
+	if (output->temporary)
+		unlink(output->temporary);
+	forget(output);
 }
 
 void output_refuse_input(const char *path, const char *input_path)
@@ -127,40 +143,4 @@ void output_refuse_terminal(const char *path)
 {
 	if (!strcmp(path, "-") && isatty(STDOUT_FILENO))
 		usage_error("this output is binary: redirect it, or name a file with -o");
-}
-
-static const char *scratch_folder(void)
-{
-	const char *chosen = getenv("TMPDIR");
-
-	if (chosen && *chosen)
-		return chosen;
-	if (access("/tmp", W_OK) && !access(ANDROID_SCRATCH, W_OK))
-		return ANDROID_SCRATCH;
-	return "/tmp";
-}
-
-int scratch_open(void)
-{
-	char *path = xasprintf("%s/adreno-tsync-XXXXXX", scratch_folder());
-	int fd = mkostemp(path, O_CLOEXEC);
-
-	if (fd < 0)
-		die("cannot make a temporary file in %s: %m; set TMPDIR", scratch_folder());
-	unlink(path);
-	free(path);
-	return fd;
-}
-
-void scratch_write(int fd, const void *data, size_t size)
-{
-	while (size) {
-		ssize_t written = write(fd, data, size);
-
-		if (written < 0)
-			die("cannot write a temporary file in %s: %m; set TMPDIR",
-			    scratch_folder());
-		data += written;
-		size -= written;
-	}
 }

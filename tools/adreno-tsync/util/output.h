@@ -28,14 +28,13 @@ struct output {
 struct output *output_open(const char *path);
 void output_commit(struct output *output);
 
+/* Exits if output_open() would, and leaves @path as it is. */
+void output_probe(const char *path);
+
 /* Exits with a usage error if writing @path would destroy @input_path. */
 void output_refuse_input(const char *path, const char *input_path);
 
 /* Exits with a usage error if @path is "-" and that is a terminal: for binary formats. */
 void output_refuse_terminal(const char *path);
-
-/* A nameless file in $TMPDIR, /tmp or Android's /data/local/tmp */
-int scratch_open(void);
-void scratch_write(int fd, const void *data, size_t size);
 
 #endif /* TOOL_OUTPUT_H */

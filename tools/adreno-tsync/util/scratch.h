@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Temporary files that have no name, and so go with the process. Any failure exits. */
+#ifndef TOOL_SCRATCH_H
+#define TOOL_SCRATCH_H
+
+#include <stdio.h>
+
+/* $TMPDIR, /tmp or Android's /data/local/tmp */
+const char *scratch_folder(void);
+
+int scratch_open(void);
+FILE *scratch_file(void);
+void scratch_write(int fd, const void *data, size_t size);
+
+#endif /* TOOL_SCRATCH_H */

@@ -3,11 +3,14 @@
 
 import csv
 import io
+import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 Row = dict[str, str]
+# Whether these appear depends only on how long the host took.
+PROGRESS = re.compile(r"^adreno-tsync: (reading|converting|copying): \d+%\n", re.M)
 
 
 @dataclass
@@ -24,7 +27,7 @@ class Result:
 
 def run(tool: Path, *arguments: str | Path, data: bytes = b"") -> Result:
     done = subprocess.run([tool, *arguments], input=data, capture_output=True, timeout=120)
-    return Result(done.returncode, done.stdout, done.stderr.decode())
+    return Result(done.returncode, done.stdout, PROGRESS.sub("", done.stderr.decode()))
 
 
 def convert(tool: Path, data: bytes, *options: str) -> Result:

@@ -58,8 +58,9 @@ def test_fuzz(fuzzer, tmp_path, reader):
         (corpus / str(number)).write_bytes(seed)
     # Each trace.dat costs a process.
     runs = RUNS // 20 if reader == "trace.dat" else RUNS
-    done = subprocess.run([fuzzer, "-seed=1", f"-runs={runs}", "-close_fd_mask=2", "-timeout=60",
-                           f"-artifact_prefix={fuzzer.parent}/", corpus],
+    # A reload comes by the clock, and would make the inputs and their count depend on the host.
+    done = subprocess.run([fuzzer, "-seed=1", f"-runs={runs}", "-reload=0", "-close_fd_mask=2",
+                           "-timeout=60", f"-artifact_prefix={fuzzer.parent}/", corpus],
                           cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stderr[-4000:]
     assert f"Done {runs} runs" in done.stderr

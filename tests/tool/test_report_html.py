@@ -31,6 +31,7 @@ def browser():
                  "--window-size=1300,1200", *(["--no-sandbox"] if os.geteuid() == 0 else [])):
         options.add_argument(flag)
     with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
+        driver.set_script_timeout(300)
         yield driver
 
 
@@ -57,6 +58,7 @@ def tip_at(browser, ms):
     x = browser.execute_script("return xOf(arguments[0])", ms * 1e6)
     ActionChains(browser, duration=0).move_to_element_with_offset(
         canvas, x - canvas.size["width"] / 2, GAME_ROW_Y - canvas.size["height"] / 2).perform()
+    settle(browser)
     return browser.find_element(By.ID, "tip").text
 
 
@@ -168,6 +170,11 @@ def test_large_trace_keeps_every_batch_and_shows_load(show, browser, tmp_path):
     assert colors_at(browser, "timeline", 7300, 13, 5) == {"active"}
     assert colors_at(browser, "timeline", 22300, 13, 5) == set()
     assert colors_at(browser, "timeline", 22300, 26, 2) == {"active"}
+
+
+def test_trace_with_no_batches_gives_a_page_that_works(show, browser):
+    assert show([clock(0)]).verdict == "untimed"
+    assert browser.find_element(By.ID, "range").text
 
 
 def test_page_on_standard_output_replaces_the_text(tool, tmp_path):

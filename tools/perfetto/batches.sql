@@ -17,7 +17,8 @@ WITH batch AS (
     EXTRACT_ARG(arg_set_id, 'end_ns') AS end_ns,
     EXTRACT_ARG(arg_set_id, 'retired_ns') AS retired_ns,
     EXTRACT_ARG(arg_set_id, 'active_ns') AS active_ns,
-    EXTRACT_ARG(arg_set_id, 'boot_offset_ns') AS boot_offset_ns,
+    -- ADRENO_TSYNC_NO_OFFSET: it retired before the module had seen any submission
+    NULLIF(EXTRACT_ARG(arg_set_id, 'boot_offset_ns'), 1 << 63) AS boot_offset_ns,
     EXTRACT_ARG(arg_set_id, 'error_ns') AS error_ns,
     EXTRACT_ARG(arg_set_id, 'quality') AS quality
   FROM ftrace_event
@@ -28,9 +29,9 @@ SELECT
   COALESCE(
     COALESCE(NULLIF(start_ns, 0), NULLIF(submit_ns, 0), NULLIF(retired_ns, 0)) + boot_offset_ns,
     event_ts) AS ts,
-  end_ns - start_ns AS dur,
+  IIF(boot_offset_ns IS NULL, 0, end_ns - start_ns) AS dur,
   CASE
-    WHEN quality & 64 THEN 'untimed'  -- ADRENO_TSYNC_Q_NO_GPU_TIME
+    WHEN quality & 64 OR boot_offset_ns IS NULL THEN 'untimed'  -- ADRENO_TSYNC_Q_NO_GPU_TIME
     WHEN quality & 1 THEN 'doubtful'  -- ADRENO_TSYNC_Q_UNLOCKED
     ELSE 'batch'
   END || ' ' || timestamp AS name,

@@ -28,12 +28,12 @@ def test_full_queue_counts_retired_and_abandoned_batches(boot, main_kernel):
     result = boot(main_kernel, """
         load_kgsl quest3
         load_tsync queue_events=256
-        ring-reader read -- kgsl-script flood batches=20000 per_second=20000 burst=512 \\
+        ring-reader read -- kgsl-script flood batches=20000 per_second=20000 burst=1000 \\
             contexts=7 in_flight=30 vanish_every=11 >ring
         save_sysfs
         """, cpus=1)
     delivered, lost = check_flood(result / "ring", 20000)
-    assert lost > 8 * delivered > 0
+    assert lost > 10 * delivered > 0
     rows = records.of_kind(records.ring(result / "ring"), "lost")
     assert {row.where for row in rows} == {QUEUE}
     assert int(result.sysfs()["stats/lost_batches"]) == lost

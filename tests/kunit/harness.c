@@ -101,6 +101,18 @@ void pass(struct harness *h, u64 ns)
 	tsync_core_advance(h->core, h->now_ns);
 }
 
+void launch(struct harness *h, u32 ctx, u32 timestamp)
+{
+	send(h, TSYNC_QUEUED, ctx, timestamp);
+	send(h, TSYNC_SUBMITTED, ctx, timestamp);
+}
+
+void retire(struct harness *h, u32 ctx, u32 timestamp)
+{
+	send(h, TSYNC_RETIRED, ctx, timestamp);
+	pass(h, 2 * FRAME);
+}
+
 u64 frame(struct harness *h, u64 sample_late_ns)
 {
 	struct tsync_event event = event_of(h, TSYNC_SYNC, 1, ++h->timestamp);

@@ -41,6 +41,10 @@ struct tsync_event event_of(const struct harness *h, enum tsync_event_type type,
 void send(struct harness *h, enum tsync_event_type type, u32 ctx, u32 timestamp);
 void pass(struct harness *h, u64 ns);
 
+/* Queue and submit a batch; retire it and wait for its record. */
+void launch(struct harness *h, u32 ctx, u32 timestamp);
+void retire(struct harness *h, u32 ctx, u32 timestamp);
+
 /* A batch in context 1, from 1 ms to 3 ms after its submission. Returns its true start. */
 u64 frame(struct harness *h, u64 sample_late_ns);
 void frames_for(struct harness *h, u64 ns);

@@ -1,20 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "core/gap.h"
 #include "harness.h"
 
 #define ABANDONED	(Q(NEVER_RETIRED) | Q(NO_GPU_TIME))
-
-static void launch(struct harness *h, u32 ctx, u32 timestamp)
-{
-	send(h, TSYNC_QUEUED, ctx, timestamp);
-	send(h, TSYNC_SUBMITTED, ctx, timestamp);
-}
-
-static void retire(struct harness *h, u32 ctx, u32 timestamp)
-{
-	send(h, TSYNC_RETIRED, ctx, timestamp);
-	pass(h, 2 * FRAME);
-}
 
 static void equal_timestamps_in_two_contexts(struct kunit *test)
 {
@@ -107,16 +94,56 @@ static void sync_object_disturbs_nothing(struct kunit *test)
 static void flushed_timestamps_do_not_haunt_the_next_owner(struct kunit *test)
 {
 	struct harness *h = test->priv;
+	u32 timestamp;
 
 	launch(h, 1, 100);
 	tsync_core_flush(h->core);
-	launch(h, 1, 98);
-	retire(h, 1, 98);
 	launch(h, 1, 99);
 	launch(h, 1, 100);
 	retire(h, 1, 99);
 	retire(h, 1, 100);
-	KUNIT_EXPECT_EQ(test, h->records, 4);
+	KUNIT_EXPECT_EQ(test, h->records, 3);
+
+	/* And on a KGSL with no queued events */
+	launch(h, 2, 100);
+	tsync_core_flush(h->core);
+	for (timestamp = 99; timestamp <= 100; timestamp++) {
+		send(h, TSYNC_SUBMITTED, 2, timestamp);
+		retire(h, 2, timestamp);
+	}
+	KUNIT_EXPECT_EQ(test, h->records, 6);
+}
+
+static void batch_given_up_behind_an_unseen_one_has_one_record(struct kunit *test)
+{
+	struct harness *h = test->priv;
+
+	/* An earlier spell of tracking ended with a batch in flight. */
+	launch(h, 1, 100);
+	tsync_core_flush(h->core);
+	launch(h, 1, 200);
+	pass(h, 2 * HANG_NS);
+	KUNIT_EXPECT_EQ(test, h->records, 2);
+	retire(h, 1, 199);
+	KUNIT_EXPECT_EQ(test, h->records, 3);
+	retire(h, 1, 200);
+	KUNIT_EXPECT_EQ(test, h->records, 3);
+	KUNIT_EXPECT_EQ(test, h->last.timestamp, 199);
+}
+
+static void batch_that_outlives_two_flushes_has_one_record(struct kunit *test)
+{
+	struct harness *h = test->priv;
+	u32 timestamp;
+
+	for (timestamp = 5; timestamp <= 6; timestamp++) {
+		launch(h, 1, timestamp);
+		tsync_core_flush(h->core);
+	}
+	for (timestamp = 4; timestamp <= 6; timestamp++)
+		retire(h, 1, timestamp);
+	KUNIT_EXPECT_EQ(test, h->records, 3);
+	KUNIT_EXPECT_EQ(test, tsync_core_stats(h->core)->repeated, 2);
 }
 
 static void lapped_profiling_slot_is_not_believed(struct kunit *test)
@@ -199,41 +226,6 @@ static void runaway_context_evicts_only_itself(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, h->records, 1 + 10 * MAX_BATCHES);
 }
 
-static void gap_is_counted_exactly(struct kunit *test)
-{
-	struct tsync_gap *gap = kunit_kzalloc(test, sizeof(*gap), GFP_KERNEL);
-	static const struct { u32 type, timestamp; } dropped[] = {
-		{ TSYNC_RETIRED, 1 }, { TSYNC_SUBMITTED, 3 }, { TSYNC_SUBMITTED, 4 },
-	};
-	struct harness *h = test->priv;
-	size_t i;
-
-	KUNIT_ASSERT_NOT_NULL(test, gap);
-	launch(h, 1, 1);
-	launch(h, 1, 2);
-	for (i = 0; i < ARRAY_SIZE(dropped); i++) {
-		struct tsync_event event = event_of(h, dropped[i].type, 1, dropped[i].timestamp);
-
-		tsync_gap_add(gap, &event);
-	}
-	tsync_core_lost(h->core, &(struct adreno_tsync_lost){}, gap);
-	KUNIT_EXPECT_EQ(test, h->lost_batches, 1);
-
-	retire(h, 1, 2);
-	KUNIT_EXPECT_TRUE(test, h->last.quality & Q(EVENTS_LOST));
-	retire(h, 1, 3);
-	send(h, TSYNC_CONTEXT_DESTROY, 1, 0);
-	KUNIT_EXPECT_EQ(test, h->records, 2);
-	KUNIT_EXPECT_EQ(test, h->lost_batches, 2);
-
-	/* The end of the context can be dropped too. */
-	launch(h, 1, 1);
-	memset(gap, 0, sizeof(*gap));
-	tsync_gap_add(gap, &(struct tsync_event){ .type = TSYNC_CONTEXT_DESTROY, .ctx = 1 });
-	tsync_core_lost(h->core, &(struct adreno_tsync_lost){}, gap);
-	KUNIT_EXPECT_EQ(test, h->lost_batches, 3);
-}
-
 static struct kunit_case tracker_cases[] = {
 	KUNIT_CASE(equal_timestamps_in_two_contexts),
 	KUNIT_CASE(reused_id_is_another_context),
@@ -242,12 +234,13 @@ static struct kunit_case tracker_cases[] = {
 	KUNIT_CASE(later_retire_abandons_across_the_wrap),
 	KUNIT_CASE(sync_object_disturbs_nothing),
 	KUNIT_CASE(flushed_timestamps_do_not_haunt_the_next_owner),
+	KUNIT_CASE(batch_given_up_behind_an_unseen_one_has_one_record),
+	KUNIT_CASE(batch_that_outlives_two_flushes_has_one_record),
 	KUNIT_CASE(lapped_profiling_slot_is_not_believed),
 	KUNIT_CASE(hang_is_reported_once),
 	KUNIT_CASE(backlog_that_moves_is_no_hang),
 	KUNIT_CASE(duplicates_give_no_second_record),
 	KUNIT_CASE(runaway_context_evicts_only_itself),
-	KUNIT_CASE(gap_is_counted_exactly),
 	{}
 };
 

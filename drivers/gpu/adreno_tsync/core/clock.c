@@ -3,8 +3,10 @@
 
 /* Twice the spread of a real Adreno 840, until this device's has been seen */
 #define FIRST_SPREAD_NS		2000
+/* It cannot be known to better than a tick, and beyond the top all is stalls. */
 #define MIN_SPREAD_NS		64
 #define MAX_SPREAD_NS		NSEC_PER_MSEC
+/* Samples in its running mean: a fifth of a second of an XR load */
 #define SPREAD_WEIGHT		64
 /* A sample further off than this begins an epoch, even if drift could explain it. */
 #define MAX_DRIFT_NS		(250 * NSEC_PER_USEC)

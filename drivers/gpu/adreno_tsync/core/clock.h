@@ -58,7 +58,7 @@ struct tsync_clock {
 void tsync_clock_init(struct tsync_clock *clock, const struct tsync_config *config,
 		      const struct tsync_sink *sink, struct tsync_stats *stats);
 
-/* Sets and may change the members of @sample that the caller need not know. */
+/* Fills in @sample->after_break. */
 void tsync_clock_add(struct tsync_clock *clock, struct tsync_sample *sample);
 
 /* No further sample can be waited for: take a suspect that is too far off for a stall as a step. */

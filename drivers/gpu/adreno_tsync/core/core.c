@@ -60,34 +60,6 @@ struct tsync_core {
 	struct tsync_tracker tracker;
 };
 
-size_t tsync_core_size(const struct tsync_config *config)
-{
-	return sizeof(struct tsync_core) + config->max_held * sizeof(struct tsync_held) +
-	       (config->max_batches + 1UL) * sizeof(struct tsync_batch);
-}
-
-struct tsync_core *tsync_core_init(void *memory, const struct tsync_config *config,
-				   const struct tsync_sink *sink)
-{
-	struct tsync_core *core = memory;
-
-	core->config = *config;
-	core->sink = *sink;
-	core->boot_offset_ns = ADRENO_TSYNC_NO_OFFSET;
-	core->reason = ADRENO_TSYNC_REASON_NO_SAMPLES;
-	core->held = (struct tsync_held *)(core + 1);
-	core->tracker.config = &core->config;
-	core->tracker.stats = &core->stats;
-	core->tracker.pool = (struct tsync_batch *)(core->held + config->max_held);
-	tsync_clock_init(&core->clock, &core->config, &core->sink, &core->stats);
-	return core;
-}
-
-void tsync_core_set_stamp_early(struct tsync_core *core, u32 stamp_early_ns)
-{
-	core->config.stamp_early_ns = stamp_early_ns;
-}
-
 void tsync_core_mute_submits(struct tsync_core *core, bool mute)
 {
 	core->submits_muted = mute;
@@ -223,8 +195,8 @@ static void describe_batch(const struct tsync_core *core, u32 ctx, const struct 
 		record->quality |= ADRENO_TSYNC_Q_EVENTS_LOST;
 }
 
-void tsync_batch_finished(struct tsync_tracker *tracker, u32 ctx, const struct tsync_batch *batch,
-			  const struct tsync_event *retired)
+static void hold_batch(struct tsync_tracker *tracker, u32 ctx, const struct tsync_batch *batch,
+		       const struct tsync_event *retired)
 {
 	struct tsync_core *core = container_of(tracker, struct tsync_core, tracker);
 	u64 lap_began_ns = core->submitted_ns[core->oldest_submitted];
@@ -395,8 +367,8 @@ void tsync_core_lost(struct tsync_core *core, const struct adreno_tsync_lost *lo
 	core->clock.broken = true;
 	core->loss_ns = max_t(u64, core->now_ns, lost->to_ns) + 1;
 	if (gap) {
-		tsync_tracker_gap(&core->tracker, gap);
-		report.batches = gap->retires + core->tracker.written_off;
+		report.batches = tsync_tracker_gap(&core->tracker, gap);
+		report.batches += core->tracker.written_off;
 		core->tracker.written_off = 0;
 	}
 	send_lost(core, &report);
@@ -421,4 +393,28 @@ void tsync_core_flush(struct tsync_core *core)
 	if (core->tracker.written_off)
 		report_written_off(core);
 	core->clock.broken = true;
+}
+
+size_t tsync_core_size(const struct tsync_config *config)
+{
+	return sizeof(struct tsync_core) + config->max_held * sizeof(struct tsync_held) +
+	       (config->max_batches + 1UL) * sizeof(struct tsync_batch);
+}
+
+struct tsync_core *tsync_core_init(void *memory, const struct tsync_config *config,
+				   const struct tsync_sink *sink)
+{
+	struct tsync_core *core = memory;
+
+	core->config = *config;
+	core->sink = *sink;
+	core->boot_offset_ns = ADRENO_TSYNC_NO_OFFSET;
+	core->reason = ADRENO_TSYNC_REASON_NO_SAMPLES;
+	core->held = (struct tsync_held *)(core + 1);
+	core->tracker.config = &core->config;
+	core->tracker.stats = &core->stats;
+	core->tracker.finished = hold_batch;
+	core->tracker.pool = (struct tsync_batch *)(core->held + config->max_held);
+	tsync_clock_init(&core->clock, &core->config, &core->sink, &core->stats);
+	return core;
 }

@@ -103,7 +103,6 @@ struct tsync_stats {
 size_t tsync_core_size(const struct tsync_config *config);
 struct tsync_core *tsync_core_init(void *memory, const struct tsync_config *config,
 				   const struct tsync_sink *sink);
-void tsync_core_set_stamp_early(struct tsync_core *core, u32 stamp_early_ns);
 
 /* Save the work of the sink's submit calls while no one wants them. */
 void tsync_core_mute_submits(struct tsync_core *core, bool mute);

@@ -2,7 +2,9 @@
 #include "core.h"
 #include "nominal.h"
 
+/* Four points then span 21 ms, and at 120 Hz each frame still gives one. */
 #define SPACING_NS	(7 * NSEC_PER_MSEC)
+/* Four times the p99 of a sample's delay: only a stall or a step lies further off the line. */
 #define STRAIGHT_NS	(20 * NSEC_PER_USEC)
 
 /* Oscillators are sold in three significant digits. */

@@ -5,7 +5,7 @@
 
 #include "verdict.h"
 
-/* Four priority rings and LPAC */
+/* Room for four priority rings and LPAC. A batch on any other is not kept in order. */
 #define TSYNC_RINGS	8
 
 /**

@@ -2,7 +2,7 @@
 /*
  * A cross-timestamp, and what is assumed of its delay. A sample is stamped after
  * the counter was read, so it is late and never early. Documentation/clock.md
- * gives the reasoning behind the figures here.
+ * says what happens if a figure here is wrong.
  */
 #ifndef TSYNC_SAMPLE_H
 #define TSYNC_SAMPLE_H

@@ -35,7 +35,7 @@ static void abandon_head(struct tsync_tracker *tracker, struct tsync_context *co
 
 	if (batch->submitted_ns) {
 		batch->quality |= quality | (context->detached ? ADRENO_TSYNC_Q_DETACHED : 0);
-		tsync_batch_finished(tracker, context->id, batch, NULL);
+		tracker->finished(tracker, context->id, batch, NULL);
 	} else {
 		tracker->stats->never_submitted++;
 	}
@@ -48,10 +48,13 @@ static void give_up_head(struct tsync_tracker *tracker, struct tsync_context *co
 	const struct tsync_batch *batch = &tracker->pool[context->head];
 
 	if (batch->submitted_ns) {
-		if (!context->has_given_up)
+		/* Batches that came unseen since a flush are not to fall inside the range. */
+		if (!context->has_given_up ||
+		    (context->flushed && batch->timestamp != context->given_up_last + 1))
 			context->given_up_first = batch->timestamp;
 		context->given_up_last = batch->timestamp;
 		context->has_given_up = true;
+		context->flushed = false;
 	}
 	abandon_head(tracker, context, quality);
 }
@@ -60,6 +63,11 @@ static bool was_given_up(const struct tsync_context *context, u32 timestamp)
 {
 	return context->has_given_up && timestamp - context->given_up_first <=
 					context->given_up_last - context->given_up_first;
+}
+
+static bool precedes_given_up(const struct tsync_context *context, u32 timestamp)
+{
+	return context->has_given_up && tsync_timestamp_before(timestamp, context->given_up_first);
 }
 
 static void write_off_unseen(struct tsync_tracker *tracker, struct tsync_context *context)
@@ -195,6 +203,7 @@ void tsync_tracker_queued(struct tsync_tracker *tracker, const struct tsync_even
 
 	/* Timestamps only rise, so the id has changed hands unseen. */
 	if (already_retired(context, event->timestamp) || was_given_up(context, event->timestamp) ||
+	    precedes_given_up(context, event->timestamp) ||
 	    (context->tail && tsync_timestamp_before(event->timestamp, tail->timestamp)) ||
 	    (context->tail && event->timestamp == tail->timestamp && tail->submitted_ns))
 		end_lifetime(tracker, context, event->ctx);
@@ -267,8 +276,9 @@ static void overtake(struct tsync_tracker *tracker, struct tsync_context *contex
 	if (context->unseen && !tsync_timestamp_before(event->timestamp, context->unseen_last))
 		write_off_unseen(tracker, context);
 
-	/* Either it is past them, or the id has a new owner. */
-	context->has_given_up = false;
+	/* They may be waiting behind a batch that was submitted before tracking began. */
+	if (!precedes_given_up(context, event->timestamp) || (context->flushed && seen_submit))
+		context->has_given_up = false;
 	context->has_retired = true;
 	context->retired = event->timestamp;
 	context->retired_end = event->retired.end;
@@ -314,7 +324,7 @@ void tsync_tracker_retired(struct tsync_tracker *tracker, const struct tsync_eve
 		batch->rb = event->rb;
 	batch->flags |= event->flags;
 
-	tsync_batch_finished(tracker, context->id, batch, event);
+	tracker->finished(tracker, context->id, batch, event);
 	if (batch != &stranger)
 		remove_after(tracker, context, previous);
 }
@@ -342,11 +352,22 @@ void tsync_tracker_context(struct tsync_tracker *tracker, const struct tsync_eve
 		context->pid = event->task.pid;
 }
 
+/* How many of the dropped retires were of batches that had their record when given up */
+static u32 dropped_repeats(const struct tsync_context *context, const struct tsync_gap_context *gap)
+{
+	s64 end = (s32)(gap->last_retired - context->given_up_first) + 1LL;
+	s64 count = context->given_up_last - context->given_up_first + 1LL;
+
+	if (!context->has_given_up || gap->renewed)
+		return 0;
+	return clamp_t(s64, end, 0, count) - clamp_t(s64, end - gap->retires, 0, count);
+}
+
 static void cross_gap(struct tsync_tracker *tracker, struct tsync_context *context,
-		      const struct tsync_gap_context *gap)
+		      const struct tsync_gap_context *gap, u32 repeats)
 {
 	const struct tsync_batch *pool = tracker->pool;
-	s64 unseen = (s64)context->unseen + gap->submits - gap->retires;
+	s64 unseen = (s64)context->unseen + gap->submits - gap->retires + repeats;
 	u32 index;
 
 	/* A dropped submit of a batch that was in flight already is a replay. */
@@ -372,16 +393,23 @@ static void cross_gap(struct tsync_tracker *tracker, struct tsync_context *conte
 		write_off_unseen(tracker, context);
 }
 
-void tsync_tracker_gap(struct tsync_tracker *tracker, const struct tsync_gap *gap)
+u64 tsync_tracker_gap(struct tsync_tracker *tracker, const struct tsync_gap *gap)
 {
 	const struct tsync_gap_context *dropped = gap->contexts;
 	struct tsync_context *context;
+	u64 unrecorded = gap->retires;
 
 	for_each_context(context, tracker) {
-		if (dropped->submits || dropped->retires || dropped->renewed)
-			cross_gap(tracker, context, dropped);
+		if (dropped->submits || dropped->retires || dropped->renewed) {
+			u32 repeats = dropped_repeats(context, dropped);
+
+			cross_gap(tracker, context, dropped, repeats);
+			tracker->stats->repeated += repeats;
+			unrecorded -= repeats;
+		}
 		dropped++;
 	}
+	return unrecorded;
 }
 
 /* Returns the time from which what is left of @context has been waiting. */
@@ -431,5 +459,6 @@ void tsync_tracker_flush(struct tsync_tracker *tracker)
 		context->pid = 0;
 		context->has_retired = false;
 		context->detached = false;
+		context->flushed = true;
 	}
 }

@@ -58,6 +58,7 @@ struct tsync_batch {
  * @given_up_last: the last. Should these retire after all, they have had their record.
  * @has_retired: see @retired
  * @has_given_up: see @given_up_first
+ * @flushed: tracking has paused since the last was given up, so the id may have changed hands
  * @detached: KGSL has detached it
  */
 struct tsync_context {
@@ -77,6 +78,7 @@ struct tsync_context {
 	u32 given_up_last;
 	bool has_retired;
 	bool has_given_up;
+	bool flushed;
 	bool detached;
 };
 
@@ -84,6 +86,7 @@ struct tsync_context {
  * struct tsync_tracker - all batches between queued and retired
  * @config: the core's
  * @stats: the core's
+ * @finished: takes each batch that is due a record, with its retired event or NULL
  * @pool: max_batches + 1 entries; the first is unused, so that 0 means none
  * @touched: entries ever used
  * @free: the free list
@@ -95,6 +98,8 @@ struct tsync_context {
 struct tsync_tracker {
 	const struct tsync_config *config;
 	struct tsync_stats *stats;
+	void (*finished)(struct tsync_tracker *tracker, u32 ctx, const struct tsync_batch *batch,
+			 const struct tsync_event *retired);
 	struct tsync_batch *pool;
 	u32 touched;
 	u32 free;
@@ -104,25 +109,27 @@ struct tsync_tracker {
 	struct tsync_context contexts[TSYNC_CONTEXTS];
 };
 
-/* The core's: @batch leaves the tracker. @retired is NULL if it never did. */
-void tsync_batch_finished(struct tsync_tracker *tracker, u32 ctx, const struct tsync_batch *batch,
-			  const struct tsync_event *retired);
-
+/*
+ * One for each kind of event. Any may be missing, repeated or nonsense: a batch
+ * is made by the first that names it, and any of these may finish others.
+ */
 void tsync_tracker_queued(struct tsync_tracker *tracker, const struct tsync_event *event);
 void tsync_tracker_ready(struct tsync_tracker *tracker, const struct tsync_event *event);
-
-/* Returns the batch, or NULL if the event only repeats itself. */
-const struct tsync_batch *tsync_tracker_submitted(struct tsync_tracker *tracker,
-						  const struct tsync_event *event, u64 now_ns);
 void tsync_tracker_retired(struct tsync_tracker *tracker, const struct tsync_event *event);
 void tsync_tracker_fault(struct tsync_tracker *tracker, const struct tsync_event *event);
 void tsync_tracker_context(struct tsync_tracker *tracker, const struct tsync_event *event);
 
-/* Forget the batches whose retired events fell into @gap. */
-void tsync_tracker_gap(struct tsync_tracker *tracker, const struct tsync_gap *gap);
+/* The same. Returns the batch, or NULL if the event repeats itself or the batch was given up. */
+const struct tsync_batch *tsync_tracker_submitted(struct tsync_tracker *tracker,
+						  const struct tsync_event *event, u64 now_ns);
+
+/* Forget the batches whose retired events fell into @gap. Returns how many get no record. */
+u64 tsync_tracker_gap(struct tsync_tracker *tracker, const struct tsync_gap *gap);
 
 /* Give up on hung batches. Returns when to call again, or TSYNC_NEVER. */
 u64 tsync_tracker_expire(struct tsync_tracker *tracker, u64 now_ns);
+
+/* Give up on every batch, as no events will come for a while. */
 void tsync_tracker_flush(struct tsync_tracker *tracker);
 
 #endif /* TSYNC_TRACKER_H */

@@ -5,6 +5,7 @@
 #define CONDEMNING_COUNT	8
 /* A starved thread retires a burst late, but is not late without pause for this long. */
 #define TARDY_NS		(500 * NSEC_PER_MSEC)
+/* The best of eight samples is within about two spreads of the floor. */
 #define LOCKED_WITNESSES	8
 
 void tsync_verdict_violation(struct tsync_verdict *verdict, u32 reason)

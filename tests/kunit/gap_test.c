@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Through dropped events, each batch either has a record or is counted lost, never both. */
+#include "core/gap.h"
+#include "harness.h"
+
+struct dropped {
+	enum tsync_event_type type;
+	u32 timestamp;
+};
+
+/* One run of dropped events of context 1 */
+#define DROP(test, ...) do { \
+	static const struct dropped list[] = { __VA_ARGS__ }; \
+	drop(test, list, ARRAY_SIZE(list)); \
+} while (0)
+
+static void drop(struct kunit *test, const struct dropped *list, size_t count)
+{
+	struct tsync_gap *gap = kunit_kzalloc(test, sizeof(*gap), GFP_KERNEL);
+	struct harness *h = test->priv;
+
+	KUNIT_ASSERT_NOT_NULL(test, gap);
+	for (; count; count--, list++) {
+		struct tsync_event event = event_of(h, list->type, 1, list->timestamp);
+
+		tsync_gap_add(gap, &event);
+	}
+	tsync_core_lost(h->core, &(struct adreno_tsync_lost){}, gap);
+}
+
+static void gap_is_counted_exactly(struct kunit *test)
+{
+	struct harness *h = test->priv;
+
+	launch(h, 1, 1);
+	launch(h, 1, 2);
+	DROP(test, { TSYNC_RETIRED, 1 }, { TSYNC_SUBMITTED, 3 }, { TSYNC_SUBMITTED, 4 });
+	KUNIT_EXPECT_EQ(test, h->lost_batches, 1);
+
+	retire(h, 1, 2);
+	KUNIT_EXPECT_TRUE(test, h->last.quality & Q(EVENTS_LOST));
+	retire(h, 1, 3);
+	send(h, TSYNC_CONTEXT_DESTROY, 1, 0);
+	KUNIT_EXPECT_EQ(test, h->records, 2);
+	KUNIT_EXPECT_EQ(test, h->lost_batches, 2);
+
+	/* The end of the context can be dropped too. */
+	launch(h, 1, 1);
+	DROP(test, { TSYNC_CONTEXT_DESTROY });
+	KUNIT_EXPECT_EQ(test, h->lost_batches, 3);
+}
+
+static void batch_that_was_given_up_is_not_also_lost(struct kunit *test)
+{
+	struct harness *h = test->priv;
+
+	launch(h, 1, 1);
+	launch(h, 1, 2);
+	pass(h, 2 * HANG_NS);
+	DROP(test, { TSYNC_RETIRED, 1 }, { TSYNC_SUBMITTED, 3 });
+	KUNIT_EXPECT_EQ(test, h->lost_batches, 0);
+	DROP(test, { TSYNC_SUBMITTED, 4 }, { TSYNC_RETIRED, 2 }, { TSYNC_RETIRED, 3 });
+	KUNIT_EXPECT_EQ(test, h->lost_batches, 1);
+	tsync_core_flush(h->core);
+	KUNIT_EXPECT_EQ(test, h->records, 2);
+	KUNIT_EXPECT_EQ(test, h->lost_batches, 2);
+}
+
+static void dropped_replay_is_no_new_batch(struct kunit *test)
+{
+	struct harness *h = test->priv;
+
+	launch(h, 1, 1);
+	DROP(test, { TSYNC_SUBMITTED, 1 }, { TSYNC_SUBMITTED, 2 }, { TSYNC_SUBMITTED, 2 });
+	tsync_core_flush(h->core);
+	KUNIT_EXPECT_EQ(test, h->records, 1);
+	KUNIT_EXPECT_EQ(test, h->lost_batches, 1);
+}
+
+static struct kunit_case gap_cases[] = {
+	KUNIT_CASE(gap_is_counted_exactly),
+	KUNIT_CASE(batch_that_was_given_up_is_not_also_lost),
+	KUNIT_CASE(dropped_replay_is_no_new_batch),
+	{}
+};
+
+static struct kunit_suite gap_suite = {
+	.name = "adreno_tsync_gap",
+	.init = harness_init,
+	.exit = harness_exit,
+	.test_cases = gap_cases,
+};
+
+kunit_test_suite(gap_suite);

@@ -128,5 +128,9 @@ def source(name, events):
         }}
         static const struct kernel_param_ops ops = {{ .set = run }};
         module_param_cb(run, &ops, NULL, 0200);
+        static unsigned int exit_ms;
+        module_param(exit_ms, uint, 0);
+        static void __exit leave(void) {{ msleep(exit_ms); }}
+        module_exit(leave);
         MODULE_LICENSE("GPL");
         """

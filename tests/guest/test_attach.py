@@ -47,12 +47,21 @@ def test_detaching_is_reported_and_repeats_no_batch(boot, kernel):
     result = boot(kernel, f"""
         load_kgsl {any_profile(kernel)}
         load_tsync
-        (for i in 1 2 3; do sleep 0.2; echo 0 >$TSYNC/attach; echo 1 >$TSYNC/attach; done) &
-        ring-reader read -- xr-load ms=4000 variety=0 >ring
+        cycle="sleep 0.2; echo 0 >$TSYNC/attach; sleep 0.1; echo 1 >$TSYNC/attach"
+        ring-reader read -- sh -c "xr-load ms=4000 variety=0 & $cycle; $cycle; $cycle; wait" >ring
+        save_truth
         """)
-    assert [lost.where for lost in losses(result)] == [DETACHED] * 3
+    assert [lost.where for lost in losses(result)] == [DETACHED] * 6
+    notices, holes = losses(result)[::2], losses(result)[1::2]
+    assert [hole.from_ns for hole in holes] == [notice.from_ns for notice in notices]
     keys = [(batch.ctx, batch.timestamp) for batch in batches(result)]
     assert len(set(keys)) == len(keys) > 200
+
+    truth = records.table(result / "truth.csv")
+    missed = [true for true in truth if (true.ctx, true.timestamp) not in set(keys)]
+    assert len(missed) > 60
+    for true in missed:
+        assert any(hole.from_ns - 1e6 < true.submit_ns < hole.to_ns for hole in holes), true
 
 
 def test_hotplug_misses_nothing_outside_blind_intervals(boot, kernel):

@@ -9,7 +9,7 @@ from . import layouts
 from .checks import batches
 
 
-def run_layouts(boot, kernel, group, chosen):
+def layout_modules(kernel, group, chosen):
     if kernel.kgsl_built_in:
         pytest.skip("this kernel has a KGSL already")
     sources = {"Kbuild": "ccflags-y := -I$(src) -std=gnu11\n" +
@@ -19,6 +19,10 @@ def run_layouts(boot, kernel, group, chosen):
         sources[f"{name}.c"] = layouts.source(name, events)
     kernel.build()
     folder = modules.build(kernel, f"layouts-{group}", sources)
+    return {f"{name}.ko": folder / f"{name}.ko" for name in chosen}
+
+
+def run_layouts(boot, kernel, group, chosen):
     return boot(kernel, f"""
         load_tsync
         for name in {" ".join(chosen)}; do
@@ -33,7 +37,7 @@ def run_layouts(boot, kernel, group, chosen):
             rmmod $name
             echo 1 >$TSYNC/attach
         done
-        """, files={f"{name}.ko": folder / f"{name}.ko" for name in chosen}, cpus=1)
+        """, files=layout_modules(kernel, group, chosen), cpus=1)
 
 
 def check_records(result, name, events):
@@ -91,3 +95,17 @@ def test_layouts_of_real_devices(boot, main_kernel, shared_data):
         else:
             check_refused(result, name, "adreno_cmdbatch_submitted lacks ticks")
     assert 0 < usable < len(devices)
+
+
+def test_kgsl_that_is_on_its_way_out_is_left_alone(boot, main_kernel):
+    result = boot(main_kernel, """
+        insmod /slow.ko exit_ms=2000
+        rmmod slow &
+        until grep -q going /sys/module/slow/initstate; do sleep 0.01; done
+        load_tsync
+        ls /tracing/events/kgsl >listed
+        save_sysfs
+        wait
+        """, files=layout_modules(main_kernel, "slow", {"slow": layouts.USABLE["minimal"]}))
+    assert "adreno_cmdbatch_retired" in result.text("listed")
+    assert result.sysfs()["state"] == "waiting"

@@ -9,8 +9,8 @@
 #include <linux/sched.h>
 
 #include "catalog.h"
+#include "counter.h"
 #include "latency.h"
-#include "tap.h"
 
 static const char kgsl_system[] = "kgsl";
 
@@ -35,6 +35,14 @@ static bool belongs_to_kgsl(struct trace_event_call *call)
 	       call->flags & TRACE_EVENT_FL_TRACEPOINT;
 }
 
+/* Its events stay listed for a while after our notifier has heard of its going. */
+static bool is_leaving(const struct trace_event_call *call)
+{
+	struct module *module = tsync_event_module(call);
+
+	return module && !module_is_live(module);
+}
+
 static int walk_events(struct trace_event_call *own, struct perf_event *counter)
 {
 	struct trace_event_call *call;
@@ -42,7 +50,7 @@ static int walk_events(struct trace_event_call *own, struct perf_event *counter)
 	if (READ_ONCE(scan.task) != current)
 		return 0;
 	list_for_each_entry(call, &own->list, list)
-		if (belongs_to_kgsl(call))
+		if (belongs_to_kgsl(call) && !is_leaving(call))
 			scan.visit(call, scan.data);
 	WRITE_ONCE(scan.task, NULL);
 	return -ECANCELED;

@@ -8,7 +8,10 @@
 
 typedef void (*tsync_catalog_fn)(struct trace_event_call *call, void *data);
 
-/* Call @visit on each, with the tracer's event_mutex held. One caller at a time. */
+/*
+ * Call @visit on each, with the tracer's event_mutex held. One caller at a time.
+ * Module notifiers have yet to be told of the going of any event that it visits.
+ */
 int tsync_catalog_scan(tsync_catalog_fn visit, void *data);
 
 bool tsync_catalog_is_kgsl(const struct module *module);

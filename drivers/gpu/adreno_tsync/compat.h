@@ -42,6 +42,16 @@
 #define timecounter_cyc2time(tc, cycles) timecounter_cyc2time((struct timecounter *)(tc), cycles)
 #endif
 
+/* The module that defines a tracepoint's event, or NULL if it is built in */
+static inline struct module *tsync_event_module(const struct trace_event_call *call)
+{
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(5, 15, 0)
+	return call->module;
+#else
+	return call->mod;
+#endif
+}
+
 /* Where a field lies in an event's record */
 struct tsync_field {
 	const char *type;

@@ -5,8 +5,8 @@
 #include <linux/timex.h>
 
 #include "binding.h"
+#include "counter.h"
 #include "latency.h"
-#include "tap.h"
 
 #define CREATE_TRACE_POINTS
 #include "self_trace.h"

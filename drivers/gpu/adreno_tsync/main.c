@@ -2,10 +2,10 @@
 /*
  * adreno_tsync: KGSL's command batches in CLOCK_MONOTONIC_RAW.
  *
- *	KGSL's tracepoints -> tap -> queue -> pump (core) -> tracepoints, ring
+ *	KGSL's tracepoints -> tap -> intake -> queue -> pump (core) -> tracepoints, ring
  *
- * Locks, outermost first: attach, the tracer's event_mutex, consumer, the CPU
- * hotplug lock, tap, pump, queue.
+ * Locks, outermost first: attach, the tracer's event_mutex and tracepoints_mutex,
+ * consumer, the CPU hotplug lock, tap, pump, queue.
  */
 #include <linux/module.h>
 

@@ -16,6 +16,7 @@
 /* Either leaves a few milliseconds of the 20 in which a record must reach its reader. */
 #define PERIOD_NS	(16 * NSEC_PER_MSEC)
 #define HOLD_NS		(16 * NSEC_PER_MSEC)
+/* HOLD_NS of batches at 8,000 a second. Beyond that, later samples are never far off. */
 #define MAX_HELD	128
 
 /**

@@ -10,6 +10,7 @@
 #include "queue.h"
 #include "scalar.h"
 
+/* With timestamps that differ each time, a wrong prototype cannot match so often by luck. */
 #define MATCHES_TO_TRUST	8
 
 struct arguments {

@@ -10,6 +10,7 @@
 
 #include "tap.h"
 
+/* Ahead of every probe at the default priority of 10, so that none delays the stamp */
 #define TSYNC_SCALAR_PRIO	1000
 
 /* Serialised by the caller, who does not hold event_mutex. Both can be repeated. */

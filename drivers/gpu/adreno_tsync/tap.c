@@ -1,19 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/mutex.h>
 #include <linux/percpu.h>
-#include <linux/sched.h>
 #include <linux/timekeeping.h>
 
 #include "catalog.h"
-#include "direct.h"
-#include "latency.h"
+#include "counter.h"
+#include "intake.h"
 #include "pump.h"
-#include "queue.h"
 #include "scalar.h"
 #include "tap.h"
-
-/* BOOTTIME's slew makes that at most 2 us old. A suspend shows as a power event. */
-#define BOOT_OFFSET_LIFE_NS	(4 * NSEC_PER_MSEC)
 
 #define SAMPLE_TYPES	(BIT(TSYNC_SYNC) | BIT(TSYNC_GMU_SYNC) | BIT(TSYNC_SUBMITTED))
 
@@ -39,6 +34,7 @@ struct tap_cpu {
  * @kgsl: what is tapped; all zero if nothing is
  * @attached: the counters are complete
  * @enabled: there is a consumer
+ * @detached_ns: since when a consumer has missed a KGSL that was let go, or 0
  */
 static struct tap {
 	struct mutex lock;
@@ -46,86 +42,13 @@ static struct tap {
 	struct tsync_kgsl kgsl;
 	bool attached;
 	bool enabled;
+	u64 detached_ns;
 } tap = { .lock = __MUTEX_INITIALIZER(tap.lock) };
-
-/* BOOTTIME less MONOTONIC_RAW. The queue's lock guards it. */
-static struct {
-	s64 ns;
-	u64 stale_ns;
-} boot_offset;
-
-/* Read here rather than in the pump, which may not run until after a suspend. */
-static s64 boot_offset_at(u64 now_ns)
-{
-	if (now_ns >= boot_offset.stale_ns) {
-		boot_offset.ns = ktime_to_ns(ktime_get_boottime());
-		boot_offset.ns -= ktime_get_raw_ns();
-		boot_offset.stale_ns = now_ns + BOOT_OFFSET_LIFE_NS;
-	}
-	return boot_offset.ns;
-}
-
-static void on_event(struct perf_event *counter, struct perf_sample_data *data,
-		     struct pt_regs *regs)
-{
-	u64 now_ns = ktime_get_raw_ns() - tsync_latency.counter_ns;
-	const struct tsync_binding *binding = counter->overflow_handler_context;
-	struct tsync_event *event = tsync_queue_begin(binding->type, now_ns);
-
-	tsync_binding_decode(binding, data->raw->frag.data, event);
-	switch (event->type) {
-	case TSYNC_QUEUED:
-	case TSYNC_CONTEXT_CREATE:
-		event->task.pid = current->tgid;
-		event->task.tid = current->pid;
-		memcpy(event->task.comm, current->comm, sizeof(event->task.comm));
-		break;
-	case TSYNC_SUBMITTED:
-		event->sample.boot_offset_ns = boot_offset_at(now_ns);
-		break;
-	case TSYNC_SYNC:
-		tsync_scalar_compare(event);
-		tsync_direct_sample(event);
-		break;
-	case TSYNC_GMU_SYNC:
-		tsync_direct_sample(event);
-		break;
-	case TSYNC_READY:
-		tsync_scalar_compare(event);
-		break;
-	case TSYNC_POWER:
-		boot_offset.stale_ns = 0;
-		break;
-	}
-	tsync_queue_push(event);
-}
-
-struct perf_event *tsync_counter_create(struct trace_event_call *call, int cpu,
-					perf_overflow_handler_t handler, void *context)
-{
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_TRACEPOINT,
-		.size = sizeof(attr),
-		.config = call->event.type,
-		.sample_period = 1,
-		.sample_type = PERF_SAMPLE_RAW,
-		.disabled = 1,
-		.pinned = 1,
-	};
-
-	return perf_event_create_kernel_counter(&attr, cpu, NULL, handler, context);
-}
-
-/* Most kernels take a CPU's counters out of their context for good when it goes offline. */
-static bool alive(const struct perf_event *counter)
-{
-	return counter && READ_ONCE(counter->attach_state) & PERF_ATTACH_CONTEXT;
-}
 
 static void switch_counter(struct perf_event *counter)
 {
 	lockdep_assert_held(&tap.lock);
-	if (!alive(counter))
+	if (!tsync_counter_alive(counter))
 		return;
 	if (tap.attached && tap.enabled)
 		perf_event_enable(counter);
@@ -178,14 +101,8 @@ void tsync_tap_cpu(unsigned int cpu, enum tsync_cpu_change change)
 	mutex_unlock(&tap.lock);
 }
 
-/*
- * A tracepoint calls its probes in the order of their arrival, so ftrace's could
- * run before the stamp, by a time that we cannot measure. Put perf's probe, which
- * is KGSL's own function and so has the right type, ahead of it. Only when no one
- * else is counting, as they would miss any event between the two calls; the catalog
- * holds event_mutex here, so no one can start to.
- */
-static void go_first(struct trace_event_call *call, void *unused)
+/* From the catalog, so under event_mutex */
+static void stamp_first(struct trace_event_call *call, void *unused)
 {
 	int cpu, type, ours = 0;
 
@@ -193,13 +110,8 @@ static void go_first(struct trace_event_call *call, void *unused)
 		if (call == tap.kgsl.calls[type] && BIT(type) & SAMPLE_TYPES)
 			for_each_possible_cpu(cpu)
 				ours += !!per_cpu_ptr(tap.cpus, cpu)->counters[type];
-	if (!ours || call->perf_refcount != ours ||
-	    tracepoint_probe_unregister(call->tp, call->class->perf_probe, call))
-		return;
-	/* Perf expects to find it again, so this must not fail. It needs a few dozen bytes. */
-	while (tracepoint_probe_register_prio(call->tp, call->class->perf_probe, call,
-					      TSYNC_SCALAR_PRIO - 1) == -ENOMEM)
-		cond_resched();
+	if (ours)
+		tsync_counter_promote(call, ours, TSYNC_SCALAR_PRIO - 1);
 }
 
 /*
@@ -228,9 +140,9 @@ static int create_counters(int type)
 	int cpu;
 
 	for_each_online_cpu(cpu) {
-		if (alive(per_cpu_ptr(tap.cpus, cpu)->counters[type]))
+		if (tsync_counter_alive(per_cpu_ptr(tap.cpus, cpu)->counters[type]))
 			continue;
-		counter = tsync_counter_create(call, cpu, on_event, &tap.kgsl.bindings[type]);
+		counter = tsync_counter_create(call, cpu, tsync_intake, &tap.kgsl.bindings[type]);
 		/* The CPU has left again, or perf has yet to greet it: we will be called again. */
 		if (counter == ERR_PTR(-ENODEV))
 			continue;
@@ -247,7 +159,7 @@ static bool watched(unsigned int cpu)
 
 	for_each_type(type)
 		if (type != TSYNC_READY && wants_counters(type) &&
-		    !alive(per_cpu_ptr(tap.cpus, cpu)->counters[type]))
+		    !tsync_counter_alive(per_cpu_ptr(tap.cpus, cpu)->counters[type]))
 			return false;
 	return true;
 }
@@ -279,11 +191,20 @@ static int update_counters(void)
 	return 0;
 }
 
+/* A hole is reported as it opens, since it may never close, and in full when it does. */
 static void set_attached(bool attached)
 {
+	u64 from_ns;
+
 	mutex_lock(&tap.lock);
-	tap.attached = attached;
-	switch_counters();
+	if (attached != tap.attached) {
+		from_ns = attached ? tap.detached_ns : ktime_get_raw_ns();
+		tap.detached_ns = attached ? 0 : from_ns;
+		tap.attached = attached;
+		switch_counters();
+		if (tap.enabled && from_ns)
+			tsync_pump_lost(ADRENO_TSYNC_LOST_DETACHED, -1, from_ns);
+	}
 	mutex_unlock(&tap.lock);
 }
 
@@ -292,7 +213,7 @@ int tsync_tap_attach(const struct tsync_kgsl *kgsl)
 	int err;
 
 	tap.kgsl = *kgsl;
-	err = update_counters() ?: tsync_catalog_scan(go_first, NULL);
+	err = update_counters() ?: tsync_catalog_scan(stamp_first, NULL);
 	if (err)
 		tsync_tap_detach();
 	else
@@ -303,15 +224,12 @@ int tsync_tap_attach(const struct tsync_kgsl *kgsl)
 void tsync_tap_detach(void)
 {
 	bool was_running = tap.attached && READ_ONCE(tap.enabled);
-	u64 from_ns = ktime_get_raw_ns();
 	int type;
 
-	tsync_scalar_detach();
 	set_attached(false);
-	if (was_running) {
-		tsync_pump_lost(ADRENO_TSYNC_LOST_DETACHED, -1, from_ns);
+	tsync_scalar_detach();
+	if (was_running)
 		tsync_pump_flush();
-	}
 	for_each_type(type)
 		release_counters(type);
 	memset(&tap.kgsl, 0, sizeof(tap.kgsl));
@@ -328,6 +246,8 @@ void tsync_tap_enable(bool enable)
 {
 	mutex_lock(&tap.lock);
 	WRITE_ONCE(tap.enabled, enable);
+	if (tap.detached_ns)
+		tap.detached_ns = ktime_get_raw_ns();
 	tsync_scalar_enable(enable);
 	switch_counters();
 	mutex_unlock(&tap.lock);

@@ -1,15 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The tap takes KGSL's events from perf: a counter with a period of 1, on each
- * event and CPU, hands every formatted record to its overflow handler.
+ * The tap keeps a perf counter on each of KGSL's events and each CPU, and reports
+ * the times when it could not.
  *
  * Creating or releasing a counter takes event_mutex, under which consumers come
  * and go. So counters are made ahead, disabled, and only switched for consumers.
  */
 #ifndef TSYNC_TAP_H
 #define TSYNC_TAP_H
-
-#include <linux/perf_event.h>
 
 #include "binding.h"
 
@@ -24,10 +22,6 @@ enum tsync_cpu_change {
 	TSYNC_CPU_ARRIVED,
 	TSYNC_CPU_GONE,
 };
-
-/* A disabled counter, or an ERR_PTR: -ENODEV if the CPU is offline. */
-struct perf_event *tsync_counter_create(struct trace_event_call *call, int cpu,
-					perf_overflow_handler_t handler, void *context);
 
 int tsync_tap_init(void);
 void tsync_tap_exit(void);

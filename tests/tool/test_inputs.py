@@ -134,7 +134,8 @@ def test_recovery_is_believed_before_5_4(tool):
     ("Jit thread pool", None, None), ("a-1-2", None, None), ("[x] (7) [001]", None, None),
     ('say "a,b"', None, None), ("-1 [0] 1.0: a:", "'-1 [0] 1.0: a:", None),
     ("=1+1", "'=1+1", None), ("back\\slash", None, None), ("渲染\U0001f3ae", None, None),
-    ("\x1b[2J\u202e", "?[2J?", "?[2J?"), ("x thread=y", None, None), ("a\u200fb", "a?b", "a?b")])
+    ("\x1b[2J\u202e", "?[2J?", "?[2J?"), ("x thread=y", None, None), ("a\u200fb", "a?b", "a?b"),
+    ("+1", "'+1", None), ("@SUM(A1)", "'@SUM(A1)", None)])
 def test_thread_names_stay_text(tool, comm, in_csv, in_json):
     task = ev.Task(50, 51, comm)
     for events in steady(task=task), [ev.module_batch(T0, T0, 1, task)]:
@@ -210,6 +211,21 @@ def test_a_raw_ftrace_clock_is_kept_and_named(tool):
     row = convert(tool, data).rows[0]
     assert (row["clock"], row["boot_offset_ns"]) == ("mono_raw", str(7 * SECOND))
     assert abs(int(row["start_ns"]) - T0 - MS) < US
+
+
+def test_a_clock_that_time_keeping_steers_gets_a_wider_bound(tool):
+    def bounds(*options):
+        return sum(int(row["error_ns"]) for row in convert(tool, text, *options).rows)
+
+    text = ev.as_text(steady(2000))
+    assert bounds() == bounds("--trace-clock=boot") > bounds("--trace-clock=mono_raw")
+
+
+def test_another_machines_events_are_left_out(tool):
+    other = packet(put(98, 1), nest(1, put(1, 0), nest(2, put(1, T0), nest(535, put(1, 99)))))
+    result = convert(tool, PERFETTO + other)
+    assert result.rows == convert(tool, PERFETTO).rows
+    assert "skipped 1 packets from other machines" in result.messages
 
 
 def test_compact_sched_names_threads(tool):
@@ -420,6 +436,7 @@ BAD_INPUTS = {
     "nested compression": (packet(put(50, zlib.compress(PERFETTO_FORMS["zlib packets"]))),
                            "holds another"),
     "bomb": (zstandard.compress((b"x" * 999 + b"\n") * 80_000), "expands to over 200 times"),
+    "two ftrace clocks": (PERFETTO + bundle(steady(1)[:1], extra=put(5, 4)), "change clock"),
     "missing field": (bundle([ev.Event(T0, "adreno_cmdbatch_retired", dict(id=1))], "dense"),
                       "no field 'timestamp'"),
     "impossible time": (bundle([ev.sync(2**63, 1, 1, 1)]), "impossible time"),

@@ -62,6 +62,19 @@ def test_other_threads_merge_by_cpu(tool):
         (1000, "Sky", T0 + MS, T0 + 2 * MS), (OTHERS, "stage", T0 + MS, T0 + 2 * MS)]
 
 
+@pytest.mark.parametrize("event", [
+    ev.waking(T0, 0, OTHER, ev.APP, 0),
+    ev.Event(T0, "kgsl_context_create", dict(device_name="kgsl-3d0", id=11), OTHER),
+], ids=lambda event: event.name)
+def test_the_thread_that_an_event_fired_in_goes_too(tool, event):
+    output = redact(tool, as_perfetto([event, *steady()]), "1000")
+    assert struct.pack("<i", OTHER.tid) not in output
+
+
+def test_a_trace_that_was_cut_short_still_says_so(tool):
+    assert "cut short" in convert(tool, redact(tool, INPUTS["text"][:-9], "1000")).messages
+
+
 def test_a_reused_thread_id_does_not_carry_its_earlier_name(tool):
     earlier = ev.Task(OTHER.pid, ev.APP.tid, OTHER.comm)
     events = [ev.waking(T0 - 9 * MS, 0, IDLE, earlier, 0),

@@ -130,6 +130,12 @@ def test_frames_that_cannot_be_judged_are_not(report, events, why):
     assert not result.late_frames
 
 
+def test_a_frame_that_runs_from_submission_has_the_error_of_both_ends(report):
+    result = report([GAME.batch(1, None, None, 0, 0, 10.003),
+                     GAME.batch(2, None, None, 20, 20, 30.005)])
+    assert counts(result, GAME_ROW + " *") == ("pause", 0, 1, 1)
+
+
 def test_doubtful_batch_is_never_named_as_a_holder(report):
     result = report([BROWSER.prompt(1, 0, 9, quality="unlocked"), GAME.batch(1, 0, 0, 0, 9, 12)])
     assert result.late_frames[0][1]["ring wait"] == (9, "")

@@ -157,6 +157,13 @@ def in_a_raw_ftrace_clock():
             [T0 + 7 * SECOND + n * 10 * MS + MS for n in range(4)])
 
 
+def in_a_raw_ftrace_clock_across_a_suspend():
+    return (snapshot({BOOT: T0 + 6 * SECOND, MONO_RAW: T0 - SECOND})
+            + snapshot({BOOT: T0 + 107 * SECOND + 15 * MS, MONO_RAW: T0 + 15 * MS})
+            + b"".join(bundles(steady(4), extra=put(5, 4))),
+            [T0 + (7 if n < 2 else 107) * SECOND + n * 10 * MS + MS for n in range(4)])
+
+
 def with_the_apps_own_tracks():
     tracks = (packet(nest(60, put(1, 41), nest(3, put(1, 1000))), sequence=9)
               + packet(nest(60, put(1, 42), put(5, 41), nest(4, put(1, 1000), put(2, 1010))),
@@ -183,6 +190,19 @@ def test_slices_are_in_the_traces_clock(tool, case):
     timeline = draw(tool, data)
     assert [item.start for item in timeline.of("gpu")] == pytest.approx(starts, rel=0, abs=3 * US)
     assert timeline.clocks == {timeline.primary_clock}
+
+
+def test_each_snapshot_holds_until_the_next(tool):
+    data, starts = in_a_raw_ftrace_clock_across_a_suspend()
+    assert [item.start for item in draw(tool, data).of("gpu")] == pytest.approx(
+        starts, rel=0, abs=3 * US)
+
+
+def test_a_record_with_no_boot_offset_borrows_its_neighbours(tool):
+    events = module_records(3)
+    events[0].fields["boot_offset_ns"] = -2**63
+    assert [item.start for item in draw(tool, as_perfetto(events)).of("gpu")] == [
+        T0 + 30 * SECOND + n * 10 * MS for n in range(3)]
 
 
 def test_a_task_keeps_the_track_that_the_trace_gave_it(tool):

@@ -72,10 +72,13 @@ def as_trace_dat(events: Sequence[Event], clock: str = "boot",
         head += struct.pack("<I", 1) + _format(numbers[name], event)
     head += struct.pack("<II", 0, 0) + _sized("".join(f"{t} {c}\n" for t, c in tasks.items() if t))
     head += struct.pack("<I", len(cpus))
-    head += b"options  \0" + struct.pack("<HIH", OPTION_TRACE_CLOCK, 0, 0) + b"flyrecord\0"
+    # trace-cmd 3.1 parses this option as a string, and if it is empty, whatever is in its heap.
+    clocks = f"[{clock}] perf\n"
+    head += b"options  \0" + struct.pack("<HI", OPTION_TRACE_CLOCK, len(clocks) + 1)
+    head += clocks.encode() + b"\0" + struct.pack("<H", 0) + b"flyrecord\0"
 
     start = offset = (len(head) // PAGE + 2) * PAGE
     for data in cpus:
         head += struct.pack("<QQ", offset, len(data))
         offset += len(data)
-    return (head + _sized(f"[{clock}] perf\n")).ljust(start, b"\0") + b"".join(cpus)
+    return (head + _sized(clocks)).ljust(start, b"\0") + b"".join(cpus)

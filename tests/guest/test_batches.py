@@ -66,12 +66,13 @@ def test_every_batch_once_in_ftrace_perf_and_ring(boot, kernel, profile):
 
     ring = contents(batches(result))
     assert contents(batches(result, "mapped")) == ring
-    submissions = sorted((true.ctx, true.timestamp) for _, true in pairs if true.submissions)
+    submitted = [true for _, true in pairs if true.submissions]
     for rows in records.ftrace(result / "ftrace"), records.perf(result / "perf",
                                                                 result.text("formats")):
         assert contents(records.of_kind(rows, "adreno_tsync_cmdbatch")) == ring
-        assert sorted((row.ctx, row.timestamp) for row in
-                      records.of_kind(rows, "adreno_tsync_submit")) == submissions
+        submits = records.paired(records.of_kind(rows, "adreno_tsync_submit"), submitted)
+        assert records.percentile([abs(row.submit_ns - true.submit_ns)
+                                   for row, true in submits], 0.9) <= 5000
         assert records.of_kind(rows, "adreno_tsync_clock")
         assert not records.of_kind(rows, "adreno_tsync_lost")
 

@@ -189,8 +189,54 @@ static void erratic_counter_is_unreliable_until_it_mends(struct kunit *test)
 	}
 	KUNIT_EXPECT_EQ(test, clock_of(h).state, ADRENO_TSYNC_STATE_UNRELIABLE);
 	h->offset_ticks = 0;
+	frames_for(h, 5 * FRAME);
+	KUNIT_EXPECT_EQ(test, h->last.quality, Q(UNRELIABLE) | Q(NO_GPU_TIME));
 	frames_for(h, SECOND);
 	KUNIT_EXPECT_EQ(test, clock_of(h).state, ADRENO_TSYNC_STATE_LOCKED);
+}
+
+static void announced_steps_do_not_count_against_the_device(struct kunit *test)
+{
+	static const enum tsync_event_type warnings[] = { TSYNC_POWER, TSYNC_FAULT,
+							  TSYNC_GMU_SYNC };
+	struct harness *h = test->priv;
+	int i;
+
+	frames_for(h, SECOND);
+	for (i = 0; i < 16 * ARRAY_SIZE(warnings); i++) {
+		/* A power state of 0 is none in which the counter is known to run. */
+		tsync_core_event(h->core, &(struct tsync_event){ .ns = h->now_ns,
+								 .type = warnings[i / 16] });
+		h->offset_ticks += 1000000;
+		frames_for(h, 2 * FRAME);
+		KUNIT_ASSERT_NE(test, clock_of(h).state, ADRENO_TSYNC_STATE_UNRELIABLE);
+	}
+	KUNIT_EXPECT_EQ(test, clock_of(h).epoch, 1 + i);
+}
+
+static void sync_that_comes_by_two_routes_is_one_sample(struct kunit *test)
+{
+	struct harness *h = test->priv;
+	struct tsync_event sync = event_of(h, TSYNC_SYNC, 1, 1);
+
+	tsync_core_event(h->core, &sync);
+	sync.ns += 500;
+	tsync_core_event(h->core, &sync);
+	KUNIT_EXPECT_EQ(test, tsync_core_stats(h->core)->samples, 1);
+}
+
+static void sudden_change_of_rate_restarts_the_schedule(struct kunit *test)
+{
+	struct harness *h = test->priv;
+	u64 ticks;
+
+	frames_for(h, 45 * SECOND);
+	ticks = ticks_at(h, h->now_ns);
+	h->drift_ppb = 500;
+	h->offset_ticks = ticks - ticks_at(h, h->now_ns);
+	frames_for(h, 15 * SECOND);
+	KUNIT_EXPECT_EQ(test, clock_of(h).epoch, 1);
+	KUNIT_EXPECT_LE(test, abs(clock_of(h).rate_ppb - 500), 50);
 }
 
 static struct kunit_case clock_cases[] = {
@@ -207,6 +253,9 @@ static struct kunit_case clock_cases[] = {
 	KUNIT_CASE(lone_sample_is_not_trusted),
 	KUNIT_CASE(better_fit_does_not_reorder_a_ring),
 	KUNIT_CASE(erratic_counter_is_unreliable_until_it_mends),
+	KUNIT_CASE(announced_steps_do_not_count_against_the_device),
+	KUNIT_CASE(sync_that_comes_by_two_routes_is_one_sample),
+	KUNIT_CASE(sudden_change_of_rate_restarts_the_schedule),
 	{}
 };
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "core/gap.h"
 #include "harness.h"
 
 #define ABANDONED	(Q(NEVER_RETIRED) | Q(NO_GPU_TIME))
@@ -226,6 +227,49 @@ static void runaway_context_evicts_only_itself(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, h->records, 1 + 10 * MAX_BATCHES);
 }
 
+static void owner_is_forgotten_when_the_id_may_have_changed_hands(struct kunit *test)
+{
+	struct harness *h = test->priv;
+
+	launch(h, 1, 5);
+	retire(h, 1, 5);
+	send(h, TSYNC_SUBMITTED, 1, 6);
+	retire(h, 1, 6);
+	KUNIT_EXPECT_EQ(test, h->last.pid, 101);
+	send(h, TSYNC_SUBMITTED, 1, 1);
+	retire(h, 1, 1);
+	KUNIT_EXPECT_EQ(test, h->last.pid, 0);
+
+	launch(h, 2, 1);
+	tsync_core_flush(h->core);
+	retire(h, 2, 2);
+	KUNIT_EXPECT_EQ(test, h->last.pid, 0);
+}
+
+static void ids_that_share_a_slot_keep_their_own_batches(struct kunit *test)
+{
+	struct harness *h = test->priv;
+
+	launch(h, 1, 1);
+	launch(h, 1 + TSYNC_CONTEXTS, 2);
+	retire(h, 1 + TSYNC_CONTEXTS, 2);
+	KUNIT_EXPECT_EQ(test, h->previous.ctx, 1);
+	KUNIT_EXPECT_EQ(test, h->last.ctx, 1 + TSYNC_CONTEXTS);
+}
+
+static void recovery_alone_marks_a_fault(struct kunit *test)
+{
+	struct harness *h = test->priv;
+	struct tsync_event retired;
+
+	launch(h, 1, 1);
+	retired = event_of(h, TSYNC_RETIRED, 1, 1);
+	retired.retired.recovery = 2;
+	tsync_core_event(h->core, &retired);
+	tsync_core_flush(h->core);
+	KUNIT_EXPECT_TRUE(test, h->last.quality & Q(FAULTED));
+}
+
 static struct kunit_case tracker_cases[] = {
 	KUNIT_CASE(equal_timestamps_in_two_contexts),
 	KUNIT_CASE(reused_id_is_another_context),
@@ -241,6 +285,9 @@ static struct kunit_case tracker_cases[] = {
 	KUNIT_CASE(backlog_that_moves_is_no_hang),
 	KUNIT_CASE(duplicates_give_no_second_record),
 	KUNIT_CASE(runaway_context_evicts_only_itself),
+	KUNIT_CASE(owner_is_forgotten_when_the_id_may_have_changed_hands),
+	KUNIT_CASE(ids_that_share_a_slot_keep_their_own_batches),
+	KUNIT_CASE(recovery_alone_marks_a_fault),
 	{}
 };
 

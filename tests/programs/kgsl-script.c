@@ -2,7 +2,8 @@
 /*
  * Fires KGSL's events without the model GPU.
  *
- *	kgsl-script replay < FILE	struct step after struct step; stamp=1 prints when each fired
+ *	kgsl-script replay < FILE	struct step after struct step
+ *	kgsl-script replay stamp=1	the same, printing when each fired
  *	kgsl-script flood NAME=N...	prints the nanoseconds that it took
  *	kgsl-script nonsense NAME=N...
  */

@@ -25,6 +25,7 @@ HELPERS = """
     until_stopped() {
         (until [ -e /tmp/stop ]; do "$@" >/dev/null 2>&1 || sleep 0.1; done) &
     }
+    progress() { echo "$1 after $(cut -d. -f1 /proc/uptime) s" >/dev/console; }
     stop() { touch /tmp/stop; wait; rm /tmp/stop; }
     toggle() { echo $2 >$1 && sleep 0.05 && echo $3 >$1 && sleep 0.05; }
     """
@@ -72,6 +73,7 @@ def test_load_and_unload_under_traffic(torture, rounds):
             esac
             cat $TSYNC/stats/events >>events
             rmmod adreno_tsync
+            progress "cycle $cycle"
         done
         stop
         """)
@@ -100,6 +102,7 @@ def test_everything_comes_and_goes_at_once(torture, rounds):
             echo 0 >$TSYNC/attach
             rmmod kgsl_sim
             echo 1 >$TSYNC/attach
+            progress "round $round"
         done
         stop
         sleep 2

@@ -45,7 +45,9 @@ def main() -> None:
         import bench
         bench.main(options.only)
     elif options.target == "soak":
-        run_tests(kernel.DEBUG, "--soak", "-rP", "-k", options.only, "tests/guest/test_torture.py")
+        say("This takes over an hour. For its progress, watch build/test/*/console")
+        run_tests(kernel.DEBUG, "--soak", "-rPfE", "-k", options.only,
+                  "tests/guest/test_torture.py")
     else:
         run_tests(options.kernel, "-k", options.only, "tests")
 

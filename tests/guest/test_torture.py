@@ -25,7 +25,7 @@ HELPERS = """
     until_stopped() {
         (until [ -e /tmp/stop ]; do "$@" >/dev/null 2>&1 || sleep 0.1; done) &
     }
-    progress() { echo "$1 after $(cut -d. -f1 /proc/uptime) s" >/dev/console; }
+    progress() { read -r seconds _ </proc/uptime; echo "$1 after $seconds s" >/dev/console; }
     stop() { touch /tmp/stop; wait; rm /tmp/stop; }
     toggle() { echo $2 >$1 && sleep 0.05 && echo $3 >$1 && sleep 0.05; }
     """
@@ -71,7 +71,8 @@ def test_load_and_unload_under_traffic(torture, rounds):
             1) toggle /tracing/events/adreno_tsync/enable 1 0 ;;
             2) ring-reader debugfs -- sleep 0.1 >/dev/null ;;
             esac
-            cat $TSYNC/stats/events >>events
+            read -r count <$TSYNC/stats/events
+            echo $count >>events
             rmmod adreno_tsync
             progress "cycle $cycle"
         done

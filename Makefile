@@ -5,6 +5,8 @@
 # make demo [TRACE=...]  the main job, in QEMU
 # make test | bench | soak
 # make module KERNEL=... the module, for one of the rig's kernels
+#
+# tools/tools.mk and tools/packaging/packaging.mk list the rest.
 
 KDIR ?= $(or $(KERNEL_SRC),/lib/modules/$(shell uname -r)/build)
 # Debian's own Python is the one that sees Debian's packages.

@@ -24,6 +24,16 @@ def test_slow_reader_loses_alone_and_knows_how_much(boot, main_kernel):
         assert following.seq == row.seq + (row.events if row.kind == "lost" else 1)
 
 
+def test_half_full_queue_is_drained_ahead_of_the_timer(boot, main_kernel):
+    # A period of the timer brings over twice what this queue holds.
+    result = boot(main_kernel, """
+        load_kgsl quest3
+        load_tsync queue_events=128
+        ring-reader read -- sh -c 'sleep 0.1; kgsl-script flood batches=2000 per_second=4000' >ring
+        """, cpus=1)
+    assert check_flood(result / "ring", 2000) == (2000, 0)
+
+
 def test_full_queue_counts_retired_and_abandoned_batches(boot, main_kernel):
     result = boot(main_kernel, """
         load_kgsl quest3

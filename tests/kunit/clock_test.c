@@ -47,6 +47,19 @@ static void counter_of_any_age_and_origin(struct kunit *test)
 	expect_accurate(test, 200);
 }
 
+static void narrow_counter_keeps_its_epoch_through_idle_wraps(struct kunit *test)
+{
+	struct harness *h = test->priv;
+
+	h->tick_mask = U32_MAX;
+	frames_for(h, SECOND);
+	pass(h, 600 * SECOND);
+	frames_for(h, 10 * FRAME);
+	KUNIT_EXPECT_EQ(test, clock_of(h).width, 32);
+	KUNIT_EXPECT_EQ(test, clock_of(h).epoch, 1);
+	expect_accurate(test, 200);
+}
+
 static void conversion_is_pure_and_wide(struct kunit *test)
 {
 	const struct tsync_point anchor = { 1ULL << 50, 1ULL << 55 };
@@ -244,6 +257,7 @@ static struct kunit_case clock_cases[] = {
 	KUNIT_CASE(long_baseline_resolves_less_than_a_hertz),
 	KUNIT_CASE(schedule_doubles_stays_and_restarts),
 	KUNIT_CASE(counter_of_any_age_and_origin),
+	KUNIT_CASE(narrow_counter_keeps_its_epoch_through_idle_wraps),
 	KUNIT_CASE(conversion_is_pure_and_wide),
 	KUNIT_CASE(late_samples_bend_neither_rate_nor_offset),
 	KUNIT_CASE(small_step_is_an_epoch_and_keeps_the_rate),

@@ -45,6 +45,7 @@ int harness_init(struct kunit *test)
 		return -ENOMEM;
 	h->core = tsync_core_init(memory, &config, &sink);
 	h->now_ns = 5 * SECOND;
+	h->tick_mask = U64_MAX;
 	test->priv = h;
 	return 0;
 }
@@ -61,7 +62,7 @@ u64 ticks_at(const struct harness *h, u64 ns)
 {
 	s64 drift_ns = (s64)(ns / US) * h->drift_ppb / MS;
 
-	return (ns + drift_ns) * 192 / 10000 + h->offset_ticks;
+	return ((ns + drift_ns) * 192 / 10000 + h->offset_ticks) & h->tick_mask;
 }
 
 struct adreno_tsync_clock clock_of(const struct harness *h)

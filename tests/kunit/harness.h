@@ -21,6 +21,7 @@ struct harness {
 	u64 now_ns;
 	s64 drift_ppb;
 	u64 offset_ticks;
+	u64 tick_mask;
 	u32 timestamp;
 
 	u32 records;

@@ -40,6 +40,8 @@ USABLE = {
         queued="h:id q:timestamp,flags b:prio", sync="u:ticks",
         submitted="q:id,timestamp u:ticks l:prio b:rb_id",
         retired="b:inflight q:id h:timestamp u:start,retire,active"),
+    "signed_ticks": layout(submitted="u:id,timestamp i:ticks",
+                           retired="u:id,timestamp i:start,retire"),
     "extended": layout(
         queued="a:name " + QUEUED, sync="b:tick,id2 " + SYNC + " p:owner",
         submitted="p:owner b:ticks_hi " + SUBMITTED, retired="a:name h:started " + RETIRED_5_4,
@@ -118,7 +120,7 @@ def source(name, events):
         {{
             for (u64 v[2] = {{ 1 }}; v[0] <= {BATCHES}; v[0]++) {{
                 {fire("queued", "ready")}
-                v[1] = ktime_get_raw_ns() * 192 / 10000;
+                v[1] = ktime_get_raw_ns() * 192 / 10000 + (1ULL << 31);
                 {fire("sync", "submitted")}
                 usleep_range(1300, 1300);
                 {fire("retired")}

@@ -55,6 +55,7 @@ def check_records(result, name, events):
             value("prio", layouts.PRIO, -1, "queued", "submitted"),
             value("rb_id", layouts.RB, -1, "submitted", "retired"),
             value("id", "sh", "", "queued")), name
+        assert 2**31 < row.start_ticks < 2**32, name
         got = [row.start_ns - row.submit_ns, row.end_ns - row.start_ns, row.active_ns,
                row.ring_ns and row.ring_ns - row.submit_ns,
                row.gmu_retire_ns and row.gmu_retire_ns - row.end_ns]

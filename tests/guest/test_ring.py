@@ -3,7 +3,7 @@
 
 from rig import records
 
-from .checks import any_profile, check_flood
+from .checks import any_profile, batches, check_flood
 
 QUEUE, READER = 1, 2
 
@@ -22,6 +22,17 @@ def test_slow_reader_loses_alone_and_knows_how_much(boot, main_kernel):
     assert {row.where for row in records.of_kind(rows, "lost")} == {READER}
     for row, following in zip(rows, rows[1:]):
         assert following.seq == row.seq + (row.events if row.kind == "lost" else 1)
+
+
+def test_timers_bring_each_record_within_20_ms_of_guest_time(boot, main_kernel):
+    result = boot(main_kernel, """
+        load_kgsl quest3
+        load_tsync
+        ring-reader read stamp=1 -- sh -c 'xr-load ms=500 variety=0
+            xr-load ms=1000 hz=15 variety=0' >ring
+        """, cpus=1)
+    waits_ns = [batch.before - batch.retired_ns for batch in batches(result)]
+    assert len(waits_ns) > 200 and max(waits_ns) < 20e6
 
 
 def test_half_full_queue_is_drained_ahead_of_the_timer(boot, main_kernel):

@@ -178,36 +178,23 @@ static bool is_repeat(struct replay *replay, const struct adreno_tsync_batch *ba
 	return false;
 }
 
-/* Counts as the core would have. */
 static void take_record(struct replay *replay, const struct adreno_tsync_batch *batch)
 {
 	struct tsync_stats *stats = &replay->totals.stats;
-	u32 quality = batch->quality;
 
 	if (is_repeat(replay, batch)) {
 		stats->repeated++;
 		return;
 	}
-	stats->batches++;
-	stats->cut_short += !!(quality & ADRENO_TSYNC_Q_CUT_SHORT);
-	if (!(quality & (ADRENO_TSYNC_Q_SKIPPED | ADRENO_TSYNC_Q_CUT_SHORT))) {
-		stats->doubtful += !!(quality & ADRENO_TSYNC_Q_DOUBTFUL);
-		stats->never_retired += !!(quality & ADRENO_TSYNC_Q_NEVER_RETIRED);
-		stats->no_submit += !!(quality & ADRENO_TSYNC_Q_NO_SUBMIT);
-		stats->implausible += !!(quality & ADRENO_TSYNC_Q_IMPLAUSIBLE);
-	}
+	tsync_stats_add_batch(stats, batch->quality);
 	note_epoch(replay, batch->epoch);
 	give_batch(replay, batch);
 }
 
 static void take_lost(struct replay *replay, const struct adreno_tsync_lost *lost)
 {
-	struct tsync_stats *stats = &replay->totals.stats;
-
 	if (!replay->core) {
-		stats->lost_events += lost->events;
-		stats->lost_batches += lost->batches;
-		stats->blind_intervals += lost->where == ADRENO_TSYNC_LOST_BLIND;
+		tsync_stats_add_lost(&replay->totals.stats, lost);
 		give_lost(replay, lost);
 	} else if (lost->where == ADRENO_TSYNC_LOST_TRACE) {
 		tsync_core_lost(replay->core, lost, NULL);

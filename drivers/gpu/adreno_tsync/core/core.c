@@ -104,18 +104,6 @@ static void report_clock(struct tsync_core *core)
 	core->reason = reason;
 }
 
-static void count_record(struct tsync_stats *stats, u32 quality)
-{
-	stats->batches++;
-	stats->cut_short += !!(quality & ADRENO_TSYNC_Q_CUT_SHORT);
-	if (!quality || quality & (ADRENO_TSYNC_Q_SKIPPED | ADRENO_TSYNC_Q_CUT_SHORT))
-		return;
-	stats->doubtful += !!(quality & ADRENO_TSYNC_Q_DOUBTFUL);
-	stats->never_retired += !!(quality & ADRENO_TSYNC_Q_NEVER_RETIRED);
-	stats->no_submit += !!(quality & ADRENO_TSYNC_Q_NO_SUBMIT);
-	stats->implausible += !!(quality & ADRENO_TSYNC_Q_IMPLAUSIBLE);
-}
-
 static void release_first(struct tsync_core *core)
 {
 	struct tsync_held *held = &core->held[core->held_first];
@@ -129,7 +117,7 @@ static void release_first(struct tsync_core *core)
 	if (core->placer.verdict.violations || core->reason)
 		report_clock(core);
 
-	count_record(&core->stats, held->record.quality);
+	tsync_stats_add_batch(&core->stats, held->record.quality);
 	if (core->sink.batch)
 		core->sink.batch(core->sink.data, &held->record);
 	if (++core->held_first == core->config.max_held)
@@ -289,9 +277,7 @@ static void take_submitted(struct tsync_core *core, const struct tsync_event *ev
 
 static void send_lost(struct tsync_core *core, const struct adreno_tsync_lost *lost)
 {
-	core->stats.lost_events += lost->events;
-	core->stats.lost_batches += lost->batches;
-	core->stats.blind_intervals += lost->where == ADRENO_TSYNC_LOST_BLIND;
+	tsync_stats_add_lost(&core->stats, lost);
 	if (core->sink.lost)
 		core->sink.lost(core->sink.data, lost);
 }

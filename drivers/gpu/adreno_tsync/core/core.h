@@ -99,6 +99,27 @@ struct tsync_stats {
 	u64 blind_intervals;
 };
 
+/* The core counts its own output with these two. They also serve a reader of stored records. */
+static inline void tsync_stats_add_batch(struct tsync_stats *stats, u32 quality)
+{
+	stats->batches++;
+	stats->cut_short += !!(quality & ADRENO_TSYNC_Q_CUT_SHORT);
+	if (!quality || quality & (ADRENO_TSYNC_Q_SKIPPED | ADRENO_TSYNC_Q_CUT_SHORT))
+		return;
+	stats->doubtful += !!(quality & ADRENO_TSYNC_Q_DOUBTFUL);
+	stats->never_retired += !!(quality & ADRENO_TSYNC_Q_NEVER_RETIRED);
+	stats->no_submit += !!(quality & ADRENO_TSYNC_Q_NO_SUBMIT);
+	stats->implausible += !!(quality & ADRENO_TSYNC_Q_IMPLAUSIBLE);
+}
+
+static inline void tsync_stats_add_lost(struct tsync_stats *stats,
+					const struct adreno_tsync_lost *lost)
+{
+	stats->lost_events += lost->events;
+	stats->lost_batches += lost->batches;
+	stats->blind_intervals += lost->where == ADRENO_TSYNC_LOST_BLIND;
+}
+
 /* tsync_core_init() wants this many bytes, zeroed and aligned to 8. It copies its arguments. */
 size_t tsync_core_size(const struct tsync_config *config);
 struct tsync_core *tsync_core_init(void *memory, const struct tsync_config *config,

@@ -55,10 +55,11 @@ def test_detaching_is_reported_and_repeats_no_batch(boot, kernel):
     notices, holes = losses(result)[::2], losses(result)[1::2]
     assert [hole.from_ns for hole in holes] == [notice.from_ns for notice in notices]
     keys = [(batch.ctx, batch.timestamp) for batch in batches(result)]
-    assert len(set(keys)) == len(keys) > 200
+    recorded = set(keys)
+    assert len(recorded) == len(keys) > 200
 
     truth = records.table(result / "truth.csv")
-    missed = [true for true in truth if (true.ctx, true.timestamp) not in set(keys)]
+    missed = [true for true in truth if (true.ctx, true.timestamp) not in recorded]
     assert len(missed) > 60
     for true in missed:
         assert any(hole.from_ns - 1e6 < true.submit_ns < hole.to_ns for hole in holes), true

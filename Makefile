@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # make [KDIR=...]        the module, for that kernel
+# make KGSL_SRC=...      the same with the typed route, for the KGSL of that source
 # make tools             build/adreno-tsync
 # make demo [TRACE=...]  the main job, in QEMU
 # make test | bench | soak
@@ -18,7 +19,7 @@ RIG = PYTHONPATH=tests $(PYTHON) -B -m rig
 modules modules_install:
 	@test -f "$(KDIR)/Makefile" || { echo "No kernel build tree at $(KDIR): name one with" \
 		"KDIR=, or try 'make demo', which needs none" >&2; exit 1; }
-	$(MAKE) -C "$(KDIR)" M="$(CURDIR)" $@
+	$(MAKE) -C "$(KDIR)" M="$(CURDIR)" KGSL_SRC="$(abspath $(KGSL_SRC))" $@
 
 clean:
 	if test -f "$(KDIR)/Makefile"; then $(MAKE) -C "$(KDIR)" M="$(CURDIR)" clean; fi

@@ -2,15 +2,17 @@
 """Fixtures for tests that run in the guest, and the closing line."""
 
 import re
+import uuid
 
 import pytest
 
 from rig import guest, kernel as kernels
-from rig.host import BUILD, ROOT
+from rig.host import BUILD, ROOT, locked
 
 
 def pytest_addoption(parser):
     parser.addoption("--kernel", default="", help="run guest tests on this kernel alone")
+    parser.addoption("--route", choices=guest.ROUTES, help="run every guest by this route alone")
     parser.addoption("--soak", action="store_true", help="the long form of the torture tests")
 
 
@@ -20,6 +22,15 @@ def pytest_generate_tests(metafunc):
         names = [chosen] if chosen else kernels.NAMES
         metafunc.parametrize("kernel", names, indirect=True, scope="session",
                              ids=[name.rstrip("/").split("/")[-1] for name in names])
+    if "route" in metafunc.fixturenames:
+        chosen = metafunc.config.getoption("--route")
+        metafunc.parametrize("route", [chosen] if chosen else guest.ROUTES, indirect=True)
+
+
+@pytest.fixture
+def route(request):
+    """Each route in turn. The test's guests follow it."""
+    return request.param
 
 
 @pytest.fixture(scope="session")
@@ -47,11 +58,38 @@ def shared_data():
     return folder
 
 
+def _folder(request, name):
+    return BUILD / "test" / request.path.stem / re.sub(r"[^\w.-]+", "-", name).strip("-")
+
+
+@pytest.fixture(scope="module")
+def boot_once(request):
+    """boot_once(name, kernel, script, ...): a guest for a fixture that a module's tests share.
+
+    Each of pytest's workers runs such a fixture. The first boots the guest, and the others wait
+    and get the same files. So tests only read those, and write in their own tmp_path.
+    """
+    this_run = getattr(request.config, "workerinput", {}).get("testrunuid") or uuid.uuid4().hex
+
+    def once(name, kernel, script, **options):
+        out = _folder(request, name)
+        done = out / f"done-{this_run}"
+        with locked(out):
+            if not done.exists():
+                guest.boot(kernel, script, out, **options)
+                done.touch()
+        return guest.Result(out)
+    return once
+
+
 @pytest.fixture
 def boot(request):
-    """guest.boot(kernel, script, ...), leaving its files in build/test/ under the test's name."""
-    out = BUILD / "test" / re.sub(r"[^\w.-]+", "-", request.node.name).strip("-")
-    return lambda kernel, script, **options: guest.boot(kernel, script, out, **options)
+    """guest.boot(kernel, script, ...), leaving its files in build/test/MODULE/TEST."""
+    out = _folder(request, request.node.name)
+    route = (request.getfixturevalue("route") if "route" in request.fixturenames else
+             request.config.getoption("--route") or guest.ROUTES[0])
+    return lambda kernel, script, **options: guest.boot(kernel, script, out,
+                                                        **{"route": route, **options})
 
 
 def pytest_unconfigure(config):

@@ -16,6 +16,7 @@ SKIPPED = {"build", ".git", "__pycache__"}
 EXCUSED = {
     "TRACE_HEADER_MULTI_READ": "SPACING,COMPLEX_MACRO",
     "TSYNC_COMPAT_H": "LINUX_VERSION_CODE,CONSTANT_COMPARISON",
+    "KGSL_SIM_COMPAT_H": "LINUX_VERSION_CODE,CONSTANT_COMPARISON",
     "TSYNC_NAMES_H": "COMPLEX_MACRO",
 }
 
@@ -28,7 +29,7 @@ def files(*patterns):
     return sorted(found)
 
 
-@pytest.mark.parametrize("folder", ["drivers", "include", "tools", "tests"])
+@pytest.mark.parametrize("folder", ["drivers", "include", "lib", "tools", "tests"])
 def test_checkpatch(main_kernel, folder):
     groups = collections.defaultdict(list)
     for path in files("*.c", "*.h"):
@@ -48,17 +49,23 @@ def test_c_lines_fit_100_columns_unless_they_hold_a_string():
 
 
 def test_kernel_doc(main_kernel):
-    sources = [path for path in files("*.c", "*.h") if path.parts[0] in ("drivers", "include")]
+    sources = [path for path in files("*.c", "*.h")
+               if path.parts[0] in ("drivers", "include", "lib")]
     assert run([main_kernel.source / "scripts/kernel-doc", "-none", *sources], cwd=ROOT) == ""
 
 
 def test_sparse_and_extra_warnings(main_kernel):
     main_kernel.build()
+    source = modules.kgsl_source("hardware", "hardware")
     folder = modules.build(main_kernel, "checked", modules.product_sources(), "W=1", "C=2",
-                           "KCFLAGS=-Werror")
+                           "KCFLAGS=-Werror", f"KGSL_SRC={source}")
     log = (folder / "build.log").read_text()
     assert log.count("CHECK ") > 20
     assert not re.findall(r".*(?:warning|error).*", log)
+
+
+def test_sparse_on_the_library():
+    assert run(["sparse", "-D_GNU_SOURCE", "-Iinclude/uapi", *ROOT.glob("lib/*.c")], cwd=ROOT) == ""
 
 
 def test_no_compiler_warnings(kernel):
@@ -88,22 +95,41 @@ def test_version_tests_are_in_compat_alone():
     assert testing == ["compat.h"]
 
 
+@pytest.fixture
+def compat_options(tmp_path):
+    """With these, a preprocessor reads compat.h as if for Linux 6.1."""
+    (tmp_path / "linux").mkdir()
+    compat = ROOT / "drivers/gpu/adreno_tsync/compat.h"
+    for header in re.findall(r"#include <(linux/\w+\.h)>", compat.read_text()):
+        (tmp_path / header).touch()
+    (tmp_path / "linux/version.h").write_text("#define KERNEL_VERSION(a, b, c) (a << 16 | b << 8)")
+    return [f"-I{tmp_path}", "-DLINUX_VERSION_CODE=0x060100", "-DCONFIG_64BIT",
+            "-DCONFIG_PERF_EVENTS", "-DCONFIG_EVENT_TRACING", compat]
+
+
 @pytest.mark.parametrize("flags, message", [
-    ("-DLINUX_VERSION_CODE=0x041200", "supports Linux 4.19 to 6.12"),
-    ("-DLINUX_VERSION_CODE=0x060d00", "supports Linux 4.19 to 6.12"),
+    ("-DLINUX_VERSION_CODE=0x041200", "needs Linux 4.19 or later"),
     ("-UCONFIG_PERF_EVENTS", "needs CONFIG_PERF_EVENTS"),
     ("-UCONFIG_EVENT_TRACING", "needs CONFIG_EVENT_TRACING")])
-def test_unsupported_kernel_is_a_clear_build_error(tmp_path, flags, message):
-    (tmp_path / "linux").mkdir()
-    for header in "kconfig sysfs timecounter trace_events uaccess".split():
-        (tmp_path / f"linux/{header}.h").touch()
-    (tmp_path / "linux/version.h").write_text("#define KERNEL_VERSION(a, b, c) (a << 16 | b << 8)")
-    command = ["cpp", f"-I{tmp_path}", "-w", "-DLINUX_VERSION_CODE=0x060100", "-DCONFIG_64BIT",
-               "-DCONFIG_PERF_EVENTS", "-DCONFIG_EVENT_TRACING",
-               ROOT / "drivers/gpu/adreno_tsync/compat.h"]
+def test_unsupported_kernel_is_a_clear_build_error(compat_options, flags, message):
+    command = ["cpp", "-w", *compat_options]
     run(command)
     with pytest.raises(RigError, match=f'error: #error "adreno_tsync {message}'):
         run([*command, flags])
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang-19"])
+@pytest.mark.parametrize("version, untested", [(0x0703ff, False), (0x070400, True)])
+def test_newer_kernel_is_a_warning_even_under_werror(compat_options, tmp_path, compiler, version,
+                                                     untested):
+    options = [*compat_options, "-ULINUX_VERSION_CODE", f"-DLINUX_VERSION_CODE={version}"]
+    assert ("define TSYNC_UNTESTED_KERNEL" in run([compiler, "-E", "-dM", *options])) == untested
+    # The rest of the header needs a real kernel, so compile its directives alone.
+    lines = run([compiler, "-E", "-Werror", *options]).splitlines()
+    (tmp_path / "said.c").write_text("".join(f"{line}\n" for line in lines
+                                             if line.startswith("#pragma")))
+    said = run([compiler, "-Wall", "-Werror", "-fsyntax-only", tmp_path / "said.c"])
+    assert ("warning: adreno_tsync is untested" in said) == untested
 
 
 def test_make_without_a_kernel_tree_says_what_to_do():
@@ -123,7 +149,8 @@ def test_flake8():
 
 def test_mypy():
     typed = [path for path in files("*.py")
-             if path.parts[0] == "tools" or path.parent in (Path("tests/rig"), Path("tests/bench"))]
+             if path.parts[0] == "tools" or path.parent in (
+                 Path("tests/rig"), Path("tests/bench"), Path("tests/scenes"))]
     run(["/usr/bin/python3", "-m", "mypy", "--follow-imports=silent", *typed], cwd=ROOT)
 
 

@@ -7,7 +7,7 @@ from typing import Callable
 from rig import guest, kernel
 from rig.host import BUILD, RigError, say
 
-from . import accuracy, cost
+from . import accuracy, bound, cost
 from .table import Figure
 
 
@@ -16,13 +16,20 @@ def _tool() -> list[Figure]:
     return [Figure(name, value) for name, value in bench.rows()]
 
 
+def _frames() -> list[Figure]:
+    from scenes import figures
+    return figures.figures()
+
+
 def main(only: str) -> None:
     main_kernel = kernel.find(kernel.MAIN)
     tables: dict[str, tuple[str, Callable[[], list[Figure]]]] = {
         "accuracy": ("Accuracy against a simulated KGSL in QEMU",
                      lambda: accuracy.figures(main_kernel)),
+        "bound": ("The bound on simulated healthy devices", lambda: bound.figures(main_kernel)),
         "cost": ("Cost in instructions, under QEMU's -icount shift=0",
                  lambda: cost.figures(main_kernel)),
+        "frames": ("Hitches and their causes, in generated scenes", _frames),
         "tool": ("The tool, on this machine", _tool),
     }
     if only and only not in tables:

@@ -7,7 +7,7 @@ import math
 import os
 import random
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import SimpleNamespace as Row
 from typing import Iterable
@@ -26,16 +26,18 @@ RAMP_PPB_PER_S = 10
 # Without variety each context lives throughout, as the per-batch baseline needs.
 STEADY = "ms=65000 variety=0"
 WAKING = "ms=30000 awake_min_ms=100 awake_max_ms=500 sleep_ms=200"
-WATCH_SYNC = """
+FLOORS_NS = (500, 1400, 3000, 10000)
+# The raw form of the sync events has the nanoseconds that the text rounds away.
+WITHOUT_MODULE = """
+    load_kgsl {kgsl} drift_ppb={run.drift_ppb}
     echo mono_raw >/tracing/trace_clock
-    echo 4096 >/tracing/buffer_size_kb
-    echo 1 >/tracing/events/kgsl/adreno_cmdbatch_sync/enable
-    """
-# The raw form has the nanoseconds that the text rounds away.
-SAVE_SYNC = """
-    cat /tracing/trace >syncs
+    echo 16384 >/tracing/buffer_size_kb
+    echo kgsl:adreno_cmdbatch_sync kgsl:adreno_cmdbatch_retired >/tracing/set_event
+    xr-load seed={run.seed} floor_ns={run.floor_ns} {load}
+    cat /tracing/trace >events
     echo raw >/tracing/trace_options
-    cat /tracing/trace >syncs.raw
+    cat /tracing/trace >events.raw
+    save_truth
     """
 Pair = tuple[Row, Row]
 
@@ -70,19 +72,43 @@ class Run:
 def _plan(dice: random.Random) -> list[Run]:
     scenarios = [("ramp", Scenario(f"quest3 ramp_ppb_per_s={RAMP_PPB_PER_S}", "ms=200000"))]
     for profile in PROFILES:
-        scenarios += [("passive", Scenario(profile, STEADY, before_load=WATCH_SYNC))] * 3
+        scenarios += [("passive", Scenario(profile, STEADY))] * 3
         scenarios += [("zero", Scenario(profile, "ms=45000"))]
     for kgsl in ("quest2", "quest3 idle_ms=80", "quest2 on_sleep=pause"):
         scenarios += [("wake", Scenario(kgsl, WAKING))]
     scenarios += [("direct", Scenario(profile, "ms=30000")) for profile in PROFILES]
     scenarios += [("other", scenario) for scenario in SCENARIOS.values()]
     # A direct run's rate is set through the CPU's frequency, in steps of 16 ppb.
-    return [Run(group, scenario, dice.randrange(10**6),
+    runs = [Run(group, scenario, dice.randrange(10**6),
                 0 if group == "zero" else dice.randint(-12500, 12500) * 16, dice.randint(50, 150))
             for group, scenario in scenarios]
+    # One passive run of each profile again: without the module, and briefly at other floors
+    again = [run for run in runs if run.group == "passive"][::3]
+    return runs + [replace(run, group="stock") for run in again] + [
+        replace(run, group="floor", scenario=replace(run.scenario, load="ms=15000"), floor_ns=floor)
+        for floor in FLOORS_NS for run in again]
+
+
+def _execute_stock(kernel: Kernel, number: int, run: Run) -> None:
+    """KGSL's own events, as ftrace stamps them with no probe of ours in the way."""
+    script = WITHOUT_MODULE.format(kgsl=run.scenario.kgsl, load=run.scenario.load, run=run)
+    result = guest.boot(kernel, script, BUILD / f"bench/accuracy-{number}-stock", cpus=1)
+    events = records.ftrace(result / "events")
+    stamps = [line.split()[2] for line in result.text("events.raw").splitlines()
+              if not line.startswith("#")]
+    for event, ns in zip(events, stamps, strict=True):
+        event.ns = int(ns)
+    run.syncs = records.of_kind(events, "adreno_cmdbatch_sync")
+    run.pairs = records.paired(
+        [Row(ctx=event.ctx, timestamp=event.ts, start_ticks=event.start, retired_ns=event.ns,
+             submit_ns=0, queued_ns=0)
+         for event in records.of_kind(events, "adreno_cmdbatch_retired")],
+        records.table(result / "truth.csv"))
 
 
 def _execute(kernel: Kernel, number: int, run: Run) -> None:
+    if run.group == "stock":
+        return _execute_stock(kernel, number, run)
     script = run.scenario.script(run.seed, run.drift_ppb, run.floor_ns)
     with tempfile.TemporaryDirectory() as folder:
         qemu = []
@@ -91,20 +117,13 @@ def _execute(kernel: Kernel, number: int, run: Run) -> None:
             qemu = board.qemu_options(Path(folder), board.SOCS["anorak"], 1, cpu_hz=cpu_hz)
             script = script.replace("drift_ppb=", f"hda_cpu_hz={cpu_hz} drift_ppb=").replace(
                 "load_tsync", f"load_tsync direct=1 nominal_hz={board.HDA_HZ}")
-        result = guest.boot(kernel, script + SAVE_SYNC * (run.group == "passive"),
-                            BUILD / f"bench/accuracy-{number}-{run.group}", qemu=qemu,
-                            cpus=run.scenario.cpus, timeout=1800)
+        result = guest.boot(kernel, script, BUILD / f"bench/accuracy-{number}-{run.group}",
+                            qemu=qemu, cpus=run.scenario.cpus, timeout=1800)
 
     ring = records.ring(result / "ring")
     run.clocks = records.of_kind(ring, "clock")
     pairs = records.paired(records.of_kind(ring, "batch"), records.table(result / "truth.csv"))
     run.pairs = [pair for pair in pairs if pair[1].fate == "retired"]
-    if run.group == "passive":
-        run.syncs = records.ftrace(result / "syncs")
-        stamps = [line.split()[2] for line in result.text("syncs.raw").splitlines()
-                  if not line.startswith("#")]
-        for sync, ns in zip(run.syncs, stamps, strict=True):
-            sync.ns = int(ns)
 
 
 def _p99(pairs: Iterable[Pair]) -> float:
@@ -142,13 +161,15 @@ def _baseline_figures(runs: list[Run]) -> list[Figure]:
             errors += [abs(start - true) for start, true in starts if start is not None]
             total += len(pairs)
         figures.append(Figure(f"{baseline.__name__}_p99_ns", records.percentile(errors, 0.99),
-                              f"baseline, same events; places {len(errors) / total:.1%}"))
+                              f"baseline, with no module; places {len(errors) / total:.1%}"))
     return figures
 
 
 def figures(kernel: Kernel) -> list[Figure]:
     runs = _plan(random.Random(int(os.environ.get("SEED") or 1)))
     in_parallel(lambda job: _execute(kernel, *job), enumerate(runs))
+    stock = [run for run in runs if run.group == "stock"]
+    runs = [run for run in runs if run.group != "stock"]
     direct, passive, wake, zero, ramp = ([run for run in runs if run.group == group]
                                          for group in ("direct", "passive", "wake", "zero", "ramp"))
     woken = [batch for run in wake for batch, _ in run.pairs]
@@ -157,15 +178,19 @@ def figures(kernel: Kernel) -> list[Figure]:
         Figure("direct_p99_ns", _p99(_settled(direct)), "a bus with no latency, at 24 MHz", 104),
         Figure("passive_p99_ns", _p99(_settled(passive)), at_most=300),
         Figure("passive_worst_run_p99_ns", max(_p99(_settled([run])) for run in passive)),
-        *_baseline_figures(passive),
+        Figure("passive_best_run_p99_ns", min(_p99(_settled([run])) for run in passive)),
+        *(Figure(f"floor_{floor}_p99_ns", _p99(_settled([run for run in runs
+                                                         if run.floor_ns == floor])))
+          for floor in FLOORS_NS),
+        *_baseline_figures(stock),
         Figure("wake_p99_ns", _p99(pair for run in wake for life in run.lives()
                                    for pair in life[:10]), at_most=5000),
         Figure("unplaced_ppm", 1e6 * sum(map(records.doubtful, woken)) / len(woken),
                f"of {len(woken)} batches", 1000),
         Figure("rate_error_ppb", _rms(run.rate_errors_ppb() for run in passive), at_most=10),
         Figure("bound_violations_ppm", _violations_ppm(runs),
-               f"of {len(everything)} batches in {len(runs)} runs", 100),
-        Figure("bound_median_ns", _median_bound(passive), at_most=3000),
+               f"of {len(everything)} batches in {len(runs)} runs", 0),
+        Figure("bound_median_ns", _median_bound(passive), at_most=25000),
         Figure("direct_bound_median_ns", _median_bound(direct)),
         Figure("silent_misplaced", sum(not records.doubtful(batch) and
                                        records.error_ns(batch, true) > 100000
@@ -175,5 +200,5 @@ def figures(kernel: Kernel) -> list[Figure]:
         Figure("zero_drift_p99_ns", _p99(_settled(zero))),
         Figure("ramp_p99_ns", _p99(_settled(ramp)), "2 ppm over 200 s"),
         Figure("ramp_rate_error_ppb", _rms(run.rate_errors_ppb(RAMP_PPB_PER_S) for run in ramp)),
-        Figure("ramp_bound_violations_ppm", _violations_ppm(ramp), at_most=100),
+        Figure("ramp_bound_violations_ppm", _violations_ppm(ramp), at_most=0),
     ]

@@ -14,6 +14,7 @@ from rig.kernel import Kernel
 from .table import Figure, in_parallel
 
 EVENTS_PER_BATCH = 5
+MEMORY_CPUS = 8
 STOCK = "; ".join(f"echo 1 >/tracing/events/kgsl/adreno_cmdbatch_{event}/enable"
                   for event in ("queued", "sync", "submitted", "retired"))
 OURS = "echo 1 >/tracing/events/adreno_tsync/adreno_tsync_cmdbatch/enable"
@@ -26,6 +27,8 @@ STEADY = """
     sleep 4
     cat $SIM/meter /tracing/per_cpu/cpu0/stats >meter
     """
+USUAL = "kgsl-script flood batches=1000 per_second=1000 contexts=4 in_flight=8"
+CROWD = "kgsl-script flood batches=10000 per_second=20000 in_flight=10000"
 FROM_THE_START = """
     echo 1 >$SIM/meter
     xr-load ms=2000 awake_min_ms=100 awake_max_ms=500 sleep_ms=200
@@ -45,7 +48,8 @@ class Meter:
 
 def _boot(kernel: Kernel, name: str, script: str, cpus: int = 1,
           qemu: Sequence[str] = ()) -> guest.Result:
-    return guest.boot(kernel, script, BUILD / f"bench/cost-{name}", cpus=cpus, qemu=qemu)
+    return guest.boot(kernel, script, BUILD / f"bench/cost-{name}", cpus=cpus, qemu=qemu,
+                      route="typed")
 
 
 def _meter(kernel: Kernel, name: str, script: str) -> Meter:
@@ -84,20 +88,46 @@ def _sustained(kernel: Kernel, per_second: int) -> float:
     return batches * 1e9 / int(result.text("took")) if whole else 0
 
 
-def _memory_kib(kernel: Kernel) -> int:
-    result = _boot(kernel, "memory", """
+def _live_bytes(trace: Path) -> int:
+    """What the slab and per-CPU allocators gave in a trace, and did not get back."""
+    live: dict[tuple[bool, str], int] = {}
+    for row in records.ftrace(trace):
+        if "free" in row.kind:
+            live.pop((row.kind.startswith("percpu"), row.ptr), None)
+        elif row.kind.startswith("percpu"):
+            live[True, row.ptr] = row.size * MEMORY_CPUS
+        else:
+            live[False, row.ptr] = row.bytes_alloc
+    assert len(live) > MEMORY_CPUS, "the trace does not tell its pointers apart"
+    return sum(live.values())
+
+
+def _memory_kib(kernel: Kernel, name: str, load: str) -> int:
+    """What the module holds with a reader, by name so that perf's counters stay, after load.
+
+    /proc/meminfo counts whole slabs and cached stacks, which vary by 200 KiB from boot to boot.
+    So count objects as they are allocated, and vmalloc's pages apart from stacks.
+    """
+    result = _boot(kernel, f"memory-{name}", f"""
         load_kgsl quest3
         sleep 2
-        cat /proc/meminfo >before
-        load_tsync
+        cat /proc/vmallocinfo >before
+        echo 0 >/tracing/options/hash-ptr
+        echo kmem:kmalloc kmem:kfree kmem:kmem_cache_alloc kmem:kmem_cache_free \\
+            percpu:percpu_alloc_percpu percpu:percpu_free_percpu >/tracing/set_event
+        load_tsync scalar_probes=0
         exec 3</dev/adreno_tsync
-        sleep 2
-        cat /proc/meminfo >after
-        """, cpus=8)
-    before, after = (sum(map(int, re.findall(r"^(?:VmallocUsed|Slab|Percpu): +(\d+)",
-                                             result.text(name), re.M)))
+        {load} >/dev/null
+        sleep 5
+        echo 0 >/tracing/tracing_on
+        cat /proc/vmallocinfo >after
+        cat /tracing/trace >allocations
+        """, cpus=MEMORY_CPUS)
+    before, after = (sum(int(pages) for line in result.text(name).splitlines()
+                         if "copy_process" not in line and "kernel_clone" not in line
+                         for pages in re.findall(r"pages=(\d+)", line))
                      for name in ("before", "after"))
-    return after - before
+    return 4 * (after - before) + _live_bytes(result / "allocations") // 1024
 
 
 def _delivery(kernel: Kernel) -> list[Figure]:
@@ -106,7 +136,7 @@ def _delivery(kernel: Kernel) -> list[Figure]:
         load_tsync
         echo 1 >/tracing/events/workqueue/workqueue_execute_start/enable
         ring-reader read stamp=1 -- xr-load hz=250 ms=4000 variety=0 >ring
-        grep -c pump_events /tracing/trace >wakes
+        grep -c tsync_worker_run /tracing/trace >wakes
         ring-reader read stamp=1 -- xr-load hz=30 ms=3000 awake_min_ms=1 awake_max_ms=200 \\
             sleep_ms=1200 >>ring
         """)
@@ -118,6 +148,7 @@ def _delivery(kernel: Kernel) -> list[Figure]:
 
 
 def figures(kernel: Kernel) -> list[Figure]:
+    guest.typed_files(kernel)
     loaded = f"load_tsync; {OURS}\n"
     shapes = [(1, 1), (800, 1), (1, 10000), (800, 10000)]
     scripts = {
@@ -138,12 +169,13 @@ def figures(kernel: Kernel) -> list[Figure]:
     rates = in_parallel(lambda rate: _sustained(kernel, rate), (105000, 130000, 160000, 200000))
     return [
         Figure("kgsl_path_ratio", in_kgsl["ours"] / in_kgsl["stock"],
-               f"{in_kgsl['ours']:.0f} against {in_kgsl['stock']:.0f} a batch", 1),
+               f"{in_kgsl['ours']:.0f} against {in_kgsl['stock']:.0f} a batch", 0.45),
         Figure("total_cost_ratio", total["ours"] / total["stock"],
-               f"{total['ours']:.0f} against {total['stock']:.0f} a batch", 2),
+               f"{total['ours']:.0f} against {total['stock']:.0f} a batch", 1.3),
         Figure("perf_only_kgsl_path_ratio", in_kgsl["perf"] / in_kgsl["stock"],
-               "scalar_probes=0, as under the older CFI"),
-        Figure("perf_only_total_cost_ratio", total["perf"] / total["stock"]),
+               "by name, as when built without KGSL_SRC", 1.1),
+        Figure("perf_only_total_cost_ratio", total["perf"] / total["stock"],
+               f"{total['perf']:.0f} a batch", 2),
         Figure("trace_bytes_ratio", meters["ours"].trace_bytes / meters["stock"].trace_bytes,
                at_most=0.7),
         Figure("irqs_off_max_insns", max(meters[run].worst for run in ("start", "direct", "ours")),
@@ -152,7 +184,8 @@ def figures(kernel: Kernel) -> list[Figure]:
                "added to a tracepoint that is off", 60),
         Figure("sustained_batches_per_s", max(rates), "source, module and reader on one CPU",
                at_least=100000),
-        Figure("memory_kib", _memory_kib(kernel), "8 CPUs", 2048),
+        Figure("memory_kib", _memory_kib(kernel, "usual", USUAL), "8 CPUs, by name", 2048),
+        Figure("memory_most_kib", _memory_kib(kernel, "most", CROWD), "with 10,000 in flight"),
         Figure("scaling_cost_ratio", max(flooded) / min(flooded),
                f"1 or 800 contexts, 1 or 10,000 in flight: {[round(n) for n in flooded]}"),
         *_delivery(kernel),

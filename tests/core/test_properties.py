@@ -1,44 +1,58 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The core in user space, under the sanitizers, through random mixes of every discontinuity."""
+"""The core in user space, under the sanitizers, through random devices, loads and mishaps."""
+
+import statistics
 
 import pytest
 
-from rig.host import ROOT, run
+from rig import promise
+
+from .worlds import (COMPUTE, FRAMES, FROM_DIRECT, FROM_SUBMITTED, FROM_SYNC, HEALTHY, MISHAPS,
+                     SPARSE, build, total, visit)
+
+AS_MODULE_AND_TOOL = pytest.mark.parametrize("traced", [False, True], ids=["module", "tool"])
 
 
 @pytest.fixture(scope="module")
-def totals(tmp_path_factory):
-    program = tmp_path_factory.mktemp("core") / "property"
-    run(["gcc", "-O1", "-g", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE",
-         "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-Iinclude",
-         "-Itools/include", "-Idrivers/gpu/adreno_tsync", *ROOT.glob("tests/core/*.c"),
-         *ROOT.glob("drivers/gpu/adreno_tsync/core/*.c"), "-lm", "-o", program], cwd=ROOT)
-
-    def run_worlds(**settings):
-        words = run([program, *(f"{name}={int(value)}" for name, value in settings.items())])
-        return {name: int(value) for name, value in (word.split("=") for word in words.split())}
-    return run_worlds
+def program(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("core") / "property", "-O1", "-g", "-Wall", "-Wextra",
+                 "-Werror", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 
 
-@pytest.mark.parametrize("look_ahead", [False, True])
-def test_bound_holds_through_every_mishap(totals, look_ahead):
-    got = totals(seed=1, worlds=100, look_ahead=look_ahead)
-    assert got["batches"] == 1000000
-    assert got["timed"] > 990000 and got["direct_timed"] > 200000
-    assert got["violations"] <= got["timed"] * 100e-6
-    assert got["misplaced"] == 0
-    assert got["steps"] > 1000 and got["unflagged_steps"] == 0
+@AS_MODULE_AND_TOOL
+def test_bound_holds_through_every_mishap(program, traced):
+    worlds = visit(program, traced=traced, **MISHAPS)
+    assert total(worlds, "timed") > 0.99 * total(worlds, "batches") == 495000
+    assert traced or any(world.source == FROM_DIRECT for world in worlds)
+    assert total(worlds, "violations") == 0
+    assert total(worlds, "steps") > 500 and total(worlds, "blind") < total(worlds, "steps") / 50
 
 
-@pytest.mark.parametrize("look_ahead", [False, True])
-def test_healthy_device_is_placed_and_never_condemned(totals, look_ahead):
-    got = totals(seed=1001, worlds=50, healthy=True, look_ahead=look_ahead)
-    assert got["doubtful"] <= got["batches"] * 1000e-6
-    assert got["violations"] == got["misplaced"] == got["condemned"] == 0
+@AS_MODULE_AND_TOOL
+def test_healthy_device_is_placed_and_never_condemned(program, traced):
+    worlds = visit(program, traced=traced, **HEALTHY)
+    for world in worlds:
+        assert world.violations == world.blind == world.condemned == 0, world
+        assert world.batches - world.timed <= world.batches * promise.MAX_UNTIMED_PERCENT / 100
+        assert world.unlocked <= world.batches * promise.MAX_UNLOCKED_PERCENT / 100, world
+        assert world.bracket_ns >= world.least_delay_ns or world.source == FROM_DIRECT, world
+
+    def bounds(load, *sources):
+        return [world.median_bound_ns for world in worlds
+                if world.load == load and world.source in (sources or [world.source])]
+    # Short wakes at 30 Hz are mostly cold starts, so at frame rates this is of the typical world.
+    assert statistics.median(bounds(FRAMES, FROM_SYNC)) <= promise.MEDIAN_BOUND_NS["sync"]
+    assert statistics.median(bounds(FRAMES, FROM_SUBMITTED)) <= promise.MEDIAN_BOUND_NS["no_sync"]
+    assert max(bounds(SPARSE)) <= promise.MEDIAN_BOUND_NS["sparse"]
+    assert max(bounds(COMPUTE)) <= promise.MEDIAN_BOUND_NS["long"]
 
 
-def test_every_dropped_batch_is_counted(totals):
-    got = totals(seed=2001, worlds=50, gap_odds=2000)
-    assert got["lost"] > 10000 and got["batches"] + got["lost"] == 500000
-    assert got["violations"] <= got["timed"] * 100e-6
-    assert got["misplaced"] == 0
+def test_every_dropped_batch_is_counted(program):
+    worlds = visit(program, seed=3001, worlds=125, gap_odds=2000)
+    assert total(worlds, "lost") > 10000
+    assert total(worlds, "batches") + total(worlds, "lost") == 500000
+    assert total(worlds, "violations") == 0
+
+
+def test_bound_holds_in_the_corners(program):
+    assert total(visit(program, corners=True), "violations") == 0

@@ -3,49 +3,45 @@
 #ifndef WORLD_H
 #define WORLD_H
 
-#include "../programs/common.h"
 #include "core/event.h"
+#include "device.h"
 
-#define WORLD_BATCHES	10000
+#define WORLD_BATCHES	4000
 #define WORLD_CONTEXTS	4
 #define WORLD_RINGS	2
 
-enum source { FROM_SYNC, FROM_SUBMITTED, FROM_DIRECT, SOURCES };
-enum on_sleep { RESTARTS, LANDS_AHEAD, PAUSES, RUNS_ON, IS_RESEEDED, SLEEP_KINDS };
-
-struct device {
-	double hz;
-	double drift;
-	double ramp_per_s;
-	double first_ticks;
-	double floor_ns;
-	double frame_ns;
-	double awake_ns;	/* the mean stretch between sleeps */
-	enum source source;
-	enum on_sleep on_sleep;
-	bool narrow;
-	bool power_events;
-	bool hides_submits;	/* some never reach the tap, so no tally can count them */
-	long long mishap_odds;	/* 0 on a healthy device */
-};
-
+/**
+ * struct true_batch - what became of a batch
+ * @submit_ns: when KGSL read the counter for it
+ * @start_ns: when it began
+ * @end_ns: when it ended
+ * @retired_ns: when its retired event fired, or 0
+ * @step_ns: how far the counter stepped forward while it ran
+ * @delay_ns: how late the first stamp of that reading was; infinite if it is of no use
+ * @misread: the reading was wrong, but by too little to be told from a good one
+ */
 struct true_batch {
+	double submit_ns;
 	double start_ns;
 	double end_ns;
-	bool retires;
-	bool spans_step;
-	bool bad_ticks;
+	double retired_ns;
+	double step_ns;
+	double delay_ns;
+	bool misread;
 };
 
-/* Batch n is timestamp first_timestamp + n of context 1 + n % WORLD_CONTEXTS. */
+/*
+ * Batch n is timestamp first_timestamp + n of context 1 + n % WORLD_CONTEXTS.
+ * No stamp of a reading of the counter was less late than least_delay_ns.
+ */
 struct world {
 	u32 first_timestamp;
+	double least_delay_ns;
 	struct true_batch batches[WORLD_BATCHES];
-	struct tsync_event events[8 * WORLD_BATCHES];
+	struct tsync_event events[12 * WORLD_BATCHES];
 	size_t event_count;
 };
 
-struct device random_device(struct dice *dice, bool healthy);
 void make_world(struct world *world, const struct device *device, struct dice *dice);
 
 #endif /* WORLD_H */

@@ -12,13 +12,15 @@ RECORD = struct.Struct("<IBBhQ")
 END = 255
 BODY_BYTES = 152
 MONO_RAW, BOOT = 5, 6
-FREQUENCY, BUSY = 1, 3
+FREQUENCY, BUSY, MEMORY, MARKER = 1, 3, 4, 20
 KGSL_RETIRED, KGSL_POWER = 5, 8
 BODIES = {
     **records.BODIES,
     5: ("kgsl", "<4I2iI", "event ctx timestamp flags prio rb value"),
-    6: ("counter", "<I4xQQ", "counter value total"),
+    6: ("counter", "<II4qiiI4x96s", "counter edge value total error weight pid tid key name"),
     7: ("name", "<ii128s", "pid tid name"),
+    8: ("switch", "<i4xi", "prev_tid next_tid"),
+    9: ("waking", "<ii", "waker_tid tid"),
     11: ("snapshot", "<Q", "boot_ns"),
 }
 NOBODY = {"etc/passwd": b"nobody:x:65534:65534::/:/bin/sh\n"}
@@ -37,6 +39,10 @@ def run_with_tool(boot, kernel, script, files=None):
     return boot(kernel, OUTCOME + script, files={"bin/adreno-tsync": guest.tool(), **(files or {})})
 
 
+def series(capture, number):
+    return [row for row in capture.counter if row.counter == number]
+
+
 def status(result, name):
     return int(result.text(f"{name}.status"))
 
@@ -47,7 +53,7 @@ def _row(number, ns, body):
     if kind == "batch":
         fields["quality"] = {name for bit, name in enumerate(records.QUALITIES)
                              if fields["quality"] >> bit & 1}
-    if kind == "name":
+    if "name" in fields:
         fields["name"] = fields["name"].rstrip(b"\0").decode()
     return Row(kind=kind, ns=ns, **fields)
 

@@ -29,7 +29,6 @@ USABLE = {
                      retired=RETIRED.replace("retire ", "retire,secs,nsecs ")),
     "quest2": layout(queued=QUEUED, sync=SYNC, submitted=SUBMITTED, retired=RETIRED),
     "v5_4": layout(queued=QUEUED, sync=SYNC, submitted=SUBMITTED, retired=RETIRED_5_4),
-    # Here ready and sync take a pointer, which a scalar probe must neither trap on nor believe.
     "quest3": layout(queued=QUEUED, ready=READY, sync=SYNC,
                      submitted=SUBMITTED + " i:dispatch_queue", retired=RETIRED_5_4 + ",active"),
     "minimal": layout(submitted="u:id,timestamp q:ticks", retired="u:id,timestamp q:start,retire"),

@@ -43,7 +43,7 @@ def test_kgsl_comes_later_goes_and_returns(boot, kernel):
     assert len(against_truth(result, "ring2", "truth2.csv")) > 80
 
 
-def test_detaching_is_reported_and_repeats_no_batch(boot, kernel):
+def test_detaching_is_reported_and_repeats_no_batch(boot, kernel, route):
     result = boot(kernel, f"""
         load_kgsl {any_profile(kernel)}
         load_tsync
@@ -155,7 +155,7 @@ def test_events_enabled_before_the_module_has_initialised(boot, main_kernel):
         for attempt in $(seq 40); do
             (until echo 1 >/tracing/events/adreno_tsync/enable; do usleep $((attempt * 25)); done
                 [ -e $TSYNC ] || echo yes >early) 2>/dev/null &
-            load_tsync max_batches=1048576
+            load_tsync queue_events=1048576
             wait
             [ ! -e early ] || break
             echo 0 >/tracing/events/adreno_tsync/enable

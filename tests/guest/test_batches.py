@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """The main job: every batch, once, at the right time, by every output."""
 
+import json
 import re
 
 import pytest
@@ -8,7 +9,8 @@ import pytest
 from rig import demo, records, replay
 from rig.host import BUILD
 
-from .checks import PROFILES, against_truth, any_profile, batches, need_profile, p99_ns, sure
+from .checks import (PROFILES, against_truth, any_profile, batches, check_flood, need_profile,
+                     p99_ns, sure)
 
 LOAD = "xr-load ms=2500 awake_min_ms=600 awake_max_ms=1200 sleep_ms=1200"
 FIELDS = ("ctx timestamp prio rb flags pid tid queued_ns ready_ns submit_ns ring_ns start_ns "
@@ -22,7 +24,7 @@ def contents(rows):
 
 
 @pytest.mark.parametrize("profile", PROFILES)
-def test_every_batch_once_in_ftrace_perf_and_ring(boot, kernel, profile):
+def test_every_batch_once_in_ftrace_perf_and_ring(boot, kernel, profile, route):
     need_profile(kernel, profile)
     result = boot(kernel, f"""
         load_kgsl {profile} drift_ppb=-70000 first_timestamp=4294967200
@@ -40,10 +42,10 @@ def test_every_batch_once_in_ftrace_perf_and_ring(boot, kernel, profile):
     assert p99_ns(pairs) <= 5000
     ran = [pair for pair in pairs if pair[1].fate == "retired"]
     # The last batches before a sleep have only their retired event to vouch for them, and on the
-    # debug kernel that can be over a millisecond late. There is no other excuse.
+    # debug kernel that can be unusually late. There is no other excuse.
     assert len(sure(ran)) >= 0.99 * len(ran)
-    assert all(batch.retired_ns - true.end_ns > 990000 for batch, true in ran
-               if records.doubtful(batch))
+    assert all(batch.retired_ns - true.end_ns > 250000 and "late_retire" in batch.quality
+               for batch, true in ran if records.doubtful(batch))
 
     for batch, true in pairs:
         assert batch.pid == true.pid
@@ -81,7 +83,9 @@ def test_every_batch_once_in_ftrace_perf_and_ring(boot, kernel, profile):
     assert int(sysfs["stats/batches"]) == len(pairs)
     assert abs(int(sysfs["rate_ppb"]) + 70000) < 2000
     assert int(sysfs["stats/epochs"]) == len({true.life for _, true in ran})
-    assert sysfs["scalar_probes"] == ("0" if profile == "quest2" else "2")
+    assert sysfs["route"] == ("typed" if route == "typed" else "by name: built without KGSL_SRC")
+    assert int(sysfs["scalar_probes"]) == (route == "typed") * (10 if profile == "quest2" else 12)
+    assert sysfs["folded"] == ("0" if profile == "quest2" else "1")
 
 
 def test_published_fit_converts_ticks(boot, main_kernel):
@@ -98,7 +102,7 @@ def test_published_fit_converts_ticks(boot, main_kernel):
         assert abs(ns - true.end_ns) <= fit.error_ns + abs(ns - fit.sample_ns) * fit.error_ppb / 1e9
 
 
-def test_kgsl_events_are_the_same_with_and_without_the_module(boot, kernel):
+def test_kgsl_events_are_the_same_with_and_without_the_module(boot, kernel, route):
     result = boot(kernel, f"""
         load_kgsl {any_profile(kernel)}
         observe() {{
@@ -111,6 +115,9 @@ def test_kgsl_events_are_the_same_with_and_without_the_module(boot, kernel):
         echo 0 >/tracing/events/kgsl/adreno_cmdbatch_fault/enable
         observe without
         load_tsync
+        ring-reader read -- xr-load ms=200 >/dev/null
+        sleep 1.5
+        cat $TSYNC/stats/events >before
         observe with "ring-reader read --" >/dev/null
         save_sysfs
         """)
@@ -121,7 +128,8 @@ def test_kgsl_events_are_the_same_with_and_without_the_module(boot, kernel):
     assert len(events("without")) > 800
     assert events("with") == events("without")
     assert result.text("with.enabled") == result.text("without.enabled")
-    assert int(result.sysfs()["stats/events"]) > 800
+    assert int(result.sysfs()["stats/events"]) > 800 + int(result.text("before"))
+    assert (result.sysfs()["route"] == "typed") == (route == "typed")
 
 
 @pytest.mark.parametrize("event", ["submit", "cmdbatch", "clock", "lost"])
@@ -151,6 +159,19 @@ def test_lost_tracepoint_reaches_perf(boot, main_kernel):
     assert 0 < lost == 1000 - len(records.of_kind(rows, "adreno_tsync_cmdbatch"))
 
 
+def test_the_pool_grows_to_max_batches_and_no_further(boot, main_kernel):
+    result = boot(main_kernel, """
+        load_kgsl quest3
+        load_tsync
+        flood="kgsl-script flood batches=11000 per_second=20000 contexts=7"
+        ring-reader read -- $flood in_flight=10000 >ring
+        ring-reader read -- $flood in_flight=11000 >crowded
+        """, cpus=1)
+    assert check_flood(result / "ring", 11000) == (11000, 0)
+    assert all(batch.retired_ns and batch.queued_ns for batch in batches(result))
+    assert any("cut_short" in batch.quality for batch in batches(result, "crowded"))
+
+
 def test_hung_batch_is_reported_with_its_cpu_side(boot, kernel):
     result = boot(kernel, f"""
         load_kgsl {any_profile(kernel)}
@@ -178,6 +199,20 @@ def test_retire_without_submit_is_flagged_and_counted(boot, main_kernel):
     assert result.sysfs()["stats/no_submit"] == "1"
 
 
+def test_dense_replay_is_on_time_and_starves_nothing(boot, main_kernel):
+    events = [records.Row(kind=f"adreno_cmdbatch_{kind}", ns=ts * 100_000 + i * 33_000, task="",
+                          ctx=7, ts=ts)
+              for ts in range(1, 10001)
+              for i, kind in enumerate(("queued", "submitted", "retired"))]
+    result = boot(main_kernel, """
+        load_kgsl quest3
+        load_tsync
+        ring-reader read -- sh -c 'kgsl-script replay stamp=1 </steps >fired' >ring
+        """, files={"steps": replay.script(events)}, cpus=1)
+    assert len(batches(result)) == 10000
+    assert replay.slip_ns(events, result / "fired") < 25000
+
+
 def steps(*events):
     return replay.script([records.Row(kind=f"adreno_cmdbatch_{kind}", ns=us * 1000, task="hangs",
                                       ctx=7, ts=42, ticks=5000, start=6000, retire=7000)
@@ -194,6 +229,15 @@ def test_demo(capsys):
     assert (out / "trace.pftrace").stat().st_size
     assert "not a device's" in capsys.readouterr().out
 
+    planted = records.table(out / "guest/planted.csv")
+    found = [(hitch["start_ns"], hitch["causes"][0]["cause"])
+             for context in json.loads((out / "report.json").read_text())["contexts"]
+             for hitch in context["hitches"]]
+    assert {cause for _, cause in found} == {trouble.cause for trouble in planted}
+    for ns, cause in found:
+        assert [trouble.cause for trouble in planted if 0 < ns - trouble.ns < 2e8] == [cause]
+    assert "LoadLevel" in (out / "report.html").read_text()
+
 
 def test_demo_replays_a_real_phone(shared_data):
     out = BUILD / "test/demo-replay"
@@ -202,4 +246,6 @@ def test_demo_replays_a_real_phone(shared_data):
     assert [row.timestamp for row in rows] == [
         row.ts for row in records.ftrace(shared_data / "adreno840.txt") if "retired" in row.kind]
     assert len(rows) == 60
+    assert replay.slip_ns(replay.read(shared_data / "adreno840.txt"), out / "guest/fired") < 25000
+    assert {row.quality for row in rows} == {"ok"}
     assert all(0 < row.retired_ns - row.end_ns < 300000 for row in rows)

@@ -57,7 +57,8 @@ def test_discontinuity(boot, main_kernel, name):
         assert int(result.sysfs()["nominal_hz"]) == float(name.split("-")[0]) * 1e6
     if name.startswith("suspend"):
         assert sure(ran)[-1][0].boot_offset_ns - sure(ran)[0][0].boot_offset_ns > 149e6
-    if name.startswith("ftrace"):
+    # Perf's probe keeps its place in the order of arrival. test_routes.py has the typed one's.
+    if name in ("ftrace-after", "ftrace-mid-run"):
         assert p99_ns(pairs[len(pairs) // 3:]) < 600, "ftrace's probe ran before the stamp"
 
 
@@ -124,7 +125,7 @@ def test_early_ticks_hidden_by_a_backlog_are_unreliable(boot, main_kernel):
         load_tsync
         ring-reader read -- sh -c 'kgsl-script replay </steps' >ring
         save_sysfs
-        """, files={"steps": backlog_two_frames_early()})
+        """, files={"steps": backlog_two_frames_early()}, cpus=1)
     assert result.sysfs()["verdict"] == "unreliable: end_long_before_retired"
     assert len(batches(result)) == 90 and all(map(records.doubtful, batches(result)))
 

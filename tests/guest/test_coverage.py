@@ -21,6 +21,10 @@ OTHERS = [f"""
     ring-reader debugfs -- xr-load ms=500 >ring
     save_sysfs
     """, """
+    load_kgsl quest2
+    load_tsync
+    { xr-load ms=500 mishap=1 mishap_odds=20; echo 0 >$TSYNC/attach; } 4</dev/adreno_tsync_clock
+    """, """
     refused load_tsync ring_records=100
     refused load_tsync hang_ms=1
     load_tsync queue_events=64 ring_records=64 max_batches=64 hang_ms=100
@@ -40,14 +44,15 @@ OTHERS = [f"""
 
 def test_line_coverage(boot, main_kernel, tmp_path):
     main_kernel.build()
-    module = modules.product(main_kernel, coverage=True)
-    objects = module.parent / "drivers/gpu/adreno_tsync"
+    module = modules.typed(main_kernel, modules.kgsl_source("hardware", "hardware"),
+                           "GCOV_PROFILE=y", name="coverage")
+    objects = module.parent.with_name("coverage") / "drivers/gpu/adreno_tsync"
     files, _ = faults.files(main_kernel, module)
     script = UNLOAD.join([*(SCENARIOS[name].script() for name in TOUR), *OTHERS,
                           "load_kgsl quest3" + faults.SCRIPT])
     script += f"""
         cd /sys/kernel/debug/gcov{objects}
-        for file in *.gcda core/*.gcda; do cat $file >/out/$(basename $file); done
+        for file in *.gcda */*.gcda; do cat $file >/out/$(basename $file); done
         """
     result = boot(main_kernel, script, files={**files, "adreno_tsync.ko": module}, timeout=1200,
                   qemu=board.qemu_options(tmp_path, board.SOCS["anorak"], 2))

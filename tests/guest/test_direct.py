@@ -2,6 +2,7 @@
 """Direct reads of a live register, with QEMU watching each one."""
 
 import dataclasses
+import difflib
 import re
 
 import pytest
@@ -58,18 +59,32 @@ def check_direct(result, reads):
     return [records.error_ns(*pair) for pair in against_truth(result)[-100:] if pair[0].start_ns]
 
 
+@pytest.mark.parametrize("cells", [1, 2])
 @pytest.mark.parametrize("name", board.SOCS)
-def test_overlay_names_the_counter(watch, main_kernel, name):
-    result, reads = watch(main_kernel, board.SOCS[name], overlay=ROOT / f"dts/{name}.dtso",
+def test_overlay_changes_nothing_that_the_board_has(tmp_path, name, cells):
+    def lines(**tree):
+        board.qemu_options(tmp_path, dataclasses.replace(board.SOCS[name], cells=cells), 1, **tree)
+        source = run(["dtc", "-q", "-Idtb", "-Odts", tmp_path / "board.dtb"])
+        return [line for line in source.splitlines() if "-seed = " not in line]
+    before, after = lines(), lines(overlay=ROOT / f"dts/{name}.dtso")
+    assert {change[0] for change in difflib.SequenceMatcher(None, before, after).get_opcodes()} == {
+        "equal", "insert"}
+
+
+@pytest.mark.parametrize("name, cells", [*((name, soc.cells) for name, soc in board.SOCS.items()),
+                                         ("anorak", 2)])
+def test_overlay_names_the_counter(watch, main_kernel, name, cells):
+    soc = dataclasses.replace(board.SOCS[name], cells=cells)
+    result, reads = watch(main_kernel, soc, overlay=ROOT / f"dts/{name}.dtso",
                           profile="quest2" if name == "kona" else "quest3")
     assert max(check_direct(result, reads)) < 200
     assert result.sysfs()["nominal_hz"] == str(board.HDA_HZ), "found with no help"
 
 
-@pytest.mark.parametrize("name", board.SOCS)
+@pytest.mark.parametrize("name", board.SOCS | board.VARIANTS)
 def test_address_is_derived_from_the_gpu(watch, main_kernel, name):
-    result, reads = watch(main_kernel, board.SOCS[name], f"direct=1 nominal_hz={board.HDA_HZ}",
-                          cpu_hz=board.CPU_HZ + 5000)
+    result, reads = watch(main_kernel, (board.SOCS | board.VARIANTS)[name],
+                          f"direct=1 nominal_hz={board.HDA_HZ}", cpu_hz=board.CPU_HZ + 5000)
     assert max(check_direct(result, reads)) < 200
     assert abs(int(result.sysfs()["rate_ppb"]) - 80000) < 1000
 
@@ -93,6 +108,8 @@ REFUSALS = {
                      "refused: the device tree has no qcom,kgsl-3d0 node with kgsl_3d0_reg_memory"),
     "unknown GPU": (changed(gpu='compatible = "qcom,adreno-gpu-gen7-3-0", "qcom,kgsl-3d0";'),
                     "direct=1", "", "refused: unknown GPU"),
+    "unknown GPU, no drm": (changed(gpu='compatible = "qcom,adreno-gpu-a643", "qcom,kgsl";'),
+                            "direct=1", "", "refused: unknown GPU"),
     "unknown chip": (changed(gpu='compatible = "qcom,kgsl-3d0"; qcom,chipid = <0x06040001>;'),
                      "direct=1", "", "refused: unknown GPU"),
     "no GMU": (changed(gmu="qcom,something-else"), "direct=1", "", OUTSIDE),
@@ -127,6 +144,21 @@ def test_wrong_register_falls_back_to_passive(watch, main_kernel):
     assert result.text("dmesg").count("staying passive: the register disagrees") == 1
     assert result.sysfs()["verdict"] == "locked"
     against_truth(result)
+
+
+def test_read_across_a_carry_is_dropped(tmp_path):
+    """intel-hda has no high word, so this runs direct.c on the host, with a made-up register."""
+    (tmp_path / "linux").mkdir()
+    for header in "io", "timekeeping":
+        (tmp_path / f"linux/{header}.h").touch()
+    driver = ROOT / "drivers/gpu/adreno_tsync"
+    run(["gcc", "-O1", "-Wall", "-Werror", "-fsanitize=undefined", "-fno-sanitize-recover",
+         f"-I{tmp_path}", f"-I{driver}", f"-I{ROOT}/include", f"-I{ROOT}/tools/include",
+         ROOT / "tests/guest/direct_carry.c", driver / "core/fit.c", "-o", tmp_path / "carry"])
+    rows = [line.split(maxsplit=2) for line in run([tmp_path / "carry"]).splitlines()]
+    assert {state for _, _, state in rows} == {"on"}, "a carry counted against the register"
+    assert {outcome for _, outcome, _ in rows} == {"right", "dropped"}
+    assert rows[0][1] == rows[-1][1] == "right"
 
 
 def test_binding_passes_dt_schema_and_judges_the_overlays(tmp_path):

@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
-"""adreno-tsync status, top, check and capture, against the module and the simulated KGSL."""
+"""adreno-tsync status, top and check, against the module and the simulated KGSL."""
 
+import json
 import re
 import subprocess
 
 import pytest
 
-from rig import perfetto, records
-from rig.host import ROOT
+from rig import records
 from tool.build import build_tool
 
 from . import capture_file
@@ -19,7 +19,11 @@ REDACTED_PID = 2**22 + 1
 
 def test_status_says_what_to_do_in_each_state(boot, main_kernel):
     result = run_with_tool(boot, main_kernel, """
-        ask() { outcome $1 adreno-tsync status -t 1 >$1; }
+        ask() {
+            outcome $1.json adreno-tsync status -t 1 --json >$1.json &
+            outcome $1 adreno-tsync status -t 1 >$1
+            wait $!
+        }
         ask absent
         load_tsync
         ask waiting
@@ -42,20 +46,31 @@ def test_status_says_what_to_do_in_each_state(boot, main_kernel):
         "waiting": ["KGSL: +waiting", "msm_kgsl"],
         "idle": ["KGSL: +attached", "Clock: +converging: no_samples", "GPU was idle"],
         "no_root": ["Module: +loaded", "Permission denied", "adb root"],
-        "locked": ["Clock: +locked", r"Error: +[1-9]\d* ns", "Samples: +sync"],
+        "locked": ["Clock: +locked", r"Error: +[1-9]\d* ns", "Samples: +sync",
+                   r"Bracket: +[1-9]\d* ns, proved"],
         "detached": ["KGSL: +detached", "can use KGSL's own events", "echo 1 >/sys/.*/attach"],
         "skewed": ["Clock: +unreliable: end_after_retired", "Do not trust"],
     }.items():
         assert status(result, name) == (name != "locked"), name
         for pattern in patterns:
             assert re.search(pattern, result.text(name)), name
+    for name, expected in {
+        "absent": {"loaded": False, "clock": None, "batches": None},
+        "idle": {"attached": True, "reason": "no_samples", "error_ns": None},
+        "locked": {"clock": "locked", "source": "sync", "lost_batches": 0, "advice": None},
+        "detached": {"state": "detached", "attached": False, "fallback_obstacle": None},
+        "skewed": {"clock": "unreliable", "reason": "end_after_retired"},
+    }.items():
+        assert status(result, f"{name}.json") == (name != "locked"), name
+        assert expected.items() <= json.loads(result.text(f"{name}.json")).items(), name
 
 
 def screens(text):
     """Each update's summary line, and its rows by pid, which is 0 if unknown."""
     for screen in text.split("\n\n")[:-1]:
-        summary, heading, *lines = screen.splitlines()
-        rows = [dict(zip(heading.split(), line.split(maxsplit=6))) for line in lines]
+        summary = screen.splitlines()[0]
+        heading, *lines = screen[screen.index("    PID"):].splitlines()
+        rows = [dict(zip(heading.split(), line.split(maxsplit=7))) for line in lines]
         yield summary, {int(row["PID"].replace("-", "0")): row for row in rows}
 
 
@@ -73,18 +88,20 @@ def test_top_agrees_with_the_truth(boot, main_kernel, source):
     truth = records.table(result / "truth.csv")
     _, *steady = screens(result.text("shown"))
     assert len(steady) == 2
-    for summary, rows in steady:
+    # top began about 0.11 s before the first batch.
+    began_ns = min(true.queued_ns for true in truth) - 0.11e9
+    for second, (summary, rows) in enumerate(steady, 1):
         assert summary == f"From {source}; clock locked; 690 MHz"
         assert rows.keys() == {true.pid for true in truth}
         shares = [float(row["GPU%"]) for row in rows.values()]
         assert shares == sorted(shares, reverse=True)
         for pid, row in rows.items():
-            own = [true for true in truth if true.pid == pid]
+            own = [true for true in truth if true.pid == pid
+                   and second <= (true.end_ns - began_ns) / 1e9 < second + 1]
             active_ns = sum(true.active_ns for true in own)
             wait_ns = sum(true.start_ns - true.queued_ns for true in own)
-            # One second's mean, against that of the whole run
-            assert float(row["GPU%"]) == pytest.approx(active_ns / 3.2e7, rel=0.06)
-            assert float(row["BATCHES/S"]) == pytest.approx(len(own) / 3.2, rel=0.03)
+            assert float(row["GPU%"]) == pytest.approx(active_ns / 1e7, rel=0.06)
+            assert float(row["BATCHES/S"]) == pytest.approx(len(own), rel=0.03)
             assert float(row["GPU_MS"]) == pytest.approx(active_ns / len(own) / 1e6, rel=0.06)
             assert float(row["WAIT_MS"]) == pytest.approx(wait_ns / len(own) / 1e6, rel=0.15)
             assert row["UNTIMED"] == "0" and row["PROCESS"] != "(unknown)"
@@ -114,7 +131,38 @@ def test_top_shows_names_as_text_and_no_doubtful_times(boot, main_kernel):
     for row in rows.values():
         assert row["GPU%"] == row["GPU_MS"] == "-" and int(row["UNTIMED"]) > 30
     # A batch that was queued before top began has a row of its own.
-    assert re.search(r"\033\[H\033\[JFrom .*\n.*PID.*\n.*\nand [23] more\n", result.text("console"))
+    assert re.search(r"\033\[H\033\[JFrom (.*\n)+.*PID.*\n(.*\n)?and [234] more\n",
+                     result.text("console"))
+
+
+@pytest.mark.parametrize("profile", ["quest2", "quest3"])
+def test_top_shows_memory_frequency_and_bandwidth(boot, main_kernel, profile):
+    result = run_with_tool(boot, main_kernel, f"""
+        load_kgsl {profile} governor=1 gpu_mhz=545
+        load_tsync
+        xr-load ms=3000 variety=0 memory_mb=10 &
+        sleep 0.3
+        adreno-tsync top -n 1 -d 0.5 >shown
+        (sleep 0.8; echo 421 >$SIM/cap_mhz) &
+        adreno-tsync top -n 3 -d 0.5 --json >updates
+        """)
+    (summary, rows), = screens(result.text("shown"))
+    assert summary.endswith("; 545 MHz")
+    memory = {"compositor": 20, "game": 40, "panel": 10}
+    assert {row["PROCESS"]: float(row["MEM_MIB"]) for pid, row in rows.items() if pid} == memory
+    assert re.search(r"GPU memory traffic \d+ MB/s \(inferred\)", result.text("shown"))
+
+    updates = [json.loads(line) for line in result.text("updates").splitlines()]
+    assert [(update["lowest_hz"] / 1e6, update["highest_hz"] / 1e6) for update in updates] == [
+        (545, 545), (421, 545), (421, 421)]
+    last = updates[-1]
+    assert {row["process"]: row["memory_bytes"] / 2**20 for row in last["processes"]} == memory
+    series = {line["name"]: line["value"] for line in last["series"]}
+    assert series["gpu_frequency_cap"] == 421e6
+    bus_share = {"compositor": 0.2, "game": 0.4, "panel": 0.1}
+    assert series["memory_traffic"] == pytest.approx(32 * 421e6 * sum(
+        row["gpu_percent"] / 100 * bus_share[row["process"]] for row in last["processes"]),
+        rel=0.05)
 
 
 def findings(text):
@@ -136,7 +184,7 @@ def test_check_passes_a_sound_device_and_its_bundle_names_nobody(boot, kernel):
         adreno-tsync check -o bundle.tar.gz -- xr-load ms=1500 >shown
         save_truth
         """)
-    assert findings(result.text("shown")) == dict.fromkeys(
+    assert findings(result.text("shown")) == {"bracket": "info"} | dict.fromkeys(
         ["attachment", "load", "clock", "causality", "loss", "agreement"], "ok")
     bundle = unpack(result / "bundle.tar.gz")
     assert (bundle / "findings.txt").read_text() == result.text("shown")
@@ -193,36 +241,3 @@ def test_check_fails_for_the_right_reason_and_still_writes_its_bundle(boot, main
         assert {line for line, word in findings(shown).items() if word == "FAIL"} == failed, shown
         assert (unpack(result / f"{name}.tar.gz") / "findings.txt").read_text() == shown
     assert findings(result.text("no_module"))["causality"] == "ok"
-
-
-def test_capture_drives_the_real_perfetto(boot, main_kernel):
-    adb = ROOT / "tests/tool/mock_adb/adb"
-    result = run_with_tool(boot, main_kernel, perfetto.FUNCTIONS + """
-        export DEVICE=/tmp/device
-        mkdir $DEVICE
-        capture() {
-            adreno-tsync capture -t 600 -o $1.csv 2>$1.err &
-            until grep -q 1 /tracing/events/kgsl/kgsl_pwr_set_state/enable; do
-                kill -0 $!
-                sleep 0.1
-            done
-            sleep 0.2
-            grep -c sched_switch /tracing/set_event
-            xr-load ms=300 variety=0
-            kill -INT $!
-            wait $!
-            save_truth $1.truth
-        }
-        load_kgsl quest3
-        start_perfetto
-        capture stock
-        load_tsync
-        capture module
-        """, {**perfetto.guest_files(), "bin/adb": adb})
-    earlier = 0
-    for name, source in ("stock", "KGSL's own events"), ("module", "the module"):
-        truth = records.table(result / f"{name}.truth")[earlier:]
-        earlier = len(truth)
-        assert f"{len(truth)} batches from {source}" in result.text(f"{name}.err")
-        for batch, true in records.paired(records.table(result / f"{name}.csv"), truth):
-            assert records.error_ns(batch, true) <= batch.error_ns

@@ -9,8 +9,8 @@ from types import SimpleNamespace as Row
 
 import pytest
 
-from rig import guest, perfetto, records
-from rig.host import BUILD
+from rig import perfetto, records
+from rig.host import run
 from tool.build import build_tool
 from tool.report_input import run_report
 
@@ -90,6 +90,7 @@ class Recording:
     trace: Path
     truth: list[Row]
     offsets: list[Row]
+    outputs: Path
 
     def boot_ns(self, raw_ns):
         return raw_ns + [row.offset_ns for row in self.offsets if row.raw_ns <= raw_ns][-1]
@@ -100,7 +101,7 @@ class Recording:
             if getattr(true, time)}}) for true in self.truth]
 
     def convert(self, tool, suffix):
-        output = self.trace.with_suffix(".converted" + suffix)
+        output = self.outputs / (self.trace.stem + suffix)
         subprocess.run([tool, "convert", self.trace, "-o", output], check=True)
         return output
 
@@ -111,14 +112,15 @@ def tool():
 
 
 @pytest.fixture(scope="module")
-def recordings(main_kernel):
+def recordings(boot_once, main_kernel, tmp_path_factory):
     configs = {**CONFIGS, **AFTER_RELOAD}
-    result = guest.boot(main_kernel, SCRIPT, BUILD / "test/perfetto", files={
+    result = boot_once("recordings", main_kernel, SCRIPT, files={
         **perfetto.guest_files(), **{f"{name}.cfg": text for name, text in configs.items()}})
     offsets, found, earlier = records.table(result / "offsets.csv"), {}, 0
     for trace in [*(result / f"{name}.pftrace" for name in configs), result / "text.txt"]:
         truth = records.table(trace.with_suffix(".truth"))
-        found[trace.stem] = Recording(trace, truth[earlier:], offsets)
+        found[trace.stem] = Recording(trace, truth[earlier:], offsets,
+                                      tmp_path_factory.mktemp("converted"))
         earlier = len(truth)
     return found
 
@@ -187,6 +189,33 @@ def test_reloaded_module_is_silent_until_traced_probes_restarts(recordings, tool
     assert_all_in_place(timed_rows(cured.convert(tool, ".csv")), cured.truth)
 
 
+@pytest.mark.parametrize("name", ["module-dense", "module-legacy", "kgsl-dense"])
+def test_unloading_in_mid_recording_leaves_a_sign(boot, main_kernel, tool, name):
+    result = boot(main_kernel, perfetto.FUNCTIONS + """
+        load_kgsl quest3
+        load_tsync
+        # 'adreno-tsync record' needs no sign, because its open device keeps the module in.
+        refused rmmod adreno_tsync </dev/adreno_tsync
+
+        plain=/tracing/instances/plain
+        mkdir $plain
+        echo 'adreno_tsync:* module:module_free' >$plain/set_event
+        cat $plain/trace_pipe >text.txt &
+        unload_midway() {
+            xr-load ms=500 variety=0
+            sleep 0.2
+            rmmod adreno_tsync
+            xr-load ms=500 variety=0
+        }
+        start_perfetto
+        record cut unload_midway
+        """, files={**perfetto.guest_files(), "cut.cfg": CONFIGS[name]})
+    for trace in "cut.pftrace", "text.txt":
+        said = run([tool, "report", result / trace])
+        assert "adreno_tsync was unloaded during the recording" in said
+        assert "Verdict: incomplete" in said and "Hole (trace): the module was unloaded" in said
+
+
 @needs_trace_processor
 @each_recording
 def test_trace_processor_shows_our_slices_at_the_right_time(recordings, tool, name):
@@ -228,4 +257,9 @@ def test_shipped_query_draws_slices_at_the_right_time(recordings, name):
     assert perfetto.complaints(recording.trace) == {}
     assert [row.dur for row in rows if row.name.startswith("untimed")] == [
         0 for true in recording.truth if true.fate == "abandoned"]
-    assert all(row.name.startswith("doubtful") for row in rows if (row.error_ns or 0) > 100_000)
+    # A useful bound is 100 us plus a thousandth of the time in flight.
+    ran = sorted((true for true in recording.truth if true.fate == "retired"),
+                 key=lambda true: true.start_ns)
+    placed = [row for row in rows if not row.name.startswith("untimed")]
+    assert not [row for row, true in zip(placed, ran, strict=True) if row.name.startswith("batch")
+                and row.error_ns > 100_000 + (true.end_ns - true.submit_ns) / 1000]

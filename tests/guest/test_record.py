@@ -10,8 +10,8 @@ from rig import records
 from tool.build import build_tool
 
 from . import capture_file
-from .capture_file import (BOOT, BUSY, FREQUENCY, KGSL_POWER, KGSL_RETIRED, MONO_RAW, NOBODY,
-                           run_with_tool, status)
+from .capture_file import (BOOT, BUSY, FREQUENCY, KGSL_POWER, KGSL_RETIRED, MARKER, MEMORY,
+                           MONO_RAW, NOBODY, run_with_tool, series, status)
 from .checks import any_profile
 
 SECOND = 10**9
@@ -57,7 +57,7 @@ def test_around_a_command_has_every_batch_and_the_counters(run, kernel):
         assert not batch.start_ns or records.error_ns(batch, true) <= batch.error_ns
     assert f"recorded {len(truth)} batches" in result.text("said")
     assert "warning" not in result.text("said")
-    assert {name.pid for name in capture.name if name.name} == {true.pid for true in truth}
+    assert {name.pid for name in capture.name if name.name} >= {true.pid for true in truth}
 
     assert {row.value for row in capture.counter if row.counter == FREQUENCY} == {690000}
     busy, = [row for row in capture.counter if row.counter == BUSY]
@@ -73,6 +73,60 @@ def test_around_a_command_has_every_batch_and_the_counters(run, kernel):
 
     assert result.text("after") == result.text("before")
     assert result.sysfs()["consumers"] == "0"
+
+
+@pytest.mark.parametrize("profile", ["quest2", "quest3"])
+def test_memory_markers_and_scheduling_are_recorded(run, profile):
+    result = run(f"""
+        load_kgsl {profile}
+        load_tsync
+        xr-load ms=1500 variety=0 memory_mb=10 grow_kb=64 markers=1 &
+        sleep 0.3
+        adreno-tsync record -o capture -t 2 &
+        sleep 0.2
+        adreno-tsync record -o gpu_only -t 0.5 --gpu-only
+        wait
+        save_truth
+        """)
+    capture, truth = capture_file.read(result / "capture"), records.table(result / "truth.csv")
+    game, = {name.pid for name in capture.name if name.name == "game" and not name.tid}
+    began_ns = min(true.queued_ns for true in truth)
+    *held, released = [row for row in series(capture, MEMORY) if row.pid == game]
+    # The Quest 2 has no event for it, so there it is polled.
+    assert len(held) >= (4 if profile == "quest2" else 100) and released.value == 0
+    for row in held:
+        frames = (row.ns - began_ns) * 90 / SECOND
+        assert row.value == pytest.approx(40 * 2**20 + frames * 65536, abs=1.1 * 65536)
+    assert held[0].ns < capture.batch[0].ns + 5e6
+    marks = [row for row in series(capture, MARKER) if row.name == "frame" and row.pid == game]
+    assert 2 * len(marks) == sum(true.pid == game and true.queued_ns > marks[0].ns
+                                 for true in truth) > 150
+    assert capture.switch and capture.waking
+
+    capture = capture_file.read(result / "gpu_only")
+    assert series(capture, MEMORY) and not capture.switch + series(capture, MARKER)
+
+
+def test_a_full_disk_keeps_the_part_and_names_it(run):
+    result = run("""
+        load_kgsl quest3
+        load_tsync
+        mkdir /small
+        mount -t tmpfs -o size=128k none /small
+        echo old >/small/capture
+        xr-load ms=3000 variety=0 &
+        outcome full adreno-tsync record --gpu-only -t 60 -o /small/capture
+        adreno-tsync convert /small/capture.part -o part.csv 2>part.err
+        cp /small/capture .
+        ls -A /small >files
+        wait
+        save_truth
+        """)
+    assert status(result, "full") == 1
+    assert re.search(r"(?s)No space left.*kept as /small/capture.part", result.text("full.err"))
+    assert result.text("files").split() == ["capture", "capture.part"]
+    assert result.text("capture") == "old\n" and "cut short" in result.text("part.err")
+    assert len(records.table(result / "part.csv")) > 400
 
 
 def test_ways_to_stop(run):
@@ -139,7 +193,7 @@ def test_flight_recorder_keeps_the_end_and_the_state_before_it(run):
         (start, 690000)]
     assert capture.clock[0].ns < capture.batch[0].ns
     assert capture.snapshot[0].ns < capture.batch[0].ns
-    assert {name.pid for name in capture.name} == {true.pid for true in truth}
+    assert {name.pid for name in capture.name} >= {true.pid for true in truth}
 
 
 def test_loss_is_counted_and_reported(run):
@@ -209,7 +263,8 @@ def test_counters_keep_their_place_across_a_suspend(run):
     capture = capture_file.read(result / "capture")
     first, last = capture.batch[0], capture.batch[-1]
     assert last.boot_offset_ns - first.boot_offset_ns > 40e6
-    for counter, batch in zip(capture.counter, (first, last), strict=True):
+    wakes = [row for row in capture.kgsl if row.value == ACTIVE]
+    for counter, batch in zip(wakes, (first, last), strict=True):
         snapshot = [row for row in capture.snapshot if row.ns <= counter.ns][-1]
         assert snapshot.boot_ns - snapshot.ns == pytest.approx(batch.boot_offset_ns, abs=5000)
 
@@ -237,10 +292,10 @@ def test_after_a_kill_and_under_either_mount_point_or_none(run):
     assert records.paired(records.table(result / "salvaged.csv"),
                           records.table(result / "truth.csv"))
     assert result.text("orphans") and not result.text("instances")
-    assert capture_file.read(result / "under_debugfs").counter
+    assert capture_file.read(result / "under_debugfs").kgsl
     capture = capture_file.read(result / "none")
-    assert status(result, "none") == 0 and capture.batch and not capture.counter
-    assert re.search("warning: going without GPU frequency.* not mounted", result.text("none.err"))
+    assert status(result, "none") == 0 and capture.batch and not capture.kgsl
+    assert re.search("warning: going without trace events.* not mounted", result.text("none.err"))
 
 
 def test_failures_name_their_cause_and_leave_nothing_behind(run):

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from rig import faults, modules, records
+from rig import faults, guest, records
 from rig.host import BUILD, locked
 
 from .checks import batches, check_flood, check_whole
@@ -58,7 +58,7 @@ def check_still_works(result):
     assert len([row for row in batches(result, "after") if row.retired_ns]) == 4 * 31
 
 
-def test_load_and_unload_under_traffic(torture, rounds):
+def test_load_and_unload_under_traffic(torture, rounds, route):
     cycles = rounds(8, 1000)
     result = torture(f"""
         load_kgsl quest3
@@ -83,7 +83,7 @@ def test_load_and_unload_under_traffic(torture, rounds):
     print(f"{cycles} load and unload cycles, which took in {sum(events)} events")
 
 
-def test_everything_comes_and_goes_at_once(torture, rounds):
+def test_everything_comes_and_goes_at_once(torture, rounds, route):
     count = rounds(2, 25)
     result = torture(f"""
         load_tsync
@@ -120,7 +120,7 @@ def test_everything_comes_and_goes_at_once(torture, rounds):
           f"{sysfs['stats/batches']} records, {sysfs['stats/blind_intervals']} blind intervals")
 
 
-def test_overload_is_counted_and_no_record_is_torn(torture, rounds):
+def test_overload_is_counted_and_no_record_is_torn(torture, rounds, route):
     each = rounds(6000, 150000)
     flood = (f"kgsl-script flood batches={each} per_second=1000000 burst=128 contexts=5 "
              "in_flight=20 vanish_every=13")
@@ -169,8 +169,8 @@ def test_nonsense_leaves_later_batches_right(torture, rounds):
 
 
 def test_every_failure_at_load_unwinds(torture, debug_kernel, rounds):
-    debug_kernel.build()
-    files, calls = faults.files(debug_kernel, modules.product(debug_kernel))
+    files, calls = faults.files(debug_kernel, guest.typed_files(debug_kernel)[
+        "adreno_tsync_hardware.ko"])
     result = torture(f"load_kgsl quest3\n{faults.SCRIPT}\nload_tsync\n{STILL_WORKS}", files,
                      cpus=rounds(1, 4))
     check_still_works(result)

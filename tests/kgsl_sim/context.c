@@ -5,8 +5,8 @@
 
 #include "sim.h"
 
-#define QUEUE_LIMIT	50
-
+static unsigned int queue_limit = 50;
+module_param(queue_limit, uint, 0644);
 static unsigned int first_timestamp = 1;
 module_param(first_timestamp, uint, 0644);
 
@@ -30,6 +30,11 @@ struct sim_context *sim_context_create(int prio)
 	list_add_tail(&context->node, &contexts);
 	spin_unlock(&sim_queue_lock);
 	return context;
+}
+
+bool sim_context_any(void)
+{
+	return !list_empty(&contexts);
 }
 
 static void destroy_if_unused(struct sim_context *context)
@@ -87,7 +92,7 @@ int sim_context_queue(struct sim_context *context, struct sim_job *job)
 	struct sim_batch *batch;
 	struct sim_event event;
 
-	if (wait_event_interruptible(context->wait, READ_ONCE(context->unfinished) < QUEUE_LIMIT))
+	if (wait_event_interruptible(context->wait, READ_ONCE(context->unfinished) < queue_limit))
 		return -ERESTARTSYS;
 	batch = kzalloc(sizeof(*batch), GFP_KERNEL | __GFP_NOFAIL);
 

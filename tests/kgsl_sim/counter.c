@@ -54,10 +54,10 @@ u64 sim_counter_ticks_in(u64 ns)
 static u64 hda_at(u64 ns)
 {
 	u32 true_hz = arch_timer_get_cntfrq();
-	struct system_time_snapshot now;
+	struct sim_instant now;
 	s64 ahead_ns;
 
-	ktime_get_snapshot(&now);
+	now = sim_now();
 	ahead_ns = (s64)(ns - now.raw) * hda_cpu_hz / true_hz;
 	return (u32)sim_counter_ticks_in(now.cycles * (NSEC_PER_SEC / true_hz) + ahead_ns);
 }
@@ -146,7 +146,7 @@ u64 sim_counter_sample(struct sim_event *event, u32 delay_ns, s64 error_ticks, b
 {
 	u32 cycle_ns = NSEC_PER_SEC / arch_timer_get_cntfrq();
 	u64 cycles = DIV_ROUND_UP(LEAD_NS + delay_ns, cycle_ns), read_ns;
-	struct system_time_snapshot now;
+	struct sim_instant now;
 
 	if (hda) {
 		readb(hda + HDA_OPEN_MARK);
@@ -155,7 +155,7 @@ u64 sim_counter_sample(struct sim_event *event, u32 delay_ns, s64 error_ticks, b
 		return read_ns;
 	}
 
-	ktime_get_snapshot(&now);
+	now = sim_now();
 	read_ns = now.raw + cycles * cycle_ns - delay_ns;
 	event->ticks = sim_counter_at(read_ns) + error_ticks;
 	if (fire)

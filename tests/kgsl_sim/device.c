@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* /dev/kgsl-sim, through which the test programs give the GPU work; and loading and unloading. */
 #include <linux/fs.h>
 #include <linux/miscdevice.h>
 #include <linux/uaccess.h>
@@ -48,6 +49,11 @@ static long sim_ioctl(struct file *file, unsigned int command, unsigned long arg
 		if (!context)
 			return -EINVAL;
 		return wait_event_interruptible(context->wait, !READ_ONCE(context->unfinished));
+	case SIM_IOC_MAP:
+		if (!context)
+			return -EINVAL;
+		sim_memory_map(context, argument);
+		return 0;
 	case SIM_IOC_FIRE:
 		return fire_event(user);
 	case SIM_IOC_FLOOD:
@@ -65,8 +71,10 @@ static int sim_open(struct inode *inode, struct file *file)
 
 static int sim_release(struct inode *inode, struct file *file)
 {
-	if (file->private_data)
+	if (file->private_data) {
+		sim_memory_release(file->private_data);
 		sim_context_detach(file->private_data);
+	}
 	return 0;
 }
 
@@ -90,18 +98,29 @@ static int __init sim_init(void)
 	if (err)
 		return err;
 	sim_gpu_init();
+	sim_perfcounter_init();
 	err = sim_truth_init();
 	if (err)
 		goto err_counter;
 	err = sim_dispatch_init();
 	if (err)
 		goto err_truth;
-	err = misc_register(&sim_device);
+	err = sim_class_init();
 	if (err)
 		goto err_dispatch;
+	err = sim_3d0_init();
+	if (err)
+		goto err_class;
+	err = misc_register(&sim_device);
+	if (err)
+		goto err_3d0;
 	sim_suspend_init();
 	return 0;
 
+err_3d0:
+	sim_3d0_exit();
+err_class:
+	sim_class_exit();
 err_dispatch:
 	sim_dispatch_exit();
 err_truth:
@@ -115,6 +134,8 @@ static void __exit sim_exit(void)
 {
 	sim_suspend_exit();
 	misc_deregister(&sim_device);
+	sim_3d0_exit();
+	sim_class_exit();
 	sim_dispatch_exit();
 	sim_truth_exit();
 	sim_counter_exit();

@@ -5,20 +5,24 @@
 
 #include "sim.h"
 
-#define RING_LIMIT	(SIM_HARDWARE_SCHEDULER ? 64 : 4)
+#define RING_LIMIT	(SIM_HARDWARE_SCHEDULER ? 256 : 4)
 #define FAULT_HARD	2
 #define RECOVERY_REPLAY	2
-#define GPU_HZ		690000000
+/* From the counter's latch to gmu_ao_sync, at a wake that no job asked for */
+#define WAKE_SYNC_NS	2000
 
 static unsigned int idle_ms = 80;
 module_param(idle_ms, uint, 0644);
 static bool no_sync;
 module_param(no_sync, bool, 0644);
 MODULE_PARM_DESC(no_sync, "Fire neither sync event");
+static bool no_gmu_sync;
+module_param(no_gmu_sync, bool, 0644);
 
 /* Guards the variables from here to @reported */
 static DEFINE_MUTEX(scheduler_lock);
 static u32 ring_load[SIM_RINGS];
+static u32 ring_context[SIM_RINGS];
 static u32 in_flight;
 static bool awake, suspended;
 static u64 slept_ns, busy_ns, busy_since_ns;
@@ -38,13 +42,13 @@ static void power(enum sim_event_type type, u32 state)
 	sim_fire_simple(type, 0, state);
 }
 
-static void boot_gmu(const struct sim_batch *batch)
+static void boot_gmu(u32 sync_delay_ns)
 {
 	struct sim_event event = { .type = SIM_GMU_SYNC };
 
 	if (SIM_HARDWARE_SCHEDULER) {
 		local_irq_disable();
-		sim_counter_sample(&event, batch->job.wake_delay_ns, 0, !no_sync);
+		sim_counter_sample(&event, sync_delay_ns, 0, !no_sync && !no_gmu_sync);
 		local_irq_enable();
 	}
 	power(SIM_SET_STATE, KGSL_STATE_AWARE);
@@ -52,13 +56,13 @@ static void boot_gmu(const struct sim_batch *batch)
 	power(SIM_SET_STATE, KGSL_STATE_ACTIVE);
 }
 
-static void wake(const struct sim_batch *batch)
+static void wake(u32 sync_delay_ns)
 {
 	power(SIM_REQUEST_STATE, KGSL_STATE_ACTIVE);
 	power(SIM_REQUEST_STATE, KGSL_STATE_AWARE);
 	sim_counter_wake(ktime_get_raw_ns() - slept_ns);
-	boot_gmu(batch);
-	power(SIM_PWRLEVEL, GPU_HZ);
+	boot_gmu(sync_delay_ns);
+	sim_governor_power(true);
 	awake = true;
 	busy_ns = 0;
 	busy_since_ns = ktime_get_raw_ns();
@@ -70,6 +74,8 @@ static void slumber(void)
 		return;
 	power(SIM_REQUEST_STATE, KGSL_STATE_SLUMBER);
 	slept_ns = ktime_get_raw_ns();
+	sim_governor_power(false);
+	sim_perfcounter_sleep();
 	if (SIM_HARDWARE_SCHEDULER)
 		power(SIM_SET_STATE, KGSL_STATE_NONE);
 	power(SIM_SET_STATE, KGSL_STATE_SLUMBER);
@@ -81,10 +87,18 @@ static void submit(struct sim_batch *batch)
 	struct sim_event event = sim_event_of(SIM_SYNC, batch);
 	u32 mishap = batch->truth.submissions++ ? SIM_NONE : batch->job.mishap;
 	u32 recovery = batch->retired.value;
+	u64 due_ns;
 
 	/* The software dispatcher's sync names the newest queued batch, not this one. */
 	if (!SIM_HARDWARE_SCHEDULER)
 		event.timestamp = READ_ONCE(batch->context->queued);
+	if (!SIM_HARDWARE_SCHEDULER && ring_context[event.rb] != event.ctx) {
+		struct sim_event change = sim_event_of(SIM_CONTEXT_SWITCH, batch);
+
+		change.value = ring_context[event.rb];
+		ring_context[event.rb] = event.ctx;
+		sim_fire(&change);
+	}
 	batch->retired = sim_event_of(SIM_RETIRED, batch);
 	batch->retired.value = recovery;
 
@@ -95,6 +109,8 @@ static void submit(struct sim_batch *batch)
 		mishap == SIM_BAD_SAMPLE ? batch->job.ticks : 0,
 		!no_sync && mishap != SIM_LOSE_SYNC && mishap != SIM_LOSE_SUBMIT);
 
+	due_ns = ktime_get_raw_ns() + batch->job.submitted_delay_ns;
+
 	/* Only the Quest 3 keeps IRQs off, and only the software dispatcher's GPU starts early. */
 	if (!SIM_HARDWARE_SCHEDULER || sim_gen8)
 		local_irq_enable();
@@ -103,7 +119,8 @@ static void submit(struct sim_batch *batch)
 	event.inflight = in_flight;
 	if (!SIM_HARDWARE_SCHEDULER)
 		sim_gpu_run(batch, ktime_get_raw_ns());
-	ndelay(batch->job.submitted_delay_ns);
+	while (ktime_get_raw_ns() < due_ns)
+		cpu_relax();
 	if (mishap != SIM_LOSE_SUBMIT)
 		sim_fire(&event);
 	if (SIM_HARDWARE_SCHEDULER && !sim_gen8)
@@ -122,7 +139,7 @@ static void submit_ready(void)
 		event = sim_event_of(SIM_READY, batch);
 		sim_fire(&event);
 		if (!awake)
-			wake(batch);
+			wake(batch->job.wake_delay_ns);
 		ring_load[event.rb]++;
 		in_flight++;
 		submit(batch);
@@ -165,6 +182,7 @@ static void complete_batch(struct sim_batch *batch, enum sim_fate fate)
 		busy_since_ns += elapsed_ns;
 		busy_ns = 0;
 	}
+	sim_governor_poll();
 	ring_load[event.rb]--;
 	sim_context_finish(batch, fate);
 	if (--in_flight)
@@ -198,7 +216,7 @@ static void reset_loudly(struct sim_batch *guilty)
 		power(SIM_SET_STATE, KGSL_STATE_NONE);
 	}
 	sim_counter_reset();
-	boot_gmu(guilty);
+	boot_gmu(guilty->job.wake_delay_ns);
 	if (!SIM_HARDWARE_SCHEDULER) {
 		event.type = SIM_RECOVERY;
 		event.value = RECOVERY_REPLAY;
@@ -219,6 +237,7 @@ static void recover(void)
 	usleep_range(3000, 3100);
 	if (!SIM_HARDWARE_SCHEDULER)
 		report_retired(false);
+	sim_perfcounter_reset();
 	if (guilty->job.mishap == SIM_FAULT)
 		reset_loudly(guilty);
 	else
@@ -307,13 +326,33 @@ void sim_dispatch_resume(void)
 	kthread_queue_work(scheduler, &dispatch_work);
 }
 
+int sim_dispatch_hold(void)
+{
+	mutex_lock(&scheduler_lock);
+	if (suspended) {
+		mutex_unlock(&scheduler_lock);
+		return -EINVAL;
+	}
+	if (awake)
+		return 0;
+	wake(WAKE_SYNC_NS);
+	return 1;
+}
+
+void sim_dispatch_release(void)
+{
+	sim_governor_poll();
+	if (!in_flight)
+		kthread_mod_delayed_work(scheduler, &idle_work, msecs_to_jiffies(idle_ms));
+	mutex_unlock(&scheduler_lock);
+}
+
 int sim_dispatch_init(void)
 {
 	kthread_init_work(&dispatch_work, on_schedule);
 	kthread_init_work(&message_work, on_message);
 	kthread_init_delayed_work(&idle_work, on_idle);
-	hrtimer_init(&dependency_timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
-	dependency_timer.function = on_dependency;
+	sim_timer_init(&dependency_timer, on_dependency);
 
 	scheduler = kthread_create_worker(0, SIM_HARDWARE_SCHEDULER ? "kgsl_hwsched" :
 								      "kgsl_dispatcher");

@@ -3,8 +3,11 @@
 #include <asm/sysreg.h>
 #include <linux/timex.h>
 
-#define CREATE_TRACE_POINTS
 #include "kgsl_trace.h"
+#include "sim.h"
+
+#define CREATE_TRACE_POINTS
+#include "adreno_trace.h"
 
 #define PMU_INSTRUCTIONS	0x08
 #define BATCH_EVENTS		(BIT(SIM_QUEUED) | BIT(SIM_READY) | BIT(SIM_SYNC) | \
@@ -39,62 +42,111 @@ static int meter_get(char *text, const struct kernel_param *param)
 static const struct kernel_param_ops meter_ops = { .set = meter_set, .get = meter_get };
 module_param_cb(meter, &meter_ops, NULL, 0644);
 
-static __always_inline void trace(const struct sim_event *e, u64 now_us)
+/* An event as KGSL holds it. It is filled in before the wait, and outside the meter. */
+struct arguments {
+	struct adreno_context context;
+	struct adreno_context previous;
+	struct kgsl_drawobj_cmd command;
+	struct adreno_ringbuffer rb;
+#if SIM_HARDWARE_SCHEDULER
+	struct submission_info submission;
+	struct retire_info retirement;
+#endif
+	unsigned long secs;
+	unsigned long usecs;
+};
+
+struct kgsl_device sim_kgsl_device = { SIM_DEVICE };
+
+static noinline void prepare(struct arguments *a, const struct sim_event *e)
 {
+	u64 now_us = e->type == SIM_SUBMITTED ? ktime_to_us(ktime_get()) : 0;
+	u32 prio = e->type == SIM_CONTEXT_CREATE ? e->value : e->prio;
+
+	a->context = (struct adreno_context){ { 1, e->ctx, prio }, e->timestamp };
+	a->previous.base.id = e->value;
+	a->command.base = (struct kgsl_drawobj){ &sim_kgsl_device, &a->context.base, 1,
+						 e->timestamp, e->flags };
+	a->rb = (struct adreno_ringbuffer){ &a->previous, e->rb };
+#if SIM_HARDWARE_SCHEDULER
+	a->submission = (struct submission_info){ e->inflight, e->rb };
+	if (e->type == SIM_RETIRED)
+		a->retirement = (struct retire_info){ e->inflight, e->rb, e->timestamp, e->ring,
+						      e->start, e->end, e->gmu, e->active };
+#endif
+	a->secs = now_us / USEC_PER_SEC;
+	a->usecs = now_us % USEC_PER_SEC;
+}
+
+static __always_inline void trace(const struct sim_event *e, struct arguments *a)
+{
+	struct kgsl_context *context = &a->context.base;
+	struct kgsl_drawobj *drawobj = &a->command.base;
+
 	if (e->type == SIM_SYNC) {
 #if SIM_HARDWARE_SCHEDULER
 		trace_adreno_cmdbatch_sync(e->ctx, e->prio, e->timestamp, e->ticks);
 #else
-		trace_adreno_cmdbatch_sync(e, e->ticks);
+		trace_adreno_cmdbatch_sync(&a->context, e->ticks);
 #endif
 		return;
 	}
 
 	switch (e->type) {
 	case SIM_QUEUED:
-		return trace_adreno_cmdbatch_queued(e);
-	case SIM_SUBMITTED:
-		return trace_adreno_cmdbatch_submitted(e, now_us / USEC_PER_SEC,
-						       now_us % USEC_PER_SEC);
-	case SIM_RETIRED:
-		return trace_adreno_cmdbatch_retired(e);
+		return trace_adreno_cmdbatch_queued(drawobj, e->inflight);
 #if SIM_HARDWARE_SCHEDULER
+	case SIM_SUBMITTED:
+		return trace_adreno_cmdbatch_submitted(drawobj, &a->submission, e->ticks, a->secs,
+						       a->usecs, 0);
+	case SIM_RETIRED:
+		return trace_adreno_cmdbatch_retired(context, &a->retirement, e->flags, 0,
+						     e->value);
 	case SIM_READY:
 		return trace_adreno_cmdbatch_ready(e->ctx, e->prio, e->timestamp, 0);
 	case SIM_DONE:
 		return trace_adreno_cmdbatch_done(e->ctx, e->prio, e->timestamp);
 	case SIM_GMU_SYNC:
 		return trace_gmu_ao_sync(e->ticks);
+#else
+	case SIM_SUBMITTED:
+		return trace_adreno_cmdbatch_submitted(drawobj, e->inflight, e->ticks, a->secs,
+						       a->usecs, &a->rb, 0);
+	case SIM_RETIRED:
+		return trace_adreno_cmdbatch_retired(drawobj, e->inflight, e->start, e->end, &a->rb,
+						     0, e->value);
 #endif
 	case SIM_FAULTED:
-		return trace_adreno_cmdbatch_fault(e);
+		return trace_adreno_cmdbatch_fault(&a->command, e->value);
 	case SIM_RECOVERY:
-		return trace_adreno_cmdbatch_recovery(e);
+		return trace_adreno_cmdbatch_recovery(&a->command, e->value);
 	case SIM_SET_STATE:
-		return trace_kgsl_pwr_set_state(e);
+		return trace_kgsl_pwr_set_state(&sim_kgsl_device, e->value);
 	case SIM_REQUEST_STATE:
-		return trace_kgsl_pwr_request_state(e);
+		return trace_kgsl_pwr_request_state(&sim_kgsl_device, e->value);
 	case SIM_CONTEXT_CREATE:
-		return trace_kgsl_context_create(e);
+		return trace_kgsl_context_create(&sim_kgsl_device, context, 0);
 	case SIM_CONTEXT_DETACH:
-		return trace_kgsl_context_detach(e);
+		return trace_kgsl_context_detach(&sim_kgsl_device, context);
 	case SIM_CONTEXT_DESTROY:
-		return trace_kgsl_context_destroy(e);
+		return trace_kgsl_context_destroy(&sim_kgsl_device, context);
+	case SIM_CONTEXT_SWITCH:
+		return trace_adreno_drawctxt_switch(&a->rb, &a->context);
 	case SIM_PWRLEVEL:
-		return trace_kgsl_pwrlevel(e);
+		return trace_kgsl_pwrlevel(&sim_kgsl_device, e->ctx, e->value, 0, 0);
 	case SIM_GPUBUSY:
-		return trace_kgsl_gpubusy(e);
+		return trace_kgsl_gpubusy(&sim_kgsl_device, e->value, e->ctx);
 	}
 }
 
-static noinline void trace_metered(const struct sim_event *event, u64 now_us)
+static noinline void trace_metered(const struct sim_event *event, struct arguments *arguments)
 {
 	unsigned long flags;
 	u32 spent;
 
 	local_irq_save(flags);
 	spent = read_sysreg(pmevcntr0_el0);
-	trace(event, now_us);
+	trace(event, arguments);
 	spent = read_sysreg(pmevcntr0_el0) - spent;
 	local_irq_restore(flags);
 
@@ -106,14 +158,15 @@ static noinline void trace_metered(const struct sim_event *event, u64 now_us)
 
 void sim_fire_at_cycle(const struct sim_event *event, u64 cycle)
 {
-	u64 now_us = event->type == SIM_SUBMITTED ? ktime_to_us(ktime_get()) : 0;
+	struct arguments arguments;
 
+	prepare(&arguments, event);
 	while (cycle && read_sysreg(cntvct_el0) < cycle)
 		barrier();
 	if (unlikely(meter.on))
-		trace_metered(event, now_us);
+		trace_metered(event, &arguments);
 	else
-		trace(event, now_us);
+		trace(event, &arguments);
 }
 
 void sim_fire(const struct sim_event *event)

@@ -9,22 +9,36 @@
 
 #define FETCH_NS	6000
 #define GMU_NOTICE_NS	22000
+/* What the counters say that a preemption took. The model's take no time. */
+#define PREEMPTION_NS	30000
 
 static int skew_us;
 module_param(skew_us, int, 0644);
 MODULE_PARM_DESC(skew_us, "A broken device: the offset of the start and retire ticks");
+static int skew_ns;
+module_param(skew_ns, int, 0644);
+MODULE_PARM_DESC(skew_ns, "The same, for a healthy one");
+static unsigned int coalesce_us;
+module_param(coalesce_us, uint, 0644);
+MODULE_PARM_DESC(coalesce_us, "Finished batches are reported only this often");
+static bool ifpc;
+module_param(ifpc, bool, 0644);
+MODULE_PARM_DESC(ifpc, "Its clock stops between batches, as in inter-frame power collapse");
 
 /* Guards all below, and the counter's steps while the GPU runs */
 static DEFINE_RAW_SPINLOCK(gpu_lock);
 static struct list_head rings[SIM_RINGS];
 static LIST_HEAD(finished);
-static struct sim_batch *hung;
+static struct sim_batch *hung, *unfinished;
 static struct hrtimer timer;
 static u64 clock_ns;
+static u32 clock_mhz;
+static struct sim_totals totals;
 
 static u64 stamp(u64 ns)
 {
-	return sim_counter_at(ns) + skew_us * (s64)sim_counter_ticks_in(NSEC_PER_MSEC) / 1000;
+	return sim_counter_at(ns + skew_ns) +
+	       skew_us * (s64)sim_counter_ticks_in(NSEC_PER_MSEC) / 1000;
 }
 
 static void finish(struct sim_batch *batch)
@@ -43,7 +57,8 @@ static void finish(struct sim_batch *batch)
 	if (batch->job.mishap == SIM_STALE_START)
 		batch->retired.start -= sim_counter_ticks_in(NSEC_PER_SEC);
 
-	batch->notify_ns = clock_ns + batch->job.retire_delay_ns;
+	batch->notify_ns = roundup(clock_ns, coalesce_us * NSEC_PER_USEC ?: 1) +
+			   batch->job.retire_delay_ns;
 	if (!list_empty(&finished))
 		batch->notify_ns = max(batch->notify_ns, last->notify_ns);
 	list_move_tail(&batch->node, &finished);
@@ -59,8 +74,8 @@ static struct sim_batch *running(u64 *change_ns)
 	for (ring = 0; ring < SIM_RINGS && !hung; ring++) {
 		batch = list_first_entry_or_null(&rings[ring], struct sim_batch, node);
 		if (batch && batch->runnable_ns <= clock_ns) {
-			*change_ns = min(*change_ns, clock_ns + batch->job.duration_ns -
-							     batch->truth.active_ns);
+			*change_ns = min(*change_ns,
+					 clock_ns + DIV_ROUND_UP(batch->work_left, clock_mhz));
 			return batch;
 		}
 		if (batch)
@@ -73,6 +88,23 @@ static bool hangs(const struct sim_batch *batch)
 {
 	return batch->truth.submissions == 1 &&
 	       (batch->job.mishap == SIM_FAULT || batch->job.mishap == SIM_SILENT_FAULT);
+}
+
+static void work_on(struct sim_batch *batch, u64 ns)
+{
+	u64 work = min(batch->work_left, ns * clock_mhz);
+
+	batch->work_left -= work;
+	batch->truth.active_ns += ns;
+	totals.busy_ns += ns;
+	totals.bus_beats += work * batch->job.bus_percent;
+	totals.bus_stalls += work * batch->job.stall_percent;
+	totals.busy_cycles += work * 100;
+	if (unfinished && unfinished != batch) {
+		totals.preemptions++;
+		totals.preemption_cycles += (u64)PREEMPTION_NS * clock_mhz * 100;
+	}
+	unfinished = batch->work_left ? batch : NULL;
 }
 
 /* Returns when the GPU next needs looking at. */
@@ -89,9 +121,11 @@ static u64 advance(void)
 			batch->retired.start = stamp(clock_ns);
 		}
 		if (batch)
-			batch->truth.active_ns += until_ns - clock_ns;
+			work_on(batch, until_ns - clock_ns);
+		if (batch || !ifpc)
+			totals.powered_cycles += (until_ns - clock_ns) * clock_mhz * 100;
 		clock_ns = until_ns;
-		if (!batch || batch->truth.active_ns < batch->job.duration_ns)
+		if (!batch || batch->work_left)
 			continue;
 		if (hangs(batch))
 			hung = batch;
@@ -123,6 +157,29 @@ void sim_gpu_catch_up(void)
 	raw_spin_unlock_irqrestore(&gpu_lock, flags);
 }
 
+void sim_gpu_set_clock(u32 mhz)
+{
+	raw_spin_lock_irq(&gpu_lock);
+	advance();
+	clock_mhz = mhz;
+	if (!hung)
+		set_timer(advance());
+	raw_spin_unlock_irq(&gpu_lock);
+}
+
+u64 sim_gpu_totals(struct sim_totals *copy)
+{
+	unsigned long flags;
+	u64 now_ns;
+
+	raw_spin_lock_irqsave(&gpu_lock, flags);
+	advance();
+	*copy = totals;
+	now_ns = clock_ns;
+	raw_spin_unlock_irqrestore(&gpu_lock, flags);
+	return now_ns;
+}
+
 void sim_gpu_run(struct sim_batch *batch, u64 ring_ns)
 {
 	unsigned long flags;
@@ -131,6 +188,7 @@ void sim_gpu_run(struct sim_batch *batch, u64 ring_ns)
 	advance();
 	batch->truth.start_ns = 0;
 	batch->truth.active_ns = 0;
+	batch->work_left = batch->job.duration_ns * SIM_TOP_MHZ;
 	batch->retired.ring = stamp(ring_ns);
 	batch->runnable_ns = ring_ns + FETCH_NS;
 	list_add_tail(&batch->node, &rings[batch->retired.rb]);
@@ -197,8 +255,7 @@ void sim_gpu_init(void)
 
 	for (ring = 0; ring < SIM_RINGS; ring++)
 		INIT_LIST_HEAD(&rings[ring]);
-	hrtimer_init(&timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
-	timer.function = on_timer;
+	sim_timer_init(&timer, on_timer);
 }
 
 void sim_gpu_exit(void)

@@ -10,6 +10,8 @@
 #define KGSL_END_OF_FRAME	0x100
 #define KGSL_SYNC		0x400
 
+#define SIM_TOP_MHZ		690
+
 enum sim_mishap {
 	SIM_NONE,
 	SIM_FAULT,		/* hangs the GPU, which is reset */
@@ -24,7 +26,7 @@ enum sim_mishap {
 };
 
 struct sim_job {
-	__u64 duration_ns;	/* on the GPU; for KGSL_SYNC, until it is met */
+	__u64 duration_ns;	/* on the GPU at SIM_TOP_MHZ; for KGSL_SYNC, until it is met */
 	__s64 ticks;
 	__u32 flags;
 	__u32 mishap;
@@ -34,6 +36,8 @@ struct sim_job {
 	__u32 ring_delay_ns;	/* from there until it is on a ring */
 	__u32 retire_delay_ns;	/* from its end to the retired event */
 	__u32 timestamp;	/* out */
+	__u32 bus_percent;	/* of its cycles, those in which the bus moves 32 bytes */
+	__u32 stall_percent;	/* and those in which the bus is kept waiting */
 };
 
 enum sim_event_type {
@@ -53,6 +57,7 @@ enum sim_event_type {
 	SIM_CONTEXT_DESTROY,
 	SIM_PWRLEVEL,
 	SIM_GPUBUSY,
+	SIM_CONTEXT_SWITCH,
 };
 
 /* One tracepoint's arguments */
@@ -71,7 +76,7 @@ struct sim_event {
 	__s32 prio;
 	__s32 rb;
 	__s32 inflight;
-	__u32 value;		/* recovery, fault, power state, frequency or busy time */
+	__u32 value;		/* recovery, fault, state, frequency, busy time or old context */
 };
 
 /* Whole batches at a steady rate, with none of the GPU model's cost */
@@ -91,5 +96,6 @@ struct sim_flood {
 #define SIM_IOC_WAIT	_IO('K', 3)	/* until all that it queued has finished */
 #define SIM_IOC_FIRE	_IOWR('K', 4, struct sim_event)
 #define SIM_IOC_FLOOD	_IOW('K', 5, struct sim_flood)
+#define SIM_IOC_MAP	_IO('K', 6)	/* the context now has that many bytes of GPU memory */
 
 #endif /* KGSL_SIM_IOCTL_H */

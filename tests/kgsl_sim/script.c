@@ -5,7 +5,8 @@
 
 #include "sim.h"
 
-#define SPIN_NS		(60 * NSEC_PER_USEC)
+/* A replay wakes this early for each event. Much earlier, and a dense one would hog the CPU. */
+#define SPIN_NS		(10 * NSEC_PER_USEC)
 #define FLOOD_BATCH_TICKS 4
 
 static void sleep_until(u64 ns)

@@ -12,9 +12,12 @@
 #include <linux/timekeeping.h>
 #include <linux/wait.h>
 
+#include "compat.h"
 #include "ioctl.h"
+#include "kgsl_device.h"
 
 #define SIM_RINGS		4
+#define SIM_MAX_SLOTS		40
 
 #define KGSL_STATE_NONE		0x000
 #define KGSL_STATE_ACTIVE	0x002
@@ -33,6 +36,8 @@ struct sim_context {
 	u32 unfinished;		/* jobs */
 	u32 in_flight;
 	bool detached;
+	struct sim_pagetable *pagetable;
+	u64 mapped;		/* bytes */
 };
 
 enum sim_fate { SIM_FATE_RETIRED, SIM_FATE_ABANDONED, SIM_FATE_SKIPPED };
@@ -63,7 +68,44 @@ struct sim_batch {
 	struct sim_event retired;
 	u64 runnable_ns;
 	u64 notify_ns;
+	u64 work_left;		/* in thousandths of a cycle */
 };
+
+/* The totals count in parts of a cycle: a nanosecond at 1 MHz, times one per cent. */
+#define SIM_PARTS		100000
+
+/* What the GPU has done since the simulator was loaded */
+struct sim_totals {
+	u64 busy_ns;
+	u64 bus_beats;
+	u64 bus_stalls;
+	u64 busy_cycles;
+	u64 powered_cycles;
+	u64 preemptions;
+	u64 preemption_cycles;
+};
+
+/* What truly lay behind one PERFCOUNTER_READ */
+struct sim_read_truth {
+	u64 first_ns;		/* when its first entry was read */
+	u64 last_ns;
+	struct sim_totals totals;	/* at first_ns */
+	pid_t pid;
+	bool woke;		/* the GPU was asleep before it */
+};
+
+struct device;
+
+/* class.c */
+int sim_class_init(void);
+void sim_class_exit(void);
+
+/* countables.c */
+u32 sim_chip_id(void);
+/* 6, 7 or 8 */
+int sim_generation(void);
+/* What a counter would hold that had counted @countable all through @totals */
+u64 sim_count(u32 group, u32 countable, const struct sim_totals *totals);
 
 /* counter.c */
 extern bool sim_gen8;
@@ -80,15 +122,25 @@ void sim_counter_suspended(u64 ns);
 u64 sim_counter_sample(struct sim_event *event, u32 delay_ns, s64 error_ticks, bool fire);
 
 /* events.c */
+extern struct kgsl_device sim_kgsl_device;
 void sim_fire(const struct sim_event *event);
 void sim_fire_at_cycle(const struct sim_event *event, u64 cycle);
 void sim_fire_simple(enum sim_event_type type, u32 ctx, u32 value);
 struct sim_event sim_event_of(enum sim_event_type type, const struct sim_batch *batch);
 
+/* governor.c */
+extern const struct attribute_group sim_governor_files;
+void sim_governor_power(bool on);
+void sim_governor_poll(void);
+
 /* gpu.c */
 void sim_gpu_init(void);
 void sim_gpu_exit(void);
 void sim_gpu_catch_up(void);
+/* 0 while it sleeps */
+void sim_gpu_set_clock(u32 mhz);
+/* Returns the time up to which they count, which is now. */
+u64 sim_gpu_totals(struct sim_totals *copy);
 void sim_gpu_run(struct sim_batch *batch, u64 ring_ns);
 struct sim_batch *sim_gpu_take_finished(bool due_only);
 /* If it has hung: move all unfinished batches to @survivors and return the guilty one. */
@@ -97,6 +149,7 @@ struct sim_batch *sim_gpu_reset(struct list_head *survivors);
 /* context.c: sim_queue_lock guards the contexts and their queues. */
 extern spinlock_t sim_queue_lock;
 struct sim_context *sim_context_create(int prio);
+bool sim_context_any(void);
 void sim_context_detach(struct sim_context *context);
 int sim_context_queue(struct sim_context *context, struct sim_job *job);
 /* The next batch that can be submitted to a ring with room. Lowers *@retry_ns to a wait's end. */
@@ -110,6 +163,34 @@ void sim_dispatch(void);
 void sim_dispatch_interrupt(void);
 void sim_dispatch_suspend(void);
 void sim_dispatch_resume(void);
+/*
+ * What KGSL does around a counter ioctl: keep submissions out and wake the GPU, then restart
+ * its idle timer. Returns whether it was asleep, or -EINVAL if it is being suspended.
+ */
+int sim_dispatch_hold(void);
+void sim_dispatch_release(void);
+
+/* kgsl_3d0.c */
+extern const struct attribute_group sim_3d0_files;
+int sim_3d0_init(void);
+void sim_3d0_exit(void);
+
+/* memory.c */
+int sim_memory_init(struct device *driver);
+void sim_memory_exit(void);
+void sim_memory_map(struct sim_context *context, u64 bytes);
+void sim_memory_release(struct sim_context *context);
+
+/* perfcounter.c */
+struct kgsl_perfcounter_read_group;
+void sim_perfcounter_init(void);
+int sim_perfcounter_get(u32 group, u32 countable, u32 *offset);
+void sim_perfcounter_put(u32 group, u32 countable);
+/* Returns how many slots the group has, or -EINVAL. */
+int sim_perfcounter_query(u32 group, u32 countables[SIM_MAX_SLOTS]);
+int sim_perfcounter_read(struct kgsl_perfcounter_read_group *entry, struct sim_read_truth *truth);
+void sim_perfcounter_sleep(void);
+void sim_perfcounter_reset(void);
 
 /* script.c */
 u64 sim_script_fire(const struct sim_event *event);
@@ -123,5 +204,6 @@ void sim_suspend_exit(void);
 int sim_truth_init(void);
 void sim_truth_exit(void);
 void sim_truth_log(const struct sim_truth *truth);
+void sim_truth_log_read(const struct sim_read_truth *truth);
 
 #endif /* KGSL_SIM_H */

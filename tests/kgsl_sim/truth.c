@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* /proc/kgsl_sim_truth: a CSV row for each batch that left the simulator. */
+/*
+ * What truly happened, as CSV. /proc/kgsl_sim_truth has a row for each batch that left the
+ * simulator, and /proc/kgsl_sim_reads one for each reading of the hardware counters.
+ */
 #include <linux/proc_fs.h>
 #include <linux/seq_file.h>
 #include <linux/vmalloc.h>
@@ -7,6 +10,7 @@
 #include "sim.h"
 
 #define CAPACITY	(1 << 17)
+#define READ_CAPACITY	(1 << 14)
 
 /* Appended to under sim_queue_lock. Past the capacity the last row says so. */
 static struct sim_truth *rows;
@@ -63,17 +67,57 @@ static const struct seq_operations truth_ops = {
 	.show = show,
 };
 
+/* Guards the two below */
+static DEFINE_MUTEX(reads_lock);
+static struct sim_read_truth *reads;
+static size_t read_count;
+
+void sim_truth_log_read(const struct sim_read_truth *truth)
+{
+	mutex_lock(&reads_lock);
+	if (read_count < READ_CAPACITY)
+		reads[read_count] = *truth;
+	read_count++;
+	mutex_unlock(&reads_lock);
+}
+
+static int show_reads(struct seq_file *file, void *unused)
+{
+	const struct sim_read_truth *t;
+
+	seq_puts(file, "first_ns,last_ns,pid,woke,busy_ns,busy_cycles,powered_cycles,bus_beats,preemptions\n");
+	mutex_lock(&reads_lock);
+	for (t = reads; t < reads + min_t(size_t, read_count, READ_CAPACITY); t++)
+		seq_printf(file, "%llu,%llu,%d,%d,%llu,%llu,%llu,%llu,%llu\n", t->first_ns,
+			   t->last_ns, t->pid, t->woke, t->totals.busy_ns,
+			   t->totals.busy_cycles / SIM_PARTS, t->totals.powered_cycles / SIM_PARTS,
+			   t->totals.bus_beats / SIM_PARTS, t->totals.preemptions);
+	if (read_count > READ_CAPACITY)
+		seq_puts(file, "the truth log overflowed\n");
+	mutex_unlock(&reads_lock);
+	return 0;
+}
+
 int sim_truth_init(void)
 {
 	rows = vmalloc(CAPACITY * sizeof(*rows));
-	if (rows && proc_create_seq("kgsl_sim_truth", 0400, NULL, &truth_ops))
+	reads = vmalloc(READ_CAPACITY * sizeof(*reads));
+	if (!rows || !reads || !proc_create_seq("kgsl_sim_truth", 0400, NULL, &truth_ops))
+		goto err_memory;
+	if (proc_create_single("kgsl_sim_reads", 0400, NULL, show_reads))
 		return 0;
+
+	remove_proc_entry("kgsl_sim_truth", NULL);
+err_memory:
+	vfree(reads);
 	vfree(rows);
 	return -ENOMEM;
 }
 
 void sim_truth_exit(void)
 {
+	remove_proc_entry("kgsl_sim_reads", NULL);
 	remove_proc_entry("kgsl_sim_truth", NULL);
+	vfree(reads);
 	vfree(rows);
 }

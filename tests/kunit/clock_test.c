@@ -144,11 +144,12 @@ static void no_fit_gives_no_time(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, clock_of(h).reason, ADRENO_TSYNC_REASON_NO_SAMPLES);
 	send(h, TSYNC_RETIRED, 1, 1);
 	pass(h, SECOND);
-	KUNIT_EXPECT_EQ(test, h->last.quality, Q(UNLOCKED) | Q(NO_GPU_TIME) | Q(NO_SUBMIT));
+	KUNIT_EXPECT_EQ(test, h->last.quality,
+			Q(UNLOCKED) | Q(FEW_SAMPLES) | Q(NO_GPU_TIME) | Q(NO_SUBMIT));
 	KUNIT_EXPECT_EQ(test, h->last.start_ns | h->last.end_ns | h->last.error_ns, 0);
 }
 
-static void lone_sample_is_not_trusted(struct kunit *test)
+static void lone_sample_may_be_cold(struct kunit *test)
 {
 	struct harness *h = test->priv;
 	u64 start_ns;
@@ -156,9 +157,9 @@ static void lone_sample_is_not_trusted(struct kunit *test)
 	frames_for(h, SECOND);
 	pass(h, SECOND);
 	h->offset_ticks -= 19200000;
-	start_ns = frame(h, 150 * US);
+	start_ns = frame(h, 79 * US);
 	pass(h, SECOND);
-	KUNIT_EXPECT_TRUE(test, h->last.quality & Q(UNLOCKED));
+	KUNIT_EXPECT_FALSE(test, h->last.quality & ADRENO_TSYNC_Q_DOUBTFUL);
 	KUNIT_EXPECT_LE(test, h->last.start_ns - start_ns, h->last.error_ns);
 }
 
@@ -264,7 +265,7 @@ static struct kunit_case clock_cases[] = {
 	KUNIT_CASE(held_batch_keeps_its_own_epoch),
 	KUNIT_CASE(future_outlier_flattens_nothing),
 	KUNIT_CASE(no_fit_gives_no_time),
-	KUNIT_CASE(lone_sample_is_not_trusted),
+	KUNIT_CASE(lone_sample_may_be_cold),
 	KUNIT_CASE(better_fit_does_not_reorder_a_ring),
 	KUNIT_CASE(erratic_counter_is_unreliable_until_it_mends),
 	KUNIT_CASE(announced_steps_do_not_count_against_the_device),

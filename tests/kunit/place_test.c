@@ -71,7 +71,8 @@ static void step_back_in_the_last_batch_widens_its_bound(struct kunit *test)
 	launch(h, 2, 1);
 	pass(h, 5 * MS);
 	end_ns = h->now_ns - 50 * US;
-	KUNIT_EXPECT_EQ(test, quality_of(h, ran(h, 1, 4 * MS, 50 * US + 1100 * US)), Q(UNLOCKED));
+	KUNIT_EXPECT_EQ(test, quality_of(h, ran(h, 1, 4 * MS, 50 * US + 210 * US)),
+			Q(UNLOCKED) | Q(LATE_RETIRE));
 	KUNIT_EXPECT_LE(test, end_ns - h->last.end_ns, h->last.error_ns);
 }
 

@@ -161,7 +161,7 @@ static void lapped_profiling_slot_is_not_believed(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, h->last.quality, 0);
 	frames_for(h, 40 * FRAME);
 	retire(h, 2, 2);
-	KUNIT_EXPECT_EQ(test, h->last.quality, Q(UNLOCKED));
+	KUNIT_EXPECT_EQ(test, h->last.quality, Q(UNLOCKED) | Q(TICKS_DOUBTED));
 	KUNIT_EXPECT_LE(test, h->last.start_ns - h->last.error_ns, submit_ns + 10 * US);
 }
 
@@ -253,8 +253,65 @@ static void ids_that_share_a_slot_keep_their_own_batches(struct kunit *test)
 	launch(h, 1, 1);
 	launch(h, 1 + TSYNC_CONTEXTS, 2);
 	retire(h, 1 + TSYNC_CONTEXTS, 2);
-	KUNIT_EXPECT_EQ(test, h->previous.ctx, 1);
-	KUNIT_EXPECT_EQ(test, h->last.ctx, 1 + TSYNC_CONTEXTS);
+	retire(h, 1, 1);
+	KUNIT_EXPECT_EQ(test, h->records, 2);
+	KUNIT_EXPECT_EQ(test, h->previous.pid, 101 + TSYNC_CONTEXTS);
+	KUNIT_EXPECT_EQ(test, h->last.pid, 101);
+}
+
+static void contexts_beyond_the_table_have_one_record_each(struct kunit *test)
+{
+	struct harness *h = test->priv;
+	const struct tsync_stats *stats = tsync_core_stats(h->core);
+	u32 ctx;
+
+	for (ctx = 1; ctx <= 3 * TSYNC_CONTEXTS; ctx++)
+		launch(h, ctx, 1);
+	for (ctx = 1; ctx <= 3 * TSYNC_CONTEXTS; ctx++)
+		send(h, TSYNC_RETIRED, ctx, 1);
+	tsync_core_flush(h->core);
+	KUNIT_EXPECT_EQ(test, h->records, 3 * TSYNC_CONTEXTS);
+	KUNIT_EXPECT_GE(test, stats->no_submit, 2 * TSYNC_CONTEXTS);
+	KUNIT_EXPECT_EQ(test, stats->lost_events, stats->no_submit);
+}
+
+static void dropped_events_are_tallied_by_id_and_not_by_slot(struct kunit *test)
+{
+	struct tsync_gap *gap = kunit_kzalloc(test, sizeof(*gap), GFP_KERNEL);
+	struct harness *h = test->priv;
+	struct tsync_event retired = event_of(h, TSYNC_RETIRED, 1 + TSYNC_CONTEXTS, 1);
+
+	KUNIT_ASSERT_NOT_NULL(test, gap);
+	launch(h, 1, 1);
+	launch(h, 1 + TSYNC_CONTEXTS, 1);
+	tsync_gap_add(gap, &retired);
+	tsync_core_lost(h->core, &(struct adreno_tsync_lost){}, gap);
+	tsync_core_flush(h->core);
+	KUNIT_EXPECT_EQ(test, h->lost_batches, 1);
+	KUNIT_EXPECT_EQ(test, h->records, 1);
+	KUNIT_EXPECT_EQ(test, h->last.ctx, 1);
+}
+
+static void short_hole_does_not_end_a_longer_one(struct kunit *test)
+{
+	struct harness *h = test->priv;
+	struct adreno_tsync_lost hole = { .where = ADRENO_TSYNC_LOST_TRACE };
+
+	/* Two CPUs' data begin late, at different times. */
+	hole.to_ns = h->now_ns + 20 * FRAME;
+	tsync_core_lost(h->core, &hole, NULL);
+	hole.to_ns = h->now_ns + FRAME;
+	hole.cpu = 1;
+	tsync_core_lost(h->core, &hole, NULL);
+	pass(h, 10 * FRAME);
+	launch(h, 1, 1);
+	pass(h, 20 * FRAME);
+	launch(h, 1, 2);
+	send(h, TSYNC_CONTEXT_CREATE, 1, 0);
+	pass(h, FRAME);
+	KUNIT_EXPECT_EQ(test, h->previous.quality & ~Q(DETACHED),
+			Q(RETIRE_LOST) | Q(EVENTS_LOST) | Q(NO_GPU_TIME));
+	KUNIT_EXPECT_EQ(test, h->last.quality & ~Q(DETACHED), ABANDONED);
 }
 
 static void recovery_alone_marks_a_fault(struct kunit *test)
@@ -268,6 +325,20 @@ static void recovery_alone_marks_a_fault(struct kunit *test)
 	tsync_core_event(h->core, &retired);
 	tsync_core_flush(h->core);
 	KUNIT_EXPECT_TRUE(test, h->last.quality & Q(FAULTED));
+}
+
+static void garbled_ids_keep_no_real_context_out(struct kunit *test)
+{
+	struct harness *h = test->priv;
+	u32 id;
+
+	for (id = 0x10000; id < 0x12000; id++) {
+		launch(h, id, 1);
+		pass(h, 10 * NSEC_PER_USEC);
+	}
+	tsync_core_flush(h->core);
+	frames_for(h, NSEC_PER_SEC);
+	expect_accurate(test, 1000);
 }
 
 static struct kunit_case tracker_cases[] = {
@@ -287,6 +358,10 @@ static struct kunit_case tracker_cases[] = {
 	KUNIT_CASE(runaway_context_evicts_only_itself),
 	KUNIT_CASE(owner_is_forgotten_when_the_id_may_have_changed_hands),
 	KUNIT_CASE(ids_that_share_a_slot_keep_their_own_batches),
+	KUNIT_CASE(contexts_beyond_the_table_have_one_record_each),
+	KUNIT_CASE(garbled_ids_keep_no_real_context_out),
+	KUNIT_CASE(dropped_events_are_tallied_by_id_and_not_by_slot),
+	KUNIT_CASE(short_hole_does_not_end_a_longer_one),
 	KUNIT_CASE(recovery_alone_marks_a_fault),
 	{}
 };

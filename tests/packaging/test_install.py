@@ -50,10 +50,20 @@ def check_files(root, work):
     assert run([root / "usr/bin/adreno-tsync", "--version"]) == f"adreno-tsync {VERSION}\n"
     assert list(root.glob("usr/share/man/man1/adreno-tsync.1*"))
     assert {path.name for path in (root / "usr/share/adreno-tsync").iterdir()} >= {
-        "adreno_tsync.cfg", "kgsl.cfg", "batches.sql"}
+        "adreno_tsync.cfg", "kgsl.cfg", "batches.sql", "macros.json"}
+    assert (root / "usr/share/adreno-tsync/adreno_tsync/batches.sql").is_file()
     (work / "user.c").write_text("#include <linux/adreno_tsync.h>\n"
                                  "struct adreno_tsync_record record;\n")
     run(["cc", "-Wall", "-Werror", "-fsyntax-only", f"-I{root}/usr/include", work / "user.c"])
+    described, = root.glob("usr/lib/**/pkgconfig/adreno-tsync.pc")
+    assert run(["pkg-config", "--modversion", described]) == f"{VERSION}\n"
+    (work / "engine.c").write_text("#include <adreno-tsync.h>\n"
+                                   "int main(void) { return !adreno_tsync_now().raw_ns; }\n")
+    places = [run(["pkg-config", f"--variable={name}", described]).strip()
+              for name in ("includedir", "libdir")]
+    run(["cc", work / "engine.c", f"-I{root}{places[0]}", f"-L{root}{places[1]}", "-ladreno-tsync",
+         "-o", work / "engine"])
+    run([work / "engine"])
 
 
 def check_dkms(root, work):
@@ -130,7 +140,8 @@ def test_one_version_everywhere(path, text):
 
 @pytest.mark.parametrize("release, served", [
     ("4.14.190", False), ("4.19.157-perf", True), ("5.4.0", True), ("5.15.123-android14", True),
-    ("6.1.0-18-amd64", True), ("6.12.9+bpo-arm64", True), ("6.13.1", False), ("7.0.0", False),
+    ("6.1.0-18-amd64", True), ("6.12.9+bpo-arm64", True), ("6.18.15", True), ("7.0.0", True),
+    ("10.1.0", True), ("4.9.337", False), ("3.18.140", False),
 ])
 def test_dkms_passes_over_other_kernels(release, served):
     match = subprocess.run(["bash", "-c", '. "$0" && [[ $1 =~ $BUILD_EXCLUSIVE_KERNEL ]]',

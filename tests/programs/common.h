@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -63,6 +64,30 @@ static inline void sleep_until(int64_t monotonic_ns)
 		;
 }
 
+/* Sets a parameter of the simulator, such as gpu_mhz or cap_mhz. */
+static inline void sim_set(const char *name, long long value)
+{
+	char path[96];
+	int fd;
+
+	snprintf(path, sizeof(path), "/sys/module/kgsl_sim/parameters/%s", name);
+	fd = MUST(open(path, O_WRONLY));
+	MUST(dprintf(fd, "%lld", value));
+	close(fd);
+}
+
+/* Android's apps are known by their command line, which they write over their parent's. */
+static inline void rename_process(char **argv, const char *name)
+{
+	size_t room = 0;
+
+	for (char **argument = argv; *argument; argument++)
+		room += strlen(*argument) + 1;
+	memset(argv[0], 0, room);
+	snprintf(argv[0], room, "%s", name);
+	prctl(PR_SET_NAME, name);
+}
+
 struct dice {
 	unsigned short state[3];
 };
@@ -76,6 +101,11 @@ static inline struct dice dice_from(uint64_t seed)
 static inline double uniform(struct dice *dice, double low, double high)
 {
 	return low + (high - low) * erand48(dice->state);
+}
+
+static inline double log_uniform(struct dice *dice, double low, double high)
+{
+	return low * pow(high / low, uniform(dice, 0, 1));
 }
 
 static inline bool one_in(struct dice *dice, long long odds)
@@ -92,10 +122,56 @@ static inline double delay(struct dice *dice, double floor, double median, doubl
 	return floor + (median - floor) * pow((p99 - floor) / (median - floor), normal / 2.326);
 }
 
-/* From the counter's latch to the sync tracepoint */
-static inline uint32_t sync_delay(struct dice *dice, double floor, long long stall_odds)
+/**
+ * struct cores - the CPU cores that a submitting thread moves between
+ * @fast_ns: the least delay from the counter's latch to the sync tracepoint, on the fastest
+ * @slow_ns: the same on the slowest
+ * @cold_ns: the most that the first stamp after idleness is later still
+ * @stall_odds: one other stamp in so many is 100 us late
+ * @dice: chooses the core
+ * @floor_ns: the present core's least delay
+ * @until_ns: when the thread next moves
+ */
+struct cores {
+	double fast_ns;
+	double slow_ns;
+	double cold_ns;
+	long long stall_odds;
+	struct dice dice;
+	double floor_ns;
+	double until_ns;
+};
+
+/* The thread stays on a core for anything from 2 ms to 5 s. Returns its floor at @ns. */
+static inline double floor_at(struct cores *cores, double ns)
 {
-	return delay(dice, floor, 1 * US, 5 * US) + (one_in(dice, stall_odds) ? 100 * US : 0);
+	while (fmax(ns, 0) >= cores->until_ns) {
+		double choice = uniform(&cores->dice, -1, 2);
+
+		cores->floor_ns = cores->fast_ns +
+				  (cores->slow_ns - cores->fast_ns) * fmin(fmax(choice, 0), 1);
+		cores->until_ns = fmax(cores->until_ns, ns - 5 * SECOND) +
+				  log_uniform(&cores->dice, 2 * MS, 5 * SECOND);
+	}
+	return cores->floor_ns;
+}
+
+/* From the counter's latch to the sync tracepoint. A slower core also scatters more. */
+static inline uint32_t sync_delay(struct dice *dice, const struct cores *cores, bool cold)
+{
+	double floor = cores->floor_ns, scale = fmax(1, floor / (4 * US));
+	double ns = delay(dice, floor, fmax(1 * US, floor + 850 * scale),
+			  fmax(5 * US, floor + 4850 * scale));
+
+	if (cold)
+		return ns + uniform(dice, 0, cores->cold_ns);
+	return ns + (one_in(dice, cores->stall_odds) ? 100 * US : 0);
+}
+
+/* From there to the submitted tracepoint: 3 us at best, and 20 where sync takes 10 */
+static inline uint32_t submitted_delay(struct dice *dice, const struct cores *cores)
+{
+	return fmax(3 * US, 2 * cores->floor_ns) + uniform(dice, 0, 1 * US);
 }
 
 /* From a batch's end to its retired event, as on an Adreno 840 */

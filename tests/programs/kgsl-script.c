@@ -7,6 +7,7 @@
  *	kgsl-script flood NAME=N...	prints the nanoseconds that it took
  *	kgsl-script nonsense NAME=N...
  */
+#include <sched.h>
 #include <sys/prctl.h>
 
 #include "common.h"
@@ -31,6 +32,8 @@ static void replay(int gpu)
 	int64_t began_ns = now_in(CLOCK_MONOTONIC_RAW) + 10 * MS;
 	struct step step;
 
+	/* An event that waited for another program's turn would look like a stall in KGSL. */
+	MUST(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
 	while (fread(&step, sizeof(step), 1, stdin) == 1) {
 		if (step.event.type == SIM_QUEUED)
 			prctl(PR_SET_NAME, step.thread);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each misuse of the ring must get its errno. Prints how many were tried. */
+/* Each misuse of the ring or the clock must get its errno. Prints how many were tried. */
 #include <errno.h>
 #include <glob.h>
 #include <linux/adreno_tsync.h>
@@ -10,6 +10,7 @@
 #include "common.h"
 
 #define DEVICE	"/dev/adreno_tsync"
+#define CLOCK	"/dev/adreno_tsync_clock"
 #define SYSFS	"/sys/class/misc/adreno_tsync/"
 #define PAGE	4096
 #define NOBODY	65534
@@ -77,6 +78,21 @@ static void mismap(int ring)
 	FAILS(syscall(SYS_delete_module, "adreno_tsync", O_NONBLOCK), EWOULDBLOCK);
 }
 
+static void misuse_clock(void)
+{
+	int clock = MUST(open(CLOCK, O_RDONLY));
+	void *page = (void *)MUST(mmap(NULL, PAGE, PROT_READ, MAP_SHARED, clock, 0));
+	char byte;
+
+	FAILS(open(CLOCK, O_RDWR), EACCES);
+	FAILS(read(clock, &byte, 1), EINVAL);
+	FAILS(mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, clock, 0), EACCES);
+	FAILS(mmap(NULL, PAGE, PROT_READ, MAP_PRIVATE, clock, 0), EACCES);
+	FAILS(mmap(NULL, 3 * PAGE, PROT_READ, MAP_SHARED, clock, 0), EINVAL);
+	FAILS(mmap(NULL, PAGE, PROT_READ, MAP_SHARED, clock, 2 * PAGE), EINVAL);
+	FAILS(mprotect(page, PAGE, PROT_READ | PROT_WRITE), EACCES);
+}
+
 static void as_another_user(void)
 {
 	glob_t files;
@@ -84,9 +100,13 @@ static void as_another_user(void)
 	if (glob(SYSFS "*", GLOB_MARK, NULL, &files) ||
 	    glob(SYSFS "stats/*", GLOB_APPEND, NULL, &files))
 		errx(1, "no sysfs files");
+	MUST(syscall(SYS_setresgid, 0, NOBODY, 0));
 	MUST(setuid(NOBODY));
-	FAILS(open(DEVICE, O_RDONLY), EACCES);
 	FAILS(open("/tracing/trace", O_RDONLY), EACCES);
+	/* Some kernels open tracefs to root's group. The module's files are closed to it too. */
+	MUST(setegid(0));
+	FAILS(open(DEVICE, O_RDONLY), EACCES);
+	FAILS(open(CLOCK, O_RDONLY), EACCES);
 	if (open("/sys/kernel/debug/adreno_tsync/records", O_RDONLY) >= 0)
 		errx(1, "debugfs is open to all");
 	for (char **path = files.gl_pathv; *path; path++) {
@@ -106,6 +126,7 @@ int main(void)
 	FAILS(write(MUST(open(SYSFS "attach", O_WRONLY)), "what", 4), EINVAL);
 	misread(ring);
 	mismap(ring);
+	misuse_clock();
 	as_another_user();
 	printf("%d\n", tried);
 	return 0;

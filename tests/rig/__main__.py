@@ -45,7 +45,7 @@ def main() -> None:
         import bench
         bench.main(options.only)
     elif options.target == "soak":
-        say("This takes most of an hour. For its progress, watch build/test/*/console")
+        say("This takes over an hour. For its progress, watch build/test/*/console")
         run_tests(kernel.DEBUG, "--soak", "-rPfE", "-k", options.only,
                   "tests/guest/test_torture.py")
     else:

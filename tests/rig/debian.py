@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 """Unpacks Debian packages of any suite or architecture into the cache, without installing them."""
 
+import contextlib
+import re
 import shutil
 import tempfile
 from pathlib import Path
-from typing import Sequence
+from typing import Iterator, Sequence
 
 from .host import CACHE, RigError, locked, run, say
 
@@ -20,11 +22,11 @@ def _mirror(label: str) -> str:
     return uris[0]
 
 
-def _private_apt(work: Path, suites: Sequence[str]) -> list[str]:
+def _private_apt(work: Path, suites: Sequence[str], kind: str) -> list[str]:
     (work / "lists/partial").mkdir(parents=True)
     (work / "status").touch()
     (work / "sources.list").write_text("".join(
-        f"deb [signed-by={KEYRING}] "
+        f"{kind} [signed-by={KEYRING}] "
         f"{_mirror('Debian-Security' if suite.endswith('-security') else 'Debian')} {suite} main\n"
         for suite in suites))
     options = {
@@ -40,7 +42,17 @@ def _private_apt(work: Path, suites: Sequence[str]) -> list[str]:
         # A suite past its end of life is still signed, but no longer re-dated.
         "Acquire::Check-Valid-Until": "false",
     }
-    return ["apt-get", "-q"] + [f"-o{name}={value}" for name, value in options.items()]
+    return ["-q"] + [f"-o{name}={value}" for name, value in options.items()]
+
+
+@contextlib.contextmanager
+def _archive(suites: Sequence[str], kind: str = "deb") -> Iterator[tuple[Path, list[str]]]:
+    """A folder to work in, and the options that show apt these suites alone."""
+    (CACHE / "debian").mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=CACHE / "debian") as folder:
+        options = _private_apt(Path(folder), suites, kind)
+        run(["apt-get", *options, "update"])
+        yield Path(folder), options
 
 
 def unpack(name: str, suites: Sequence[str], packages: Sequence[str]) -> Path:
@@ -53,15 +65,43 @@ def unpack(name: str, suites: Sequence[str], packages: Sequence[str]) -> Path:
             raise RigError(f"without apt, unpack Debian's arm64 {', '.join(packages)} "
                            f"({suites[0]}) into {root} yourself")
         say(f"Downloading {', '.join(packages)} from Debian {suites[0]}")
-        with tempfile.TemporaryDirectory(dir=root.parent) as folder:
-            work = Path(folder)
-            apt = _private_apt(work, suites)
-            run(apt + ["update"])
-            run(apt + ["download", *packages], cwd=work)
+        with _archive(suites) as (work, options):
+            run(["apt-get", *options, "download", *packages], cwd=work)
             for deb in work.glob("*.deb"):
                 run(["dpkg", "-x", deb, work / "root"])
             (work / "root").rename(root)
     return root
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]
+
+
+def newest_linux(suite: str) -> str:
+    """The newest series, such as 7.2, of which the suite has a linux-source package."""
+    with _archive([suite]) as (_, options):
+        names = run(["apt-cache", *options, "pkgnames", "linux-source-"])
+    series = re.findall(r"^linux-source-(\d+\.\d+)$", names, re.M)
+    if not series:
+        raise RigError(f"Debian {suite} has no linux-source package")
+    return str(max(series, key=_numbers))
+
+
+def unpack_superseded_linux(series: str, suite: str, target: Path) -> None:
+    """A series' source package stays in a suite for a while after its linux-source has gone."""
+    with _archive([suite], "deb-src") as (work, options):
+        versions = re.findall(rf"^Version: ({re.escape(series)}\.\S+)",
+                              run(["apt-cache", *options, "showsrc", "linux"]), re.M)
+        if not versions:
+            raise RigError(f"Debian {suite} no longer has Linux {series}; name a kernel tree "
+                           "with KERNEL=/path")
+        version = max(versions, key=_numbers)
+        say(f"Downloading and unpacking Linux {version} from Debian {suite}")
+        run(["apt-get", *options, "source", "--download-only", f"linux={version}"], cwd=work)
+        (work / "tree").mkdir()
+        run(["tar", "-I", "xz -T0", "-xf", next(work.glob("*.orig.tar.xz")), "-C", work / "tree",
+             "--strip-components=1"])
+        (work / "tree").rename(target)
 
 
 def busybox() -> Path:

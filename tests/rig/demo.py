@@ -2,6 +2,7 @@
 """make demo: the module's main job, in QEMU, as a user would do it."""
 
 import collections
+import json
 import shutil
 import statistics
 from pathlib import Path
@@ -11,21 +12,22 @@ from . import guest, kernel, records, replay
 from .host import BUILD, JOBS, ROOT, RigError, locked, run, say
 
 OUT = BUILD / "demo"
-LOAD = "xr-load ms=5000 awake_min_ms=1500 awake_max_ms=2000 sleep_ms=1300"
 
 
 def _record(chosen: kernel.Kernel, events: list[Row], out: Path) -> guest.Result:
     profile = "quest2" if chosen.kgsl_built_in else "quest3"
-    load = "sh -c 'kgsl-script replay </steps'" if events else LOAD
+    load = ("sh -c 'kgsl-script replay stamp=1 </steps >fired'" if events else
+            "/bin/stutter >planted.csv")
     guest.standard_files(chosen)
-    files = {"bin/adreno-tsync": guest.tool()}
+    files: guest.Files = {"bin/adreno-tsync": guest.tool(), "steps": replay.script(events)}
     say(f"Booting Linux {chosen.name} in QEMU with adreno_tsync and a simulated KGSL")
+    # Under icount the CPUs take turns on one clock, so a second would make a replay's events late.
     return guest.boot(chosen, f"""
-        load_kgsl {profile} drift_ppb=12000
+        load_kgsl {profile} drift_ppb=12000 governor=1
         load_tsync
         adreno-tsync record -o capture -- {load}
         save_truth
-        """, out, files={**files, "steps": replay.script(events)})
+        """, out, files=files, cpus=1 if events else 2)
 
 
 def _print_threads(batches: list[Row]) -> None:
@@ -60,7 +62,9 @@ def _against_truth(batches: list[Row], truth: list[Row]) -> str:
                    for true in truth)
 
 
-def _against_trace(batches: list[Row], events: list[Row]) -> str:
+def _against_trace(batches: list[Row], events: list[Row], fired: Path) -> str:
+    print(f"The replay kept the trace's timing to within {replay.slip_ns(events, fired) / 1e3:.1f} "
+          "us.")
     retired = [event for event in events if event.kind == "adreno_cmdbatch_retired"]
     leads = [batch.retired_ns - batch.end_ns for batch in batches if batch.end_ns]
     print(f"{len(leads)} of the trace's {len(retired)} retired batches are timed.")
@@ -69,6 +73,16 @@ def _against_trace(batches: list[Row], events: list[Row]) -> str:
               "events.")
     print("A recorded trace has no truth, so the times in truth.csv are empty.")
     return "".join(f"{event.ctx},{event.ts},,\n" for event in retired)
+
+
+def _print_hitches(report: Path, planted: list[Row]) -> None:
+    if planted:
+        print("\nPlanted in the game: " + ", ".join(
+            f"{trouble.cause} at {trouble.ns / 1e9:.3f} s" for trouble in planted))
+    print("\nWhat 'adreno-tsync report' found:")
+    for context in json.loads(report.read_text())["contexts"]:
+        for hitch in context["hitches"]:
+            print(f"  {context['process'] or context['ctx']}: {hitch['sentence']}")
 
 
 def main(name: str, trace: Path | None, out: Path = OUT) -> None:
@@ -85,8 +99,11 @@ def main(name: str, trace: Path | None, out: Path = OUT) -> None:
     if not batches:
         raise RigError(f"the module gave no batches; see {result / 'dmesg'}")
     _print_threads(batches)
-    truth = (_against_trace(batches, events) if events else
+    truth = (_against_trace(batches, events, result / "fired") if events else
              _against_truth(batches, records.table(result / "truth.csv")))
     (out / "truth.csv").write_text("ctx,timestamp,start_ns,end_ns\n" + truth)
-    print(f"\nIn {out.relative_to(ROOT)}: batches.csv, truth.csv, and trace.pftrace to open in "
-          "Perfetto")
+    run([BUILD / "adreno-tsync", "report", result / "capture", "--html", out / "report.html",
+         "--json", out / "report.json"])
+    _print_hitches(out / "report.json", [] if events else records.table(result / "planted.csv"))
+    print(f"\nOpen {out.relative_to(ROOT)}/report.html. Beside it are batches.csv, truth.csv, and "
+          "trace.pftrace for Perfetto.")

@@ -18,6 +18,7 @@ from .kernel import Kernel
 
 HERE = Path(__file__).parent
 PROGRAMS = ROOT / "tests/programs"
+ROUTES = ("by-name", "typed")
 DISK_BYTES = 1 << 30
 KERNEL_REPORT = re.compile(
     r"WARNING:|BUG:|Oops|Call trace:|UBSAN:|INFO: |kmemleak: \d+ new|CFI failure|Kernel panic|"
@@ -73,6 +74,15 @@ def standard_files(kernel: Kernel) -> Files:
     return files
 
 
+@functools.cache
+def typed_files(kernel: Kernel) -> Files:
+    """The module as built against each simulator's headers. load_tsync prefers these."""
+    kernel.build()
+    schedulers = ["software"] + ["hardware"] * (not kernel.kgsl_built_in)
+    return {f"adreno_tsync_{each}.ko": modules.typed(kernel, modules.kgsl_source(each, each))
+            for each in schedulers}
+
+
 def _write_initramfs(archive: Path, files: Files) -> None:
     root = archive.with_suffix("")
     for name in ("dev", "proc", "sys", "out", "tmp"):
@@ -111,11 +121,12 @@ def _without_sockets(folder: Path, cpus: int) -> list[str]:
 
 def boot(kernel: Kernel, script: str, out: Path, *, files: Files | None = None, cpus: int = 2,
          icount: bool = True, append: str = "kmemleak=off", qemu: Sequence[str] = (),
-         timeout: int = 600) -> Result:
+         timeout: int = 600, route: str = "by-name") -> Result:
     """Run script, after prelude.sh, under sh -e. Raises if it fails or the kernel complains.
 
     With icount a nanosecond is one instruction and idle time is skipped; without it the CPUs
     run in parallel, in real time. files maps guest paths to host files, folders or contents.
+    route is one of ROUTES.
     """
     shutil.rmtree(out, ignore_errors=True)
     out.mkdir(parents=True)
@@ -124,6 +135,7 @@ def boot(kernel: Kernel, script: str, out: Path, *, files: Files | None = None, 
     with tempfile.TemporaryDirectory() as folder:
         initramfs, disk = Path(folder, "root.cpio"), Path(folder, "disk")
         _write_initramfs(initramfs, {**standard_files(kernel), "script": whole_script,
+                                     **(typed_files(kernel) if route == "typed" else {}),
                                      **(files or {})})
         disk.touch()
         os.truncate(disk, DISK_BYTES)

@@ -14,6 +14,8 @@ from .host import CACHE, CROSS, JOBS, ROOT, RigError, locked, run, run_long, say
 NAMES = ("5.10", "6.1", "6.12")
 MAIN = "6.1"
 DEBUG = "6.12"
+# What this suite holds changes, so its kernels are not among NAMES and run only if asked for.
+BACKPORTS = "trixie-backports"
 CONFIGS = Path(__file__).parent / "configs"
 SIMULATOR = ROOT / "tests/kgsl_sim"
 GCC = ("ARCH=arm64", f"CROSS_COMPILE={CROSS}")
@@ -97,6 +99,21 @@ def _debian_source(series: str, suite: str) -> Path:
     return source
 
 
+def _superseded_source(series: str) -> Path:
+    source = CACHE / "sources" / f"linux-source-{series}"
+    with locked(source):
+        if not source.exists():
+            debian.unpack_superseded_linux(series, BACKPORTS, source)
+    return source
+
+
+def _latest_source() -> Path:
+    """Debian is asked once a run. The environment tells pytest's workers the answer."""
+    if "TSYNC_LATEST" not in os.environ:
+        os.environ["TSYNC_LATEST"] = debian.newest_linux(BACKPORTS)
+    return _debian_source(os.environ["TSYNC_LATEST"], BACKPORTS)
+
+
 def _linked_source(tree: Path) -> Path:
     """A copy made of links, so that the rig never writes into the user's tree."""
     source = CACHE / "sources" / f"{tree.name}-{hashlib.sha256(bytes(tree)).hexdigest()[:12]}"
@@ -111,7 +128,7 @@ def _linked_source(tree: Path) -> Path:
 
 
 def find(name: str) -> Kernel:
-    """5.10, 6.1, 6.12, or the path of a kernel tree."""
+    """5.10, 6.1, 6.12, 6.18, latest, or the path of a kernel tree."""
     base = CONFIGS / "base.config"
     own = (base, CONFIGS / f"{name}.config")
     if name == "5.10":
@@ -120,10 +137,15 @@ def find(name: str) -> Kernel:
         return Kernel(name, _debian_source(name, "bookworm"), own)
     if name == "6.12":
         return Kernel(name, _debian_source(name, "trixie"), own, CLANG)
+    if name == "6.18":
+        return Kernel(name, _superseded_source(name), own, CLANG)
+    if name == "latest":
+        return Kernel(name, _latest_source(), own)
 
     tree = Path(name).resolve()
     if not (tree / "arch/arm64/Kconfig").exists():
-        raise RigError(f"KERNEL={name} is neither 5.10, 6.1, 6.12 nor a Linux source tree")
+        raise RigError(f"KERNEL={name} is neither 5.10, 6.1, 6.12, 6.18, latest nor a Linux "
+                       "source tree")
     extra = [Path(path).resolve() for path in os.environ.get("KERNEL_CONFIG", "").split()]
     return Kernel(tree.name, _linked_source(tree), (base, *extra),
                   GCC + tuple(os.environ.get("KERNEL_MAKE", "").split()),

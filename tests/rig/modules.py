@@ -1,15 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
 """Builds kernel modules under build/, from links to their sources."""
 
+import re
 import shutil
 from pathlib import Path
-from typing import Mapping
+from typing import Mapping, Sequence
 
 from .host import BUILD, ROOT, locked, run
 from .kernel import SIMULATOR, Kernel
 
 # By name in the build folder: a file to link to, or generated text
 Sources = Mapping[str, Path | str]
+Edits = Sequence[tuple[str, str]]
 
 
 def _under(base: Path, *folders: str) -> dict[str, Path | str]:
@@ -22,6 +24,17 @@ def product_sources() -> Sources:
     return {"Kbuild": ROOT / "Kbuild", **_under(ROOT, "drivers", "include")}
 
 
+def _lay_out(folder: Path, sources: Sources) -> None:
+    for file, source in sources.items():
+        path = folder / file
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(source, Path):
+            if not path.is_symlink():
+                path.symlink_to(source)
+        elif not path.exists() or path.read_text() != source:
+            path.write_text(source)
+
+
 def build(kernel: Kernel, name: str, sources: Sources, *arguments: str) -> Path:
     """Build the Kbuild among sources. Returns the folder, whose build.log has make's output."""
     folder = BUILD / kernel.name / name
@@ -29,22 +42,45 @@ def build(kernel: Kernel, name: str, sources: Sources, *arguments: str) -> Path:
         stamp, identity = folder / "made-from", f"{kernel.objects} {ROOT} {sorted(sources)}"
         if not stamp.exists() or stamp.read_text() != identity:
             shutil.rmtree(folder, ignore_errors=True)
-        for file, source in sources.items():
-            path = folder / file
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if isinstance(source, Path):
-                if not path.is_symlink():
-                    path.symlink_to(source)
-            elif not path.exists() or path.read_text() != source:
-                path.write_text(source)
+        _lay_out(folder, sources)
         stamp.write_text(identity)
         (folder / "build.log").write_text(run(kernel.make(f"M={folder}", *arguments, "modules")))
     return folder
 
 
-def product(kernel: Kernel, coverage: bool = False) -> Path:
-    name, *arguments = ("coverage", "GCOV_PROFILE=y") if coverage else ("product",)
-    return build(kernel, name, product_sources(), *arguments) / "adreno_tsync.ko"
+def product(kernel: Kernel) -> Path:
+    """As built with no KGSL_SRC"""
+    return build(kernel, "product", product_sources(), "KGSL_SRC=") / "adreno_tsync.ko"
+
+
+def kgsl_source(name: str, scheduler: str, edits: Edits = ()) -> Path:
+    """A folder for KGSL_SRC: the simulator's headers with one scheduler's half, as real ones are.
+
+    Each edit replaces a text, to make headers that do not match the simulator.
+    """
+    headers = {}
+    for header in "adreno.h", "adreno_trace.h", "kgsl_device.h", "kgsl_trace.h":
+        headers[header] = re.sub(r"#if SIM_HARDWARE_SCHEDULER\n(.*?)(?:#else\n(.*?))?#endif\n",
+                                 r"\1" if scheduler == "hardware" else r"\2",
+                                 (SIMULATOR / header).read_text(), flags=re.S)
+    for old, new in edits:
+        assert any(old in text for text in headers.values()), old
+        headers = {header: text.replace(old, new) for header, text in headers.items()}
+    folder = BUILD / "kgsl-source" / name
+    with locked(folder):
+        _lay_out(folder, headers)
+    return folder
+
+
+def typed(kernel: Kernel, source: Path, *arguments: str, name: str = "typed") -> Path:
+    """As built with KGSL_SRC=source. Only one file sees that, so all sources share a folder."""
+    module = BUILD / kernel.name / f"{name}-{source.name}" / "adreno_tsync.ko"
+    with locked(BUILD / kernel.name / f"{name}-in-use"):
+        folder = build(kernel, name, product_sources(), f"KGSL_SRC={source}", *arguments)
+        module.parent.mkdir(exist_ok=True)
+        shutil.copyfile(folder / module.name, module.with_suffix(".new"))
+        module.with_suffix(".new").replace(module)
+    return module
 
 
 def simulator(kernel: Kernel, scheduler: str) -> Path:

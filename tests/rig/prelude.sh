@@ -24,12 +24,21 @@ load_kgsl() {
 	done
 }
 
+# load_tsync [PARAMETER=VALUE...]. A guest of the typed route has a module for each scheduler's
+# headers: this takes the one for the KGSL that is loaded, or else the Quest 3's.
 load_tsync() {
-	insmod /adreno_tsync.ko "$@"
+	local events=/tracing/events/kgsl module=/adreno_tsync_hardware.ko
+	[ ! -e $events ] || [ -e $events/gmu_ao_sync ] || module=/adreno_tsync_software.ko
+	[ -e $module ] || module=/adreno_tsync.ko
+	insmod $module "$@"
 }
 
 save_truth() {
 	cat /proc/kgsl_sim_truth >"${1:-truth.csv}"
+}
+
+save_reads() {
+	cat /proc/kgsl_sim_reads >"${1:-reads.csv}"
 }
 
 # Every sysfs file of the module, as NAME:VALUE lines

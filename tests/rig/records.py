@@ -10,16 +10,18 @@ from types import SimpleNamespace as Row
 from typing import Iterable, Mapping, Sequence
 
 QUALITIES = ("unlocked disjoint clamped replayed faulted never_retired no_gpu_time implausible "
-             "no_submit skipped detached unreliable events_lost cut_short").split()
+             "no_submit skipped detached unreliable events_lost cut_short retire_lost "
+             "few_samples far_sample samples_disagree late_retire rate_unknown "
+             "ticks_doubted near_suspend").split()
 RECORD = struct.Struct("<HHIQQ152s")
 BODIES = {
     1: ("batch", "<11QqIIiiIiiIII16s",
         "queued_ns ready_ns submit_ns ring_ns start_ns end_ns gmu_retire_ns retired_ns active_ns "
         "start_ticks end_ticks boot_offset_ns ctx timestamp prio rb flags pid tid epoch error_ns "
         "quality thread"),
-    2: ("clock", "<3Q2q7Ii6I",
+    2: ("clock", "<3Q2q7Ii7I",
         "sample_ns anchor_ticks anchor_ns step_ns boot_offset_ns mult shift width epoch error_ns "
-        "error_ppb nominal_hz rate_ppb period_ms spread_ns state reason cause source"),
+        "error_ppb nominal_hz rate_ppb period_ms spread_ns state reason cause source bracket_ns"),
     3: ("lost", "<4QIi", "from_ns to_ns events batches where cpu"),
 }
 TRACE_LINE = re.compile(r"\s*(.*?)-(\d+)\s+(?:\(.*?\)\s+)?\[\d+\]\s+(?:\S+\s+)?"

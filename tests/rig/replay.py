@@ -63,3 +63,10 @@ def read(trace: Path) -> list[Row]:
 
 def script(events: list[Row]) -> bytes:
     return b"".join(step(event, event.ns - events[0].ns) for event in events)
+
+
+def slip_ns(events: list[Row], fired: Path) -> int:
+    """The most by which the time between two events changed. fired is what stamp=1 printed."""
+    offsets = [int(ns) - int(event.ns)
+               for ns, event in zip(fired.read_text().split(), events, strict=True)]
+    return max(offsets) - min(offsets)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Every discontinuity of the counter, as guest scripts for both the tests and the benchmark."""
+"""Discontinuities and awkward but healthy devices, as guest scripts for tests and benchmark."""
 
 from dataclasses import dataclass
 
@@ -60,7 +60,7 @@ SCENARIOS = {
     "step-back-in-flight": _mishap(f"gen8 first_ticks={10**9}", STEP, -40_000, all_placed=False),
     "zero-start": _mishap("quest2", ZERO_START, all_placed=False),
     "stale-start": _mishap(f"quest2 first_ticks={10**9}", STALE_START, all_placed=False),
-    "lost-sync": _mishap("quest3", LOSE_SYNC),
+    "lost-sync": _mishap("quest2", LOSE_SYNC),
     "lost-submit": _mishap("quest3", LOSE_SUBMIT),
     "no-sync-events": Scenario("quest3 no_sync=1"),
     "hours-idle": Scenario("gen8", "ms=1500 awake_min_ms=600 awake_max_ms=600 sleep_ms=7200000"),
@@ -72,4 +72,35 @@ SCENARIOS = {
     "ftrace-before": Scenario("quest2", before_module=KGSL_EVENTS),
     "ftrace-after": Scenario("quest2", before_load=KGSL_EVENTS),
     "ftrace-mid-run": Scenario("quest2", before_load=f"(sleep 1.5; {KGSL_EVENTS}) &"),
+}
+
+STEADY = "ms=6000"
+CORES = "slow_floor_ns=10000 cold_ns=30000"
+BLINK = f"ms=60000 period_ms=500 burst_max=3 batch_us=2000 {CORES}"
+COMPUTE_2_S = f"ms=25000 period_ms=2500 batch_us=2000000 {CORES}"
+COMPUTE_8_S = f"ms=50000 period_ms=8500 batch_us=8000000 {CORES}"
+DEEP = "ms=4500 period_ms=900 burst_min=200 burst_max=200 batch_us=4000"
+
+# Each with its kind in promise.MEDIAN_BOUND_NS
+HEALTHY = {
+    "fast-core": ("sync", Scenario("quest2 skew_ns=-2000", STEADY)),
+    "slow-core": ("sync", Scenario("quest2 skew_ns=2000", f"{STEADY} floor_ns=10000")),
+    "30-hz": ("sync", Scenario("quest2", "ms=10000 period_ms=33 batch_us=8000")),
+    "cores": ("sync_cores", Scenario("quest3 skew_ns=2000", f"ms=12000 {CORES}")),
+    "no-sync": ("no_sync", Scenario("quest3 no_sync=1", STEADY)),
+    "no-sync-slow-core": ("no_sync", Scenario("quest2 no_sync=1 skew_ns=2000",
+                                              f"{STEADY} floor_ns=10000")),
+    "no-sync-cores": ("no_sync_cores", Scenario("quest2 no_sync=1", f"ms=12000 {CORES}")),
+    "animations": ("sync_cores", Scenario("quest2", f"{SLEEPY} {CORES}")),
+    "blink": ("sparse", Scenario("quest3 idle_ms=80", BLINK)),
+    "blink-no-gmu-sync": ("sparse", Scenario("quest3 idle_ms=80 no_gmu_sync=1", BLINK)),
+    "blink-no-sync": ("sparse", Scenario("quest2 no_sync=1", BLINK)),
+    "1-hz": ("sparse", Scenario("quest3", f"ms=100000 period_ms=1000 {CORES}")),
+    "compute-2-s": ("long", Scenario("quest2", COMPUTE_2_S)),
+    "compute-8-s": ("long", Scenario("gen8", COMPUTE_8_S)),
+    "deep": ("deep", Scenario("quest3 queue_limit=200", DEEP)),
+    "late-6-ms": ("sync", Scenario("quest3", f"{STEADY} retire_late_us=6000")),
+    "late-50-ms": ("sync", Scenario("gen8", f"{SLEEPY} retire_late_us=50000")),
+    "late-blink": ("sparse", Scenario("quest2", f"{BLINK} retire_late_us=20000")),
+    "coalesced": ("sync", Scenario("gen8 coalesce_us=50000", STEADY)),
 }

@@ -5,7 +5,8 @@ import os
 import subprocess
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from rig.host import JOBS, ROOT as ROOT, clean_environment, locked
+
 SHARED_DATA = ROOT.parent / "shared/data"
 # TSYNC_TOOL_DIR keeps the build apart from any other in this checkout.
 OUT = os.environ.get("TSYNC_TOOL_DIR", "build")
@@ -13,10 +14,10 @@ BUILD = ROOT / OUT
 
 
 def make(*arguments: str) -> None:
-    outer = {"MAKEFLAGS", "MFLAGS", "MAKELEVEL"}
-    subprocess.run(["make", "-s", f"-j{len(os.sched_getaffinity(0))}", *arguments], cwd=ROOT,
-                   env={name: value for name, value in os.environ.items() if name not in outer},
-                   stdout=subprocess.DEVNULL, check=True)
+    # pytest's workers share the build folder. The demo takes this lock too.
+    with locked(BUILD / "tools"):
+        subprocess.run(["make", "-s", JOBS, *arguments], cwd=ROOT, env=clean_environment(),
+                       stdout=subprocess.DEVNULL, check=True)
 
 
 def build_tool() -> Path:
@@ -26,6 +27,8 @@ def build_tool() -> Path:
 
 def build_big_trace() -> Path:
     program = BUILD / "big_trace"
-    subprocess.run(["cc", "-O2", "-o", program, Path(__file__).with_name("big_trace.c")],
-                   check=True)
-    return program
+    # Another worker may be running the old one, so it is replaced and never rewritten.
+    with locked(program):
+        subprocess.run(["cc", "-O2", "-o", f"{program}.new",
+                        Path(__file__).with_name("big_trace.c")], check=True)
+        return Path(f"{program}.new").replace(program)

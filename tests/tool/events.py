@@ -37,6 +37,7 @@ class Event:
     fields: dict[str, Value] = field(default_factory=dict)
     task: Task = KERNEL
     cpu: int = 0
+    text: str | None = None  # what follows the name in text, for an event that FORMATS lacks
 
 
 def queued(ns: int, ctx: int, timestamp: int, task: Task = APP, flags: int = 0,
@@ -109,6 +110,9 @@ FORMATS = {
         "dq_id={dispatch_queue}, submitted_to_rb={submitted_to_rb} "
         "retired_on_gmu={retired_on_gmu} active={active}",
     "adreno_cmdbatch_fault": "ctx={id} ts={timestamp} type=soft",
+    "adreno_drawctxt_switch": "rb level={rb_level} oldctx={oldctx} newctx={newctx}",
+    "module_free": "{name}",
+    "gmu_ao_sync": "ticks={ticks}",
     "kgsl_pwr_set_state": "d_name={device_name} state={state_name}",
     "kgsl_context_destroy": "d_name={device_name} ctx={id}",
     "kgsl_gpubusy": "d_name={device_name} busy={busy} elapsed={elapsed}",
@@ -142,16 +146,17 @@ def _bit_names(names: Mapping[int, str], bits: Value, empty: str) -> str:
 
 def text_line(event: Event, tgid: bool = True, flags: bool = True, decimals: int = 6) -> str:
     values, task = event.fields, event.task
-    body = FORMATS[event.name].format(
+    body = (event.text or FORMATS[event.name]).format(
         **values,
         flag_names=_bit_names(BATCH_FLAGS, values.get("flags", 0), "none"),
         quality_names=_bit_names(QUALITIES, values.get("quality", 0), "ok"),
         state_name=POWER_STATES.get(int(values.get("state", 0))),
         task_state=TASK_STATES[int(values.get("prev_state", 0))])
+    name = "tracing_mark_write" if event.name == "print" else event.name
     unit = 10 ** (9 - decimals)
     seconds, fraction = divmod((event.ns + unit // 2) // unit, 10**decimals)
     return (f"{task.comm:>16}-{task.tid:<7} {f'({task.pid:7}) ' if tgid else ''}[{event.cpu:03}] "
-            f"{'d..1. ' if flags else ''}{seconds:5}.{fraction:0{decimals}}: {event.name}: "
+            f"{'d..1. ' if flags else ''}{seconds:5}.{fraction:0{decimals}}: {name}: "
             f"{body}\n")
 
 

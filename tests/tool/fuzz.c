@@ -4,10 +4,14 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "convert/redact.h"
-#include "convert/table.h"
-#include "convert/timeline.h"
-#include "trace/capture.h"
+#include "formats/capture_file.h"
+#include "render/perfetto/writer.h"
+#include "render/redaction.h"
+#include "render/report/comparison_print.h"
+#include "render/report/html.h"
+#include "render/report/sections.h"
+#include "render/report/summary_json.h"
+#include "render/rows.h"
 #include "util/memory.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
@@ -35,16 +39,49 @@ static void mend_capture(u8 *data, size_t size)
 	}
 }
 
-static void write_everything(struct input *input)
+static void write_tables(struct input *input, const struct summary *summary, FILE *file, bool json)
 {
-	struct timeline_options options = { .cpu = true, .gpu = true };
-	FILE *nowhere = fopen("/dev/null", "w");
+	struct cell_table table = { .file = file, .json = json };
 	struct input_totals totals;
 
-	write_csv(input, nowhere, &totals);
-	write_json(input, nowhere, &totals);
-	write_timeline(input, nowhere, &options, &totals);
+	rows_begin(&table, input);
+	rows_of_batches(&table, input, &totals);
+	rows_of_series(&table, input, &totals);
+	rows_of_frames(&table, summary);
+	rows_end(&table, input, &totals);
+}
+
+static void write_reports(const struct summary *summary, FILE *file)
+{
+	struct comparison comparison;
+
+	text_report_write(file, summary);
+	html_write(file, summary);
+	summary_json_write(file, summary);
+	comparison_make(&comparison, summary, summary, 0);
+	comparison_write_text(file, &comparison);
+	comparison_write_json(file, &comparison);
+	comparison_free(&comparison);
+}
+
+static void write_everything(struct input *input)
+{
+	const struct summary_options wanted = { .listed = 5, .latency.listed = 5 };
+	FILE *nowhere = fopen("/dev/null", "w");
+	struct input_totals totals;
+	struct timeline timeline;
+	struct summary summary;
+
+	timeline_load(&timeline, input, &(struct timeline_request){ .for_plots = true });
+	summary_make(&summary, &timeline, &wanted);
+	write_reports(&summary, nowhere);
+	write_tables(input, &summary, nowhere, false);
+	write_tables(input, &summary, nowhere, true);
+	write_timeline(input, nowhere, &(struct timeline_options){ true, true, &summary, {} },
+		       &totals);
 	redact_write(input, nowhere, NULL, 0);
+	summary_free(&summary);
+	timeline_free(&timeline);
 	fclose(nowhere);
 }
 

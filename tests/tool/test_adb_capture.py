@@ -74,17 +74,97 @@ def test_one_command_gives_a_converted_trace_and_leaves_nothing_behind(host):
     assert host.files("device") == host.files("tmp") == []
 
 
-def test_config_has_the_shipped_configs_events_and_scheduling(host):
-    def asked(text):
-        return set(re.findall(r'(?:ftrace_events|name): "(.*)"', text))
+def asked(text, field="(?:ftrace_events|name)"):
+    return re.findall(rf'{field}: "(.*)"', text)
 
+
+def test_config_asks_for_what_the_shipped_configs_do(host):
     assert host.capture("-o", "gpu.csv")[0] == 0
     assert host.starts_ns("gpu.csv") == STARTS_NS
     assert host.text("device.cfg").startswith("duration_ms: 10000\n")
     shipped = "".join(path.read_text() for path in (ROOT / "tools/perfetto").glob("*.cfg"))
-    assert asked(host.text("device.cfg")) - asked(shipped) == {
-        "sched/sched_switch", "sched/sched_waking", "sched/sched_process_free"}
-    assert asked(shipped) <= asked(host.text("device.cfg"))
+    has_waking = any(os.access(f"/sys/kernel/{folder}/events/sched/sched_waking/enable", os.W_OK)
+                     for folder in ("tracing", "debug/tracing"))
+    assert set(asked(host.text("device.cfg"))) == set(asked(shipped)) | (
+        set() if has_waking else {"sched/sched_wakeup"})
+
+
+def test_apps_and_the_render_stages_on_offer_are_asked_for(host):
+    (host.folder / "device.offers").write_text(
+        "linux.ftrace            perfetto.traced_probes (1)\n"
+        "gpu.renderstages.oculus    com.example.game (4)\n"
+        '    name: "gpu.renderstages"\r\n'
+        "gpu.renderstages.oculus    com.example.shell (5)\n")
+    assert host.capture("--app", "com.example.game", "--app", "b", "-o", "gpu.csv")[0] == 0
+    config = host.text("device.cfg")
+    assert asked(config, "atrace_apps") == ["com.example.game", "b"]
+    assert [name for name in asked(config) if "stages" in name] == [
+        "gpu.renderstages.oculus", "gpu.renderstages"]
+
+    assert host.capture("--gpu-only", "-o", "gpu.csv")[0] == 0
+    assert not re.search("sched_switch|atrace", host.text("device.cfg"))
+
+
+THEIRS = """\ufeff# buffers { duration_ms: 1
+buffers: { size_kb: 1024 } buffers { size_kb: 2048 fill_policy: DISCARD }
+data_sources { config { name: "linux.process_stats" target_buffer: 1 } }
+data_sources: { config { name: "linux.ftrace"
+    ftrace_config: { ftrace_events: "irq/*" atrace_apps: "a } # \\" b" } } }
+duration_ms: 1500, write_into_file: false  # no line end""".replace("\n", "\r\n")
+
+
+@pytest.mark.parametrize("arguments, duration_ms", [([], "1500"), (["-t", "3"], "3000")])
+def test_a_config_of_the_users_is_merged_with_ours(host, arguments, duration_ms):
+    (host.folder / "my.cfg").write_text(THEIRS)
+    assert host.capture("--config", "my.cfg", *arguments, "-o", "gpu.csv")[0] == 0
+    config = re.sub(r"(?m)(^| )# [^\\\n]*$", "", host.text("device.cfg"))
+    assert re.findall(r"duration_ms: (\d+)", config) == [duration_ms]
+    assert re.findall(r"write_into_file: (\w+)", config) == ["false"]
+    assert re.findall(r"size_kb: (\d+)", config) == ["1024", "2048", "65536"]
+    assert config.count("ftrace_config") == config.count("linux.process_stats") == 1
+    assert re.search(r'(?s)ftrace_config: {.*"kgsl/adreno_cmdbatch_retired".*"irq/\*"', config)
+    assert re.search(r'"android.gpu.memory"\s+target_buffer: 2\n', config)
+
+
+def test_a_config_with_triggers_keeps_its_own_timing(host):
+    (host.folder / "my.cfg").write_text("trigger_config { trigger_timeout_ms: 5000 }")
+    assert host.capture("--config", "my.cfg", "-o", "gpu.csv")[0] == 0
+    assert not re.search("duration_ms|write_into_file", host.text("device.cfg"))
+    assert "kgsl/adreno_cmdbatch_retired" in asked(host.text("device.cfg"))
+
+
+@pytest.mark.parametrize("content, cause", [
+    (b"buffers {\n size_kb: 1\n", "my.cfg ends inside a '{'"),
+    (b"buffers { }\n}", "my.cfg:2: a field and its value were expected"),
+    (b'{"duration_ms": 5}', "my.cfg:1: a field"),
+    (b"\n\x06\x08\x80\x00", "not a Perfetto config in UTF-8 text"),
+    (None, "cannot read my.cfg: No such file"),
+])
+def test_a_bad_config_is_refused_before_the_device_is_touched(host, content, cause):
+    if content:
+        (host.folder / "my.cfg").write_bytes(content)
+    status, messages = host.capture("--config", "my.cfg", "-o", "gpu.csv")
+    assert status == 1 and cause in messages
+    assert not (host.folder / "device.log").exists()
+
+
+STARTED, ENDED = wire.started(10**8), wire.ended(2 * 10**9)
+
+
+@pytest.mark.parametrize("fault, trace, whole, left_on_device", [
+    ("dropped", STARTED + TRACE, False, 1),
+    ("dropped", TRACE, False, 1),
+    ("dropped", STARTED + TRACE + ENDED, True, 0),
+    ("", STARTED + TRACE, False, 0),
+    ("", TRACE + TRACE[:9], False, 0),
+    ("chatty", STARTED + TRACE + ENDED, True, 0),
+], ids=["dropped", "old_dropped", "dropped_at_the_end", "daemon_died", "disk_full", "chatty"])
+def test_a_trace_is_judged_by_its_own_end(host, fault, trace, whole, left_on_device):
+    (host.folder / "device.pftrace").write_bytes(trace)
+    status, messages = host.capture("-o", "gpu.csv", FAULT=fault)
+    assert (status, "the trace was cut short" in messages) == (not whole, not whole), messages
+    assert host.starts_ns("gpu.csv") == STARTS_NS
+    assert len(host.files("device")) == left_on_device
 
 
 def test_ctrl_c_ends_the_trace_early_and_keeps_it(host):
@@ -103,7 +183,7 @@ def test_second_ctrl_c_gives_up_and_leaves_no_adb_running(host, fault):
     status, messages = host.finish(process)
     assert status == 1 and "interrupted; the device may still hold /data/misc/" in messages
     assert not (host.folder / "gpu.csv").exists() and host.files("tmp") == []
-    assert not Path("/proc", host.text("device.pid").strip()).exists()
+    assert not [pid for pid in host.text("device.pids").split() if Path("/proc", pid).exists()]
 
 
 @pytest.mark.parametrize("arguments, variables, causes, left_on_device", [
@@ -111,7 +191,7 @@ def test_second_ctrl_c_gives_up_and_leaves_no_adb_running(host, fault):
     ([], {"ADB": "/absent/adb"}, ["cannot run /absent/adb", "platform tools"], 0),
     ([], {"FAULT": "absent"}, ["the device has no perfetto"], 0),
     ([], {"FAULT": "no_daemon"}, ["?[31mCould not connect", "persist.traced.enable"], 0),
-    ([], {"FAULT": "unplugged"}, ["may still hold a trace", "status 255"], 0),
+    ([], {"FAULT": "unplugged"}, ["connection to the device dropped", "still on the device"], 1),
     ([], {"FAULT": "pull"}, ["Permission denied", "still on the device as /data/misc/"], 1),
 ], ids=["no_device", "no_adb", "no_perfetto", "no_daemon", "unplugged", "pull_fails"])
 def test_failure_names_its_cause_and_keeps_the_old_output(host, arguments, variables, causes,

@@ -101,7 +101,7 @@ def test_a_loss_with_no_time_is_marked_beside_a_batch(tool, offset, start_ns):
 @pytest.mark.parametrize("data, message", [
     (CAPTURE[:8] + b"\2" + CAPTURE[9:], "version 2"),
     (CAPTURE.replace(b"\n", b"\r\n"), "line ends were altered"),
-    (CAPTURE + CAPTURE, "more after"), (CAPTURE[:20], "inside its header"),
+    (CAPTURE + CAPTURE, "a second capture begins here"), (CAPTURE[:20], "inside its header"),
     (CAPTURE[:40] + b"?" + CAPTURE[41:], "byte 24: a record is damaged")],
     ids=["newer", "through a terminal", "joined", "no header", "damaged"])
 def test_refusals(tool, data, message):

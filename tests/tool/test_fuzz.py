@@ -5,6 +5,7 @@ FUZZ_RUNS makes it as long as you like.
 """
 
 import gzip
+import io
 import os
 import re
 import subprocess
@@ -14,9 +15,13 @@ from pathlib import Path
 import pytest
 import zstandard
 
+from scenes.truth import simulate
+from scenes.world import GROUPS, Plant, draw
+
 from . import events as ev
 from .build import BUILD, OUT, make
 from .samples import busy_system, module_records, steady
+from .test_hitches import with_frame_timeline
 from .test_redact import stage
 from .test_timeline import in_a_raw_ftrace_clock, plugin_text, with_the_apps_own_tracks
 from .trace_dat import as_trace_dat
@@ -26,12 +31,40 @@ RUNS = int(os.environ.get("FUZZ_RUNS", 600))
 FEW = steady(2) + busy_system()[-9:]
 COMPACT = packet(nest(1, put(1, 0), nest(4, put(5, "a"), *(put(n, b"\1\0") for n in range(1, 12)))))
 
+
+def in_bundle(*fields, cpu=0):
+    return as_perfetto(steady(1)) + packet(nest(1, put(1, cpu), *fields))
+
+
+def described(number):
+    return nest(11, put(1, 70000), nest(2, put(1, "gmu_ao_sync"),
+                                        nest(2, put(1, "ticks"), put(3, number))))
+
+
+# Each is just past the end of one of the reader's tables. Mutation alone seldom gets there.
+PAST_THE_END = [
+    in_bundle(described(64)), in_bundle(cpu=4096), in_bundle(put(12, 1)),
+    in_bundle(nest(2, put(1, 1), nest(4, put(64, 1)))), in_bundle(nest(2, put(1, 1), nest(1024))),
+    *(in_bundle(nest(4, put(column, b"\1"))) for column in range(12, 16)),
+    in_bundle(nest(4, put(5, "a"), *(put(n, b"\1") for n in (1, 2, 3, 4, 6)))),
+    as_perfetto(steady(1)) + packet(nest(34, put(1, 1), nest(2, put(1, 4096))))]
+
+
+def stutter():
+    text = io.StringIO()
+    simulate(draw(5, frames=16, batches=1, recorded=frozenset(GROUPS), bystanders=frozenset(),
+                  plants=(Plant("cpu_busy", 8, 1, 60_000_000, 1),
+                          Plant("fence", 12, 1, 60_000_000, 0))), text)
+    return text.getvalue().encode()
+
+
 SEEDS = {
+    "hitches": [stutter(), with_frame_timeline(12, late=[8])],
     "text": [ev.as_text(FEW) + b"CPU:1 [LOST 3 EVENTS]\n", ev.as_text(module_records(2)),
              plugin_text()[-1500:], ev.as_text(steady(1)).decode().encode("utf-16"),
              b"USER PID TID CMD\nroot 1 2 a\n" + ev.as_text(steady(1)),
              b"TRACE:\n" + zlib.compress(ev.as_text(FEW))],
-    "perfetto": [*(as_perfetto(FEW, encoding) for encoding in ENCODINGS),
+    "perfetto": [*PAST_THE_END, *(as_perfetto(FEW, encoding) for encoding in ENCODINGS),
                  as_perfetto(module_records(2)) + stage(ev.APP, "Sky") + COMPACT,
                  in_a_raw_ftrace_clock()[0], with_the_apps_own_tracks()[0],
                  gzip.compress(as_perfetto(FEW), mtime=0),

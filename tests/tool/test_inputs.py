@@ -288,7 +288,8 @@ def lossy(form):
         return (b"".join(bundles(events[:43])) + bundle([retire], extra=put(3, 1))
                 + b"".join(bundles(events[44:])))
     line = ev.text_line(retire).encode()
-    return ev.as_text(events).replace(line, form.encode() + b"\n" + line)
+    # As from trace_pipe, there is no header to say how many events were kept.
+    return ev.as_text(events)[len(ev.HEADER):].replace(line, form.encode() + b"\n" + line)
 
 
 @pytest.mark.parametrize("form, count", [
@@ -407,15 +408,22 @@ BAD_INPUTS = {
     "bzip2": (bz2.compress(TEXT), "with bzip2"),
     "gzip twice": (gzip.compress(gzip.compress(TEXT)), "compressed twice"),
     "our own table": (b"ctx,timestamp,prio\n1,2,3\n", "converted table"),
-    "JSON": (b'{"traceEvents": []}', "is JSON"),
+    "JSON": (b'{"version": 1}', "is JSON"),
+    "Chrome's JSON": (json.dumps({"traceEvents": [], "systemTraceEvents": TEXT.decode()},
+                                 indent=1).encode(), "Chrome's JSON"),
+    "atrace through a terminal": ((b"TRACE:\n" + zlib.compress(TEXT)).replace(b"\n", b"\r\n"),
+                                  "'adb shell'"),
+    "drm/msm": (b"  render-4310 [004] ..... 100.000000: msm_gpu_submit_flush: id=0 pid=4300\n",
+                "upstream drm/msm driver"),
     "unmarked UTF-16": (TEXT.decode().encode("utf-16-le"), "no byte order mark"),
     "Perfetto through a terminal": (PERFETTO.replace(b"\n", b"\r\n"), "line ends were altered"),
     "Perfetto through PowerShell": (PERFETTO.decode("cp437").encode("utf-16"), "PowerShell"),
     "capture through PowerShell": (CAPTURE.decode("cp437").encode("utf-16"), "PowerShell"),
     "capture after messages": (b"adreno-tsync: hello\n" + CAPTURE, "other output before"),
     "no GPU events": (b"".join(line for line in LINES if b"sched" in line), "no GPU batches"),
-    "events refused": (FIRST + packet(nest(34, put(7, "kgsl/adreno_cmdbatch_sync"))),
-                       "could not enable kgsl/adreno_cmdbatch_sync"),
+    "events refused": (FIRST + packet(nest(34, put(7, "kgsl/adreno_cmdbatch_retired"),
+                                           put(6, "adreno_tsync/adreno_tsync_cmdbatch"))),
+                       "could not enable kgsl/adreno_cmdbatch_retired"),
     "bad number": (TEXT.replace(b" start=", b" start=x", 1), r"line 16: .*'start=x\d+'"),
     "huge number": (TEXT.replace(b" ticks=", b" ticks=99999999999", 1), "line 12: .*bad value"),
     "huge id": (TEXT.replace(b"ctx=7", b"ctx=4294967303", 1), "line 11: .*bad value"),

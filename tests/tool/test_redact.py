@@ -100,3 +100,22 @@ def test_an_unknown_process_is_an_error(tool, tmp_path):
     assert result.status == 1
     assert "no process 'nobody'" in result.messages
     assert not list(tmp_path.iterdir())
+
+
+NO_TGID = ev.as_text(busy_system(), tgid=False)
+
+
+@pytest.mark.parametrize("keep, threads", [
+    (["RenderThread"], {"RenderThread"}), ([str(ev.APP.tid)], {"RenderThread"}),
+    (["ctx:7"], {"RenderThread"}), ([], set())])
+def test_with_no_tgid_a_thread_a_context_or_nothing_is_kept(tool, keep, threads):
+    output = redact(tool, NO_TGID, *keep)
+    rows = convert(tool, output).rows
+    assert b"ecret" not in output and len(rows) == 16
+    assert {row["thread"] for row in rows if not row["thread"].startswith("cpu-")} == threads
+
+
+def test_a_context_with_two_owners_cannot_be_kept(tool):
+    data = ev.as_text(steady(5) + steady(5, task=OTHER, first_ns=T0 + 100 * MS), tgid=False)
+    result = run(tool, "redact", "-", "-k", "ctx:7", "-o", "-", data=data)
+    assert result.status == 1 and "more than one owner" in result.messages

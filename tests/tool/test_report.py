@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """The verdict, the totals and the command line. Expected figures are worked out by hand."""
 
+import json
 import os
 import re
 import signal
@@ -32,7 +33,9 @@ def test_healthy_trace_is_trusted(report):
 
 
 @pytest.mark.parametrize("event, verdict, reason", [
-    (GAME.prompt(3, 20, 24, quality="unlocked"), "incomplete", "1 unlocked: too few"),
+    (GAME.prompt(3, 20, 24, quality="unlocked"), "incomplete", "1 unlocked: the error bound is"),
+    (GAME.prompt(3, 20, 24, quality="unlocked|far_sample"), "incomplete",
+     "1 far_sample: the clocks may have drifted"),
     (GAME.batch(3, 20, 20, 20, None, None, quality="disjoint|no_gpu_time"), "incomplete",
      "1 disjoint: the counter stepped"),
     (GAME.batch(3, 20, 20, 20, None, None, quality="no_gpu_time"), "incomplete",
@@ -96,14 +99,36 @@ def test_percentiles_are_by_nearest_rank(report):
         "1.000", "1.800", "1.980", "10.000", "18.000", "19.800", "11.010", "18.210", "19.830"]
 
 
-def test_doubtful_and_untimed_batches_enter_no_figure(report):
-    result = report([GAME.prompt(1, 0, 4), GAME.prompt(2, 10, 100, quality="unlocked"),
+def test_a_doubtful_batch_has_a_duration_but_no_wait(report):
+    result = report([GAME.prompt(1, 0, 4), GAME.batch(2, 5, 5, 5, 10, 100, quality="unlocked"),
                      BROWSER.batch(1, 20, 20, 20, None, None, quality="no_gpu_time")])
-    assert result.says("Timed: 1 of 3 batches. - Left out of every figure: 1 doubtful, 1 untimed.")
-    assert result.rows("GPU time")["ctx 5 game"] == ["1", "1", "0", "4.000", "4.0", "0.000"]
+    assert result.says("but 2 batches have no usable time") and result.says("Timed: 1 of 3")
+    assert result.rows("GPU time")["ctx 5 game"] == ["1", "1", "0", "94.000", "94.0", "0.000"]
     assert result.rows("GPU time")["ctx 7 browser"] == ["0", "0", "1", "-", "-", "-"]
-    assert result.rows("Per batch")["ctx 5 game"][:3] == ["4.000"] * 3
+    assert result.rows("Per batch")["ctx 5 game"][3:] == ["0.000"] * 3 + ["4.000"] * 3
     assert "ctx 7 browser" not in result.rows("Per batch")
+
+
+def test_a_batch_with_several_flags_is_listed_once(report):
+    flags = "never_retired|no_gpu_time|detached"
+    result = report([*HEALTHY, *(GAME.batch(n, n, n, n, None, None, quality=flags)
+                                 for n in range(3, 7))])
+    assert re.findall(r"^  - (\d+) (\w+):", result.text, re.M) == [("4", "detached")]
+
+
+def test_json_has_the_figures_of_the_text(tool, tmp_path):
+    trace = write_trace(tmp_path / "trace.txt", [
+        *HEALTHY, GAME.prompt(3, 20, 25, quality="unlocked"),
+        replace(BROWSER, thread='"\\\x1b').batch(1, 20, 20, 20, None, None, quality="no_gpu_time")])
+    text = run_report(tool, trace, "--json", tmp_path / "out.json")
+    summary = json.loads((tmp_path / "out.json").read_text())
+    assert (summary["version"], summary["verdict"], summary["refresh_hz"]) == (1, text.verdict,
+                                                                               None)
+    assert summary["batches"] == dict(total=4, timed=2, doubtful=1, untimed=1, skipped=0)
+    assert [[context[key] for key in ("ctx", "pid", "process", "gpu_ns", "frames", "hitches")]
+            for context in summary["contexts"]] == [
+        [5, 100, "game", 13_000_000, 0, []], [7, 300, '"\\?', None, 0, []]]
+    assert json.loads(run_report(tool, trace, "--json", "-").text) == summary
 
 
 def test_preemption_is_inferred_where_kgsl_gives_no_active_time(report):
@@ -135,7 +160,7 @@ def test_real_adreno_840_trace(tool, shared_data):
     timed, doubtful, untimed, gpu_ms = result.rows("GPU time")["unknown process"][:4]
     assert (result.verdict, timed, doubtful, untimed) == ("trusted", "60", "0", "0")
     assert float(gpu_ms) == pytest.approx(active_ms, rel=1e-4)
-    assert result.rows("Frames at")["unknown process ctx 45 *"][:4] == ["pause", "59", "0", "0"]
+    assert result.rows("Latency of")["unknown process ctx 45 *"][::5] == ["59", "0"]
 
 
 def test_real_trace_without_ticks_gets_no_figures(tool, shared_data):
@@ -156,8 +181,8 @@ def test_standard_input(tool, tmp_path):
     (["a", "b"], "name one trace"),
     (["a", "--hz", "0"], "--hz takes a number from 1 to 1000"),
     (["a", "--hz", "nan"], "--hz takes a number"),
-    (["a", "--late", "3"], "--late needs --hz"),
-    (["a", "--frame-gap", "1"], "--frame-gap needs --hz"),
+    (["a", "--range", "1..2", "--to", "3"], "either --range, or --from and --to"),
+    (["a", "--json", "-", "--html", "-"], "cannot both write"),
     (["a", "--hz", "90", "--late", "-1"], "--late takes a whole number"),
     (["a", "--html", "a"], "is also the input"),
 ])

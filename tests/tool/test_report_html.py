@@ -10,7 +10,13 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.action_chains import ActionChains
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
+from selenium.webdriver.common.actions.pointer_input import PointerInput
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
+
+from scenes.truth import simulate
+from scenes.world import GROUPS, Plant, draw
 
 from .report_input import BROWSER, COMPOSITOR, EOF, GAME, clock, run_report, write_trace
 
@@ -41,10 +47,10 @@ def settle(browser):
 
 @pytest.fixture
 def show(tool, tmp_path, browser):
-    def open_page(trace):
+    def open_page(trace, options=("--hz", "100")):
         if isinstance(trace, list):
             trace = write_trace(tmp_path / "trace.txt", trace)
-        result = run_report(tool, trace, "--hz", "100", "--html", tmp_path / "page.html")
+        result = run_report(tool, trace, *options, "--html", tmp_path / "page.html")
         browser.get((tmp_path / "page.html").as_uri())
         settle(browser)
         return result
@@ -53,13 +59,27 @@ def show(tool, tmp_path, browser):
     assert [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"] == []
 
 
-def tip_at(browser, ms):
-    canvas = browser.find_element(By.ID, "timeline")
-    x = browser.execute_script("return xOf(arguments[0])", ms * 1e6)
-    ActionChains(browser, duration=0).move_to_element_with_offset(
-        canvas, x - canvas.size["width"] / 2, GAME_ROW_Y - canvas.size["height"] / 2).perform()
+def text_of(browser, name):
     settle(browser)
-    return browser.find_element(By.ID, "tip").text
+    return browser.find_element(By.ID, name).text
+
+
+def press(browser, keys, name="range"):
+    ActionChains(browser).send_keys(keys).perform()
+    return text_of(browser, name)
+
+
+def spot(browser, ms):
+    """That moment in the first row, as an element and an offset from its middle"""
+    canvas = browser.find_element(By.ID, "timeline")
+    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", canvas)
+    x = browser.execute_script("return xOf(arguments[0])", ms * 1e6)
+    return canvas, x - canvas.size["width"] / 2, GAME_ROW_Y - canvas.size["height"] / 2
+
+
+def tip_at(browser, ms):
+    ActionChains(browser, duration=0).move_to_element_with_offset(*spot(browser, ms)).perform()
+    return text_of(browser, "tip")
 
 
 def colors_at(browser, canvas, ms, top, height):
@@ -89,7 +109,7 @@ def test_timeline_draws_each_kind_of_batch_in_its_place(show, browser):
     show(SCENE)
     assert colors_at(browser, "timeline", 7, 10, 18) == {"active"}
     assert colors_at(browser, "timeline", 25, 0, 38) == set()
-    assert colors_at(browser, "timeline", 51, 0, 28) == {"active", "bad"}
+    assert colors_at(browser, "timeline", 51, 0, 28) == {"active", "latency"}
     assert colors_at(browser, "timeline", 45.5, 10, 18) == {"preempted"}
     assert colors_at(browser, "timeline", 75, 10, 18) == {"warn"}
     assert "active" not in colors_at(browser, "timeline", 90, 0, 38)
@@ -100,7 +120,7 @@ def test_tips_give_the_record(show, browser):
     assert tip_at(browser, 50).splitlines() == [
         "game (pid 100), ctx 5 game", "Batch 2", "Started at 100.042000 s ± 2 µs",
         "Start to end: 12 ms", "Active: 11 ms", "Queued to start: 2 ms", "Ring wait: 1 ms",
-        "Quality: ok"]
+        "Since the batch before ended: 34 ms", "Quality: ok"]
     assert "Doubtful" in tip_at(browser, 75)
     assert "GPU time is unknown" in tip_at(browser, 90) and "Start" not in tip_at(browser, 90)
     assert tip_at(browser, 25) == ""
@@ -182,3 +202,155 @@ def test_page_on_standard_output_replaces_the_text(tool, tmp_path):
         [tool, "report", write_trace(tmp_path / "trace.txt", SCENE), "--html", "-"], text=True)
     assert page.startswith("<!DOCTYPE html>") and page.endswith("</html>\n")
     assert page.count("Verdict: incomplete") == 1
+
+
+@pytest.fixture
+def story(show, tmp_path):
+    """A game that a cap slows down, with everything recorded"""
+    world = draw(3, frames=120, hz=90, interval=1, pacing="xr", compositor=True, tgid=True,
+                 bystanders=frozenset(), recorded=frozenset(GROUPS), frequency_events="pwrlevel",
+                 plants=(Plant("thermal", 60, 6, 15_000_000, 0),))
+    with (tmp_path / "story.txt").open("w") as file:
+        truth = simulate(world, file)
+    show(tmp_path / "story.txt", ())
+    return truth
+
+
+def ms_on_page(browser, ns):
+    return (ns - browser.execute_script("return data.origin")) / 1e6
+
+
+def test_page_opens_with_the_answer_and_ends_with_the_clock(story, browser):
+    parts = [element.text.split()[0] if element.text else element.get_attribute("id")
+             for element in browser.find_elements(By.CSS_SELECTOR, "h2, #frames, #clock")]
+    assert parts[:6] == ["Verdict:", "GPU", "Frames", "frames", "Hitches", "Timeline"]
+    assert parts[-2:] == ["Clock", "clock"]
+    assert "the GPU was capped at" in browser.find_element(By.CLASS_NAME, "hitch").text
+    assert browser.title == "story.txt" and "/story" not in browser.page_source
+
+
+def test_timeline_has_hitches_vsync_frequency_and_markers(story, browser):
+    hitch = story.hitches[0]
+    during = ms_on_page(browser, hitch.end_ns - 1e6)
+    assert "bad" in colors_at(browser, "timeline", during, 0, 5)
+    assert {"active", "warn"} <= colors_at(browser, "system", during, 18, 40)
+    assert browser.execute_script("return vsync.time.length") > 115
+    assert "xrEndFrame" in browser.execute_script("return data.markerNames")
+    assert "dispatch" in colors_at(browser, "timeline", during, 80, 80)
+
+
+def test_show_marks_the_frame_and_back_returns(story, browser):
+    before, button = text_of(browser, "range"), browser.find_element(By.CSS_SELECTOR,
+                                                                     ".hitch button")
+    middle = (int(button.get_attribute("data-from")) + int(button.get_attribute("data-to"))) / 2
+
+    def tinted():
+        return browser.execute_script("""return byId("axis").nextElementSibling.getContext("2d")
+            .getImageData(xOf(arguments[0]) + 2, 1, 3, 1).data.filter(v => v).length""", middle) > 8
+
+    button.click()
+    assert text_of(browser, "range") != before and tinted()
+    browser.find_element(By.ID, "back").click()
+    assert text_of(browser, "range") == before and not tinted()
+    assert browser.switch_to.active_element == button
+
+
+def test_click_on_the_frame_plot_shows_that_frame(story, browser):
+    plot = browser.find_element(By.ID, "frames")
+    end, x = browser.execute_script("""const { end, missed } = rows[0].frames;
+        const at = end[missed.findIndex(count => count)];
+        return [at, frameX(at)]""")
+    ActionChains(browser, duration=0).move_to_element_with_offset(
+        plot, x - plot.size["width"] / 2, 0).click().perform()
+    assert browser.execute_script("return marks.frame.to") == end
+
+
+def test_tip_follows_a_keyboard_pan(show, browser):
+    show(SCENE)
+    press(browser, "ww")
+    assert "Batch 2" in tip_at(browser, 53)
+    assert press(browser, "dd", "tip") == ""
+
+
+@pytest.mark.parametrize("letter, others", [
+    ("w", "W+="), ("s", "S-"), ("a", "A" + Keys.ARROW_LEFT), ("d", "D" + Keys.ARROW_RIGHT)])
+def test_arrows_signs_and_capitals_do_as_the_letters(show, browser, letter, others):
+    show(SCENE)
+    ranges = set()
+    for key in letter + others:
+        browser.find_element(By.ID, "zoom-all").click()
+        before = press(browser, "www")
+        ranges.add(press(browser, key))
+    assert len(ranges) == 1 and before not in ranges
+
+
+def test_record_by_keyboard(show, browser):
+    show(SCENE)
+    assert "Batch 1" in press(browser, "n", "record")
+    assert "Batch 2" in press(browser, "N", "record")
+    assert "compositor" in press(browser, Keys.ARROW_DOWN + Keys.ARROW_DOWN + Keys.ARROW_UP,
+                                 "record")
+    assert press(browser, Keys.ESCAPE, "record") == ""
+
+
+def test_record_by_touch(show, browser):
+    show(SCENE)
+    finger = ActionBuilder(browser, mouse=PointerInput("touch", "finger"))
+    finger.pointer_action.move_to(*spot(browser, 50)).pointer_down().pointer_up()
+    finger.perform()
+    assert "Batch 2" in text_of(browser, "record")
+
+
+def test_a_gap_can_be_measured(show, browser):
+    show(SCENE)
+    browser.find_element(By.ID, "measure").click()
+    ActionChains(browser, duration=0).move_to_element_with_offset(*spot(browser, 8)).click_and_hold(
+        ).move_to_element_with_offset(*spot(browser, 42)).release().perform()
+    assert float(text_of(browser, "measured").removesuffix(" ms")) == pytest.approx(34, abs=0.2)
+    assert text_of(browser, "range") == "100.000000 s to 100.100000 s"
+
+
+def test_hidden_rows_are_hinted_at(show, browser):
+    show([replace(BROWSER, ctx=n).prompt(1, n, n + 0.5) for n in range(30)])
+    assert text_of(browser, "more") == "Rows 1 to 12 of 30. Scroll for more."
+    show(SCENE)
+    assert text_of(browser, "more") == ""
+
+
+def test_print_keeps_columns_legends_and_bars(show, browser):
+    show([*SCENE, replace(GAME, pid=4_000_000, thread="w" * 15).prompt(1, 0, 1)])
+    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
+    try:
+        # The width of A4, less the margins
+        cut, adjusts = browser.execute_script("""document.body.style.width = "700px";
+            return [[...document.querySelectorAll(".table")].filter(
+                        box => box.scrollWidth > box.clientWidth).length,
+                    [".bar span", ".legend .key"].map(one => getComputedStyle(
+                        document.querySelector(one)).webkitPrintColorAdjust)]""")
+    finally:
+        browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": ""})
+    assert (cut, adjusts) == (0, ["exact", "exact"])
+
+
+def test_no_clock_plot_without_ticks(show, browser):
+    show([GAME.batch(n, n, n, n, None, None, quality="no_gpu_time") for n in (1, 2)])
+    assert not browser.find_elements(By.ID, "clock")
+    assert "There is no clock plot" in browser.find_element(By.TAG_NAME, "body").text
+
+
+def test_no_axis_label_is_clipped(show, browser):
+    show(SCENE)
+    overruns = browser.execute_script("""const pen = byId("axis").getContext("2d"), overruns = [];
+        pen.fillText = (text, x) => overruns.push(x + pen.measureText(text).width - width);
+        for (let ms = 50; ms < 70; ms += 0.5) {
+            show(0, ms * 1e6);
+            draw();
+        }
+        return overruns;""")
+    assert overruns and max(overruns) <= 0
+
+
+def test_unknown_boot_offset_is_not_subtracted(show, browser):
+    show([clock(0, boot_offset_ns=-2**63),
+          GAME.prompt(1, 1.003, 2, start_ticks=1_019_200), GAME.prompt(2, 10, 11, epoch=2)])
+    assert browser.execute_script("return [...residuals.value]") == pytest.approx([3000], abs=1)

@@ -57,7 +57,7 @@ def test_counters(tool):
     assert counters["GPU frequency"] == [(T0 - MS, 545e6)]
     assert counters["GPU power state"] == [(T0 - 2 * MS, 3), (T0 + 170 * MS, 0)]
     assert counters["GPU busy"] == [(T0 + 90 * MS, 25)]
-    assert all(0 < value < 20 * US for _, value in counters["GPU time error bound"])
+    assert all(0 < value < 100 * US for _, value in counters["GPU time error bound"])
 
 
 def test_marks_for_epochs_faults_and_loss(tool):
@@ -81,8 +81,8 @@ def test_doubtful_batches_look_different_and_unknown_ones_are_not_slices(tool):
 
 
 @pytest.mark.parametrize("which, categories", [
-    ("cpu", {"gpu_queue", "gpu_wait"}), ("gpu", {"gpu"}),
-    ("both", {"gpu", "gpu_queue", "gpu_wait"})])
+    ("cpu", {"gpu_queue", "gpu_wait"}), ("gpu", {"gpu", "gpu_frame"}),
+    ("both", {"gpu", "gpu_frame", "gpu_queue", "gpu_wait"})])
 def test_choice_of_tracks(tool, which, categories):
     timeline = draw(tool, ev.as_text(busy_system()), "--tracks", which)
     assert {item.category for item in timeline.slices} == categories | {"gpu_mark"}
@@ -133,7 +133,7 @@ def test_the_original_packets_follow_ours_untouched(tool, wrap):
     ours = decode(output[:-len(original)])
     assert (len(ours.of("gpu")), ours.sched, ours.primary_clock) == (16, [], 0)
     assert convert(tool, output).rows == convert(tool, original).rows
-    assert "converted before" in convert(tool, output, "-f", "pftrace").messages
+    assert len(decode(pftrace(tool, output)).of("gpu")) == 16
 
 
 def across_a_suspend():
@@ -222,11 +222,12 @@ def test_module_text_in_an_unnamed_clock_is_aligned_with_a_warning(tool):
     assert decode(unnamed.output).counters["GPU power state"] == [(T0 + 30 * SECOND - 950 * US, 3)]
 
 
-def query(path, sql):
+def query(path, sql, *options):
     program = os.environ.get("TRACE_PROCESSOR")
     if not program:
         pytest.skip("TRACE_PROCESSOR names no trace_processor_shell")
-    done = subprocess.run([program, "-Q", sql, path], capture_output=True, text=True, check=True)
+    done = subprocess.run([program, *options, "-Q", sql, path], capture_output=True, text=True,
+                          check=True)
     return list(csv.reader(done.stdout.strip().splitlines()))[1:]
 
 

@@ -11,6 +11,8 @@ from typing import Any
 from .events import Value
 
 BEGIN, END, INSTANT, COUNTER = 1, 2, 3, 4
+OUR_SEQUENCE = int.from_bytes(b"tsyn", "big")
+UNITS = {0: "", 7: "B", 13: "Hz", 19: "ns", 22: "s", 37: "%"}
 
 
 @functools.cache
@@ -37,6 +39,31 @@ class Slice:
     arguments: dict[str, Value]
     flow_out: list[int]
     flow_in: list[int]
+    submitted: list[int]
+
+
+@dataclass
+class Stage:
+    """A render stage: a row of gpu_slice"""
+
+    id: int
+    queue: str
+    name: str
+    pid: int
+    start: int
+    end: int
+    extra: dict[str, str]
+
+
+@dataclass
+class GpuCounter:
+    unit: str
+    samples: list[tuple[int, float]] = field(default_factory=list)
+
+    def spans(self) -> list[tuple[int, int, float]]:
+        """As Perfetto draws it: a value reaches back to the sample before."""
+        ordered = sorted(self.samples, key=lambda sample: sample[0])
+        return [(start, end, value) for (start, _), (end, value) in zip(ordered, ordered[1:])]
 
 
 @dataclass
@@ -49,19 +76,28 @@ class Timeline:
     tracks: dict[int, Any] = field(default_factory=dict)
     clocks: set[int] = field(default_factory=set)
     primary_clock: int = 0
+    stages: list[Stage] = field(default_factory=list)
+    gpu_counters: dict[str, GpuCounter] = field(default_factory=dict)
+    packets: list[Any] = field(default_factory=list)
 
     def of(self, category: str) -> list[Slice]:
         return [item for item in self.slices if item.category == category]
+
+    def ftrace(self, kind: str) -> list[Any]:
+        return [event for packet in self.packets for event in packet.ftrace_events.event
+                if event.HasField(kind)]
 
 
 def _slice(timeline: Timeline, names: dict[int, str], ns: int, event: Any) -> Slice:
     track = timeline.tracks[event.track_uuid]
     parent = timeline.tracks[track.parent_uuid] if track.parent_uuid else track
     arguments = {argument.name or names[argument.name_iid]:
-                 argument.string_value or argument.int_value for argument in event.arguments}
+                 argument.string_value or argument.int_value
+                 for argument in event.debug_annotations}
     return Slice(track.name, track.thread.pid or parent.process.pid, track.thread.tid, event.name,
                  event.categories[0], ns, None, arguments, list(event.flow_ids),
-                 list(event.terminating_flow_ids))
+                 list(event.terminating_flow_ids),
+                 list(event.gpu_correlation.render_stage_submission_event_ids))
 
 
 def _play(timeline: Timeline, names: dict[int, str], events: list[tuple[int, Any]]) -> None:
@@ -81,12 +117,35 @@ def _play(timeline: Timeline, names: dict[int, str], events: list[tuple[int, Any
     assert not running
 
 
-def decode(data: bytes) -> Timeline:
-    timeline, events = Timeline(), []
+def _read_gpu_group(timeline: Timeline) -> None:
+    """A name, context or counter that was not described first raises KeyError."""
     names: dict[int, str] = {}
-    for packet in _trace_class().FromString(data).packet:
-        names |= {entry.iid: entry.name for entry in packet.interned_data.argument_names}
-        timeline.primary_clock = timeline.primary_clock or packet.clock_snapshot.primary_clock
+    pids: dict[int, int] = {}
+    counters: dict[int, GpuCounter] = {}
+    for packet in timeline.packets:
+        names |= {entry.iid: entry.name for entry in packet.interned_data.gpu_specifications}
+        pids |= {entry.iid: entry.pid for entry in packet.interned_data.graphics_contexts}
+        stage, ns = packet.gpu_render_stage_event, packet.timestamp
+        if stage.HasField("hw_queue_iid") and packet.trusted_packet_sequence_id >= OUR_SEQUENCE:
+            timeline.stages.append(Stage(
+                stage.event_id, names[stage.hw_queue_iid], names[stage.stage_iid],
+                pids[stage.context], ns, ns + stage.duration,
+                {extra.name: extra.value for extra in stage.extra_data}))
+        for spec in packet.gpu_counter_event.counter_descriptor.specs:
+            assert spec.counter_id not in counters and spec.name not in timeline.gpu_counters
+            counters[spec.counter_id] = timeline.gpu_counters[spec.name] = GpuCounter(
+                "/".join(UNITS[unit] for unit in [*spec.numerator_units, *spec.denominator_units]))
+        for sample in packet.gpu_counter_event.counters:
+            counters[sample.counter_id].samples.append((ns, sample.double_value))
+    assert len({stage.id for stage in timeline.stages}) == len(timeline.stages)
+
+
+def decode(data: bytes) -> Timeline:
+    timeline, events = Timeline(packets=list(_trace_class().FromString(data).packet)), []
+    names: dict[int, str] = {}
+    for packet in timeline.packets:
+        names |= {entry.iid: entry.name for entry in packet.interned_data.debug_annotation_names}
+        timeline.primary_clock = timeline.primary_clock or packet.clock_snapshot.primary_trace_clock
         timeline.processes |= {p.pid: p.cmdline[0] for p in packet.process_tree.processes
                                if p.cmdline}
         timeline.threads |= {t.tid: (t.tgid, t.name) for t in packet.process_tree.threads}
@@ -95,8 +154,10 @@ def decode(data: bytes) -> Timeline:
         if packet.HasField("track_descriptor"):
             timeline.tracks[packet.track_descriptor.uuid] = packet.track_descriptor
         if packet.HasField("track_event"):
-            assert packet.sequence and packet.track_event.track_uuid in timeline.tracks
-            timeline.clocks.add(packet.clock)
+            assert packet.trusted_packet_sequence_id
+            assert packet.track_event.track_uuid in timeline.tracks
+            timeline.clocks.add(packet.timestamp_clock_id)
             events.append((packet.timestamp, packet.track_event))
     _play(timeline, names, events)
+    _read_gpu_group(timeline)
     return timeline

@@ -9,7 +9,9 @@ from .events import Event, Value
 PAGE = 4096
 MISSED_EVENTS = 1 << 31
 OPTION_TRACE_CLOCK = 4
-WIDE = {"ticks", "start", "retire", "submitted_to_rb", "retired_on_gmu", "active", "prev_state"}
+WIDE = {"ticks", "start", "retire", "submitted_to_rb", "retired_on_gmu", "active", "prev_state",
+        "ip", "size", "total_time", "busy_time", "ram_time", "ram_wait", "clone_flags"}
+SIGNED = {"prio", "rb", "rb_id", "inflight", "dispatch_queue", "pid", "tid", "temp", "temp_prev"}
 
 HEADER_PAGE = """\
 \tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;
@@ -29,27 +31,51 @@ def _sized(text: str) -> bytes:
     return struct.pack("<Q", len(text.encode())) + text.encode()
 
 
-def _pack(name: str, value: Value) -> bytes:
-    if isinstance(value, str):
-        return struct.pack("16s", value.encode())
-    size = 8 if name in WIDE or name.endswith(("_ns", "_ticks")) else 4
-    return (value % (1 << 8 * size)).to_bytes(size, "little")
+def _declare(name: str, value: Value) -> tuple[str, int]:
+    """A field's declaration and size. A marker takes the rest of its record."""
+    if not isinstance(value, str):
+        if name in ("trace_type", "trace_begin"):
+            return f"char {name}", 1
+        if name in WIDE or name.endswith(("_ns", "_ticks")) or value >= 2**32:
+            return f"u64 {name}", 8
+        return f"{'int' if name in SIGNED else 'unsigned int'} {name}", 4
+    if name == "buf":
+        return "char buf[]", 0
+    if name.endswith(("comm", "thread")):
+        return f"char {name}[16]", 16
+    return f"__data_loc char[] {name}", 4
 
 
 def _format(number: int, event: Event) -> bytes:
     lines, offset = "", 8
     for name, value in event.fields.items():
-        size = len(_pack(name, value))
-        declared = {4: f"int {name}", 8: f"u64 {name}", 16: f"char {name}[16]"}[size]
-        lines += f"\tfield:{declared};\toffset:{offset};\tsize:{size};\tsigned:{size == 4:d};\n"
+        declared, size = _declare(name, value)
+        lines += (f"\tfield:{declared};\toffset:{offset};\tsize:{size};"
+                  f"\tsigned:{declared.startswith('int'):d};\n")
         offset += size
     return _sized(f"name: {event.name}\nID: {number}\nformat:\n{COMMON_FIELDS}\n{lines}\n"
                   'print fmt: "%s", function_of_the_kernel(REC)\n')
 
 
-def _page(number: int, event: Event, after_loss: bool) -> bytes:
-    record = struct.pack("<HBBi", number, 0, 0, event.task.tid)
-    record += b"".join(_pack(name, value) for name, value in event.fields.items())
+def _record(number: int, event: Event, sample: Event) -> bytes:
+    layout = {name: _declare(name, value) for name, value in sample.fields.items()}
+    fixed, rest = struct.pack("<HBBi", number, 0, 0, event.task.tid), b""
+    end = len(fixed) + sum(size for _, size in layout.values())
+    for name, (declared, size) in layout.items():
+        value = event.fields[name]
+        if not isinstance(value, str):
+            fixed += (value % (1 << 8 * size)).to_bytes(size, "little")
+        elif size == 16:
+            fixed += struct.pack("16s", value.encode())
+        else:
+            text = value.encode() + b"\0"
+            fixed += struct.pack("<HH", end + len(rest), len(text))[:size]
+            rest += text
+    return fixed + rest + bytes(-(end + len(rest)) % 4)
+
+
+def _page(number: int, event: Event, sample: Event, after_loss: bool) -> bytes:
+    record = _record(number, event, sample)
     data = struct.pack("<II", 0, len(record) + 4) + record
     commit = len(data) | MISSED_EVENTS * after_loss
     return (struct.pack("<QQ", event.ns, commit) + data).ljust(PAGE, b"\0")
@@ -59,7 +85,7 @@ def as_trace_dat(events: Sequence[Event], clock: str = "boot",
                  loss_before: Event | None = None) -> bytes:
     samples = {event.name: event for event in events}
     numbers = {name: 100 + index for index, name in enumerate(samples)}
-    cpus = [b"".join(_page(numbers[event.name], event, event is loss_before)
+    cpus = [b"".join(_page(numbers[event.name], event, samples[event.name], event is loss_before)
                      for event in sorted(events, key=lambda event: event.ns) if event.cpu == cpu)
             for cpu in range(1 + max(event.cpu for event in events))]
     tasks = {event.task.tid: event.task.comm for event in events}

@@ -48,7 +48,6 @@ static inline u64 mul_u64_u32_shr(u64 a, u32 b, unsigned int shift)
 }
 
 struct cyclecounter {
-	u64 (*read)(const struct cyclecounter *cc);
 	u64 mask;
 	u32 mult;
 	u32 shift;
@@ -60,11 +59,6 @@ struct timecounter {
 	u64 cycle_last;
 	u64 nsec;
 };
-
-static inline void timecounter_init(struct timecounter *tc, const struct cyclecounter *cc, u64 ns)
-{
-	*tc = (struct timecounter){ .cc = cc, .cycle_last = cc->read(cc), .nsec = ns };
-}
 
 static inline u64 timecounter_cyc2time(const struct timecounter *tc, u64 cycles)
 {

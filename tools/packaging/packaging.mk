@@ -1,18 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# make install [DESTDIR=] [PREFIX=]            the tool, header, man page and Perfetto configs
+# make install [DESTDIR=] [PREFIX=]            the tool, library, man page and Perfetto configs
+# make install-lib [DESTDIR=] [PREFIX=]        the library and the headers alone
 # make install-dkms [DESTDIR=]                 the module's source, where DKMS looks for it
 # make uninstall [DESTDIR=] [PREFIX=]          undo "make install"
 # make check-symbols SYMBOLS=... [MODULE=...]  the module's imports against GKI symbol lists
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
 INSTALL ?= install
 
-PERFETTO_FILES = $(wildcard tools/perfetto/*.cfg tools/perfetto/*.sql)
+PERFETTO_FILES = $(wildcard tools/perfetto/*.cfg tools/perfetto/*.sql tools/perfetto/*.json)
+PC_FILE = $(DESTDIR)$(LIBDIR)/pkgconfig/adreno-tsync.pc
 
 DKMS_VERSION = $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"$$/\1/p' dkms.conf)
 DKMS_DIR = $(DESTDIR)/usr/src/adreno-tsync-$(DKMS_VERSION)
@@ -22,17 +25,27 @@ DKMS_FILES = dkms.conf Makefile Kbuild \
 # What "make module KERNEL=..." builds if KERNEL was given, else what "make" builds
 MODULE ?= $(if $(filter file,$(origin KERNEL)),,build/$(notdir $(KERNEL:/=))/)adreno_tsync.ko
 
-.PHONY: install install-dkms uninstall check-symbols
+.PHONY: install install-lib install-dkms uninstall check-symbols
 
-install: tools
+install: tools install-lib
 	$(INSTALL) -D -m 755 -t "$(DESTDIR)$(BINDIR)" $(O)/adreno-tsync
-	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)/linux" include/uapi/linux/adreno_tsync.h
 	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(MANDIR)/man1" Documentation/adreno-tsync.1
 	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(DATADIR)/adreno-tsync" $(PERFETTO_FILES)
+	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(DATADIR)/adreno-tsync/adreno_tsync" \
+		tools/perfetto/adreno_tsync/*.sql
+
+install-lib: lib
+	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)/linux" include/uapi/linux/adreno_tsync.h
+	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)" lib/adreno-tsync.h
+	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(O)/libadreno-tsync.a
+	$(INSTALL) -D -m 644 lib/adreno-tsync.pc.in "$(PC_FILE)"
+	sed -i -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' -e 's|@LIBDIR@|$(LIBDIR)|' \
+		-e 's|@VERSION@|$(DKMS_VERSION)|' "$(PC_FILE)"
 
 uninstall:
 	rm -f "$(DESTDIR)$(BINDIR)/adreno-tsync" "$(DESTDIR)$(INCLUDEDIR)/linux/adreno_tsync.h" \
-		"$(DESTDIR)$(MANDIR)/man1/adreno-tsync.1"
+		"$(DESTDIR)$(MANDIR)/man1/adreno-tsync.1" "$(DESTDIR)$(INCLUDEDIR)/adreno-tsync.h" \
+		"$(DESTDIR)$(LIBDIR)/libadreno-tsync.a" "$(PC_FILE)"
 	rm -rf "$(DESTDIR)$(DATADIR)/adreno-tsync"
 
 install-dkms:

@@ -6,8 +6,13 @@
 #include <linux/kconfig.h>
 #include <linux/version.h>
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(4, 19, 0) || LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0)
-#error "adreno_tsync supports Linux 4.19 to 6.12"
+#if LINUX_VERSION_CODE < KERNEL_VERSION(4, 19, 0)
+#error "adreno_tsync needs Linux 4.19 or later"
+#endif
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(7, 4, 0)
+#define TSYNC_UNTESTED_KERNEL 1
+/* Not #warning, which CONFIG_WERROR would turn into a refusal */
+#pragma message("warning: adreno_tsync is untested on kernels after Linux 7.3")
 #endif
 #ifndef CONFIG_EVENT_TRACING
 #error "adreno_tsync needs CONFIG_EVENT_TRACING: it reads KGSL's trace events"
@@ -21,8 +26,10 @@
 
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
+#include <linux/hrtimer.h>
 #include <linux/sysfs.h>
 #include <linux/timecounter.h>
+#include <linux/timekeeping.h>
 #include <linux/trace_events.h>
 #include <linux/uaccess.h>
 
@@ -31,15 +38,45 @@
 #endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(5, 10, 0)
-/* Stable kernels gained it at various times; the macro hides theirs. */
+/* Some stable releases have a backport of this. The macro overrides it. */
 #define sysfs_emit(page, ...) scnprintf(page, PAGE_SIZE, __VA_ARGS__)
 #endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(5, 12, 0)
 /* Late 5.10.y releases print events through this, which the GKI symbol lists predate. */
 #define trace_event_printf(iter, ...) trace_seq_printf(&(iter)->seq, __VA_ARGS__)
-/* It never wrote to the timecounter, but did not say so. */
+/* Older kernels do not declare its argument const, although they only read it. */
 #define timecounter_cyc2time(tc, cycles) timecounter_cyc2time((struct timecounter *)(tc), cycles)
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+/* Some stable releases have a backport of this. The macro overrides it. */
+#define hrtimer_setup tsync_hrtimer_setup
+static inline void tsync_hrtimer_setup(struct hrtimer *timer,
+				       enum hrtimer_restart (*callback)(struct hrtimer *),
+				       clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = callback;
+}
+#endif
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(7, 2, 0)
+/* The call now takes a clock, and "raw" has another name. This is the older form. */
+struct tsync_time_snapshot {
+	u64 cycles;
+	ktime_t raw;
+};
+
+static __always_inline void ktime_get_snapshot(struct tsync_time_snapshot *snapshot)
+{
+	struct system_time_snapshot now;
+
+	ktime_get_snapshot_id(CLOCK_MONOTONIC_RAW, &now);
+	*snapshot = (struct tsync_time_snapshot){ now.cycles, now.monoraw };
+}
+
+#define system_time_snapshot tsync_time_snapshot
 #endif
 
 /* The module that defines a tracepoint's event, or NULL if it is built in */
@@ -105,24 +142,5 @@ static inline bool tsync_find_field(struct trace_event_call *call, const char *n
 	return false;
 }
 #endif
-
-/* Whether code that calls @known through a pointer can call @probe in its place without a trap */
-static inline bool tsync_callable_as(const void *probe, const void *known)
-{
-#if !defined(CONFIG_CFI_CLANG)
-	/* Up to five scalars or pointers travel in registers; the values may be nonsense. */
-	return IS_ENABLED(CONFIG_ARM64) || IS_ENABLED(CONFIG_X86_64);
-#elif defined(CONFIG_ARM64) && LINUX_VERSION_CODE >= KERNEL_VERSION(6, 1, 0)
-	/* kCFI puts a hash of the prototype just before each function. */
-	u32 ours, theirs;
-
-	return !copy_from_kernel_nofault(&ours, probe - sizeof(u32), sizeof(u32)) &&
-	       !copy_from_kernel_nofault(&theirs, known - sizeof(u32), sizeof(u32)) &&
-	       ours == theirs;
-#else
-	/* The older CFI offers no way to ask. */
-	return false;
-#endif
-}
 
 #endif /* TSYNC_COMPAT_H */

@@ -1,25 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * adreno_tsync: KGSL's command batches in CLOCK_MONOTONIC_RAW.
+/**
+ * DOC: adreno_tsync
  *
- *	KGSL's tracepoints -> tap -> intake -> queue -> pump (core) -> tracepoints, ring
+ * The module reports when each of KGSL's command batches ran, in CLOCK_MONOTONIC_RAW.
+ * It only listens to KGSL's tracepoints, and never changes what KGSL does.
+ *
+ * tap/ takes KGSL's events, stamps them and queues them. The worker feeds them to
+ * core/, which makes the records. out/ delivers those, as tracepoints and through two
+ * devices.
  *
  * Locks, outermost first: attach, the tracer's event_mutex and tracepoints_mutex,
- * consumer, the CPU hotplug lock, tap, pump, queue.
+ * consumer, the CPU hotplug lock, tap, worker, timetable, queue, route.
  */
+#include <linux/delay.h>
 #include <linux/module.h>
 
-#include "attach.h"
-#include "consumer.h"
-#include "device.h"
-#include "direct.h"
-#include "hotplug.h"
-#include "latency.h"
+#include "out/consumer.h"
+#include "out/device.h"
+#include "out/ring.h"
 #include "params.h"
-#include "pump.h"
-#include "queue.h"
-#include "ring.h"
-#include "tap.h"
+#include "worker.h"
+#include "tap/attach.h"
+#include "tap/direct.h"
+#include "tap/hotplug.h"
+#include "tap/latency.h"
+#include "tap/tap.h"
+
+/*
+ * Enabled tracepoints do not pin the module, and the kernel empties ftrace's buffers
+ * once it has gone. This gives their readers, which poll, time for the last records.
+ */
+#define LINGER_MS	1200
 
 static int __init tsync_init(void)
 {
@@ -28,12 +39,9 @@ static int __init tsync_init(void)
 	if (err)
 		return err;
 	tsync_direct_init();
-	err = tsync_queue_init();
+	err = tsync_worker_init();
 	if (err)
 		goto err_direct;
-	err = tsync_pump_init();
-	if (err)
-		goto err_queue;
 	err = tsync_tap_init();
 	if (err)
 		goto err_pump;
@@ -43,7 +51,7 @@ static int __init tsync_init(void)
 	err = tsync_hotplug_init();
 	if (err)
 		goto err_attach;
-	/* Last, as an open file cannot be taken back. */
+	/* Last, because init could not unwind once someone has opened a device. */
 	err = tsync_device_init();
 	if (err)
 		goto err_hotplug;
@@ -57,9 +65,7 @@ err_attach:
 err_tap:
 	tsync_tap_exit();
 err_pump:
-	tsync_pump_exit();
-err_queue:
-	tsync_queue_exit();
+	tsync_worker_exit();
 err_direct:
 	tsync_direct_exit();
 	tsync_ring_exit();
@@ -68,13 +74,16 @@ err_direct:
 
 static void __exit tsync_exit(void)
 {
-	tsync_consumer_serve(false);
 	tsync_device_exit();
+	/* While consumers are still served, so that they get the lost record. */
+	tsync_attach_leave();
+	if (tsync_consumer_count())
+		msleep(LINGER_MS);
+	tsync_consumer_serve(false);
 	tsync_hotplug_exit();
 	tsync_attach_exit();
 	tsync_tap_exit();
-	tsync_pump_exit();
-	tsync_queue_exit();
+	tsync_worker_exit();
 	tsync_direct_exit();
 	tsync_ring_exit();
 }

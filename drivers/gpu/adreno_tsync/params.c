@@ -15,7 +15,7 @@ struct tsync_params tsync_params = {
 	.max_batches = 10240,
 	.queue_events = 2048,
 	.ring_records = 2048,
-	.hang_ms = 5000,
+	.hang_ms = TSYNC_DEFAULT_HANG_MS,
 	.direct = TSYNC_DIRECT_IF_NAMED,
 	.scalar_probes = true,
 };
@@ -29,11 +29,11 @@ MODULE_PARM_DESC(queue_events, "KGSL events that can await processing, a power o
 module_param_named(ring_records, tsync_params.ring_records, uint, 0400);
 MODULE_PARM_DESC(ring_records, "Records in the ring, a power of two (2048)");
 module_param_named(hang_ms, tsync_params.hang_ms, uint, 0400);
-MODULE_PARM_DESC(hang_ms, "Give up on a batch after this long with no progress (5000)");
+MODULE_PARM_DESC(hang_ms, "Give up on a batch after this long with no progress (60000)");
 module_param_named(direct, tsync_params.direct, int, 0400);
 MODULE_PARM_DESC(direct, "Read the register: 0 never, 1 yes, -1 if an overlay names it (-1)");
 module_param_named(scalar_probes, tsync_params.scalar_probes, bool, 0400);
-MODULE_PARM_DESC(scalar_probes, "Take sync and ready from their arguments where that is safe (Y)");
+MODULE_PARM_DESC(scalar_probes, "Use the typed route, if built with KGSL_SRC (Y)");
 
 static bool within(const char *name, long value, long low, long high)
 {

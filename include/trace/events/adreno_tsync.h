@@ -12,7 +12,7 @@
 #include <linux/tracepoint.h>
 #include <uapi/linux/adreno_tsync.h>
 
-#include "consumer.h"
+#include "out/consumer.h"
 #include "core/names.h"
 
 TRACE_EVENT_FN(adreno_tsync_submit,
@@ -147,6 +147,7 @@ TRACE_EVENT_FN(adreno_tsync_clock,
 		__field(u32, reason)
 		__field(u32, cause)
 		__field(u32, source)
+		__field(u32, bracket_ns)
 	),
 	TP_fast_assign(
 		__entry->sample_ns = clock->sample_ns;
@@ -168,8 +169,9 @@ TRACE_EVENT_FN(adreno_tsync_clock,
 		__entry->reason = clock->reason;
 		__entry->cause = clock->cause;
 		__entry->source = clock->source;
+		__entry->bracket_ns = clock->bracket_ns;
 	),
-	TP_printk("cause=%s state=%s reason=%s source=%s epoch=%u sample_ns=%llu anchor_ticks=%llu anchor_ns=%llu mult=%u shift=%u width=%u error_ns=%u error_ppb=%u nominal_hz=%u rate_ppb=%d period_ms=%u spread_ns=%u step_ns=%lld boot_offset_ns=%lld",
+	TP_printk("cause=%s state=%s reason=%s source=%s epoch=%u sample_ns=%llu anchor_ticks=%llu anchor_ns=%llu mult=%u shift=%u width=%u error_ns=%u error_ppb=%u nominal_hz=%u rate_ppb=%d period_ms=%u spread_ns=%u step_ns=%lld boot_offset_ns=%lld bracket_ns=%u",
 		  __print_symbolic(__entry->cause, TSYNC_CAUSE_NAMES),
 		  __print_symbolic(__entry->state, TSYNC_STATE_NAMES),
 		  __print_symbolic(__entry->reason, TSYNC_REASON_NAMES),
@@ -177,7 +179,8 @@ TRACE_EVENT_FN(adreno_tsync_clock,
 		  __entry->epoch, __entry->sample_ns, __entry->anchor_ticks, __entry->anchor_ns,
 		  __entry->mult, __entry->shift, __entry->width, __entry->error_ns,
 		  __entry->error_ppb, __entry->nominal_hz, __entry->rate_ppb, __entry->period_ms,
-		  __entry->spread_ns, __entry->step_ns, __entry->boot_offset_ns),
+		  __entry->spread_ns, __entry->step_ns, __entry->boot_offset_ns,
+		  __entry->bracket_ns),
 	tsync_consumer_get, tsync_consumer_put
 );
 

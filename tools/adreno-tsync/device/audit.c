@@ -8,14 +8,23 @@
 #define MIN_BATCHES		100
 /* The first batches of a recording, and some after each sleep, precede a lock. */
 #define MIN_TIMED_PERCENT	90
-/* A healthy KGSL reports the odd stale slot. */
+/* Even a healthy KGSL now and then reports an earlier batch's ticks. */
 #define MAX_IMPLAUSIBLE_PERCENT	1
-/* What the error bound promises */
+/* The error bound promises to hold for all but this many in a thousand. */
 #define MAX_APART_PER_MILLE	1
 
-struct tally {
-	u64 batches;
-	u64 timed;
+/**
+ * struct audit_counts - what a recording's batches and clock records showed
+ * @batches: those that ran and retired within it, by class
+ * @implausible: those whose ticks cannot be true
+ * @out_of_order: timed ones that seem to run before they were sent or after they retired
+ * @errors_ns: each timed batch's error bound
+ * @lags_ns: each timed batch's time from its end to its retired event
+ * @locked: the clock was locked at some point
+ * @worst: the first unreliable verdict, or else the last verdict
+ */
+struct audit_counts {
+	struct tally batches;
 	u64 implausible;
 	u64 out_of_order;
 	u64 *errors_ns;
@@ -34,7 +43,7 @@ struct known_batch {
 	UT_hash_handle hh;
 };
 
-struct comparison {
+struct agreement {
 	const struct session *session;
 	struct known_batch *known;
 	u64 compared;
@@ -64,32 +73,34 @@ static bool in_order(const struct adreno_tsync_batch *batch)
 	       batch->end_ns <= batch->retired_ns + batch->error_ns;
 }
 
-static void tally_batch(void *data, const struct adreno_tsync_batch *batch)
+static void count_batch(void *data, const struct adreno_tsync_batch *batch)
 {
-	struct tally *tally = data;
+	enum batch_class class = batch_class(batch->quality);
+	struct audit_counts *counts = data;
+	size_t earlier = counts->batches.timed;
 
-	/* Markers never ran, and the end of the recording is no fault of the device's. */
-	if (batch->quality & (ADRENO_TSYNC_Q_SKIPPED | ADRENO_TSYNC_Q_CUT_SHORT))
+	/* Neither a batch that never ran nor one that outlasted the recording is a fault. */
+	if (class == BATCH_SKIPPED || batch->quality & ADRENO_TSYNC_Q_CUT_SHORT)
 		return;
-	tally->batches++;
-	tally->implausible += !!(batch->quality & ADRENO_TSYNC_Q_IMPLAUSIBLE);
-	if (batch->quality & ADRENO_TSYNC_Q_DOUBTFUL)
+	tally_add(&counts->batches, batch->quality);
+	counts->implausible += !!(batch->quality & ADRENO_TSYNC_Q_IMPLAUSIBLE);
+	if (class != BATCH_TIMED)
 		return;
 
-	tally->out_of_order += !in_order(batch);
-	tally->errors_ns = array_grow(tally->errors_ns, tally->timed, sizeof(u64));
-	tally->lags_ns = array_grow(tally->lags_ns, tally->timed, sizeof(u64));
-	tally->errors_ns[tally->timed] = batch->error_ns;
-	tally->lags_ns[tally->timed++] = max_t(s64, batch->retired_ns - batch->end_ns, 0);
+	counts->out_of_order += !in_order(batch);
+	counts->errors_ns = array_grow(counts->errors_ns, earlier, sizeof(u64));
+	counts->lags_ns = array_grow(counts->lags_ns, earlier, sizeof(u64));
+	counts->errors_ns[earlier] = batch->error_ns;
+	counts->lags_ns[earlier] = max_t(s64, batch->retired_ns - batch->end_ns, 0);
 }
 
-static void tally_clock(void *data, const struct adreno_tsync_clock *clock)
+static void note_clock(void *data, const struct adreno_tsync_clock *clock)
 {
-	struct tally *tally = data;
+	struct audit_counts *counts = data;
 
-	tally->locked |= clock->state == ADRENO_TSYNC_STATE_LOCKED;
-	if (tally->worst.state != ADRENO_TSYNC_STATE_UNRELIABLE)
-		tally->worst = *clock;
+	counts->locked |= clock->state == ADRENO_TSYNC_STATE_LOCKED;
+	if (counts->worst.state != ADRENO_TSYNC_STATE_UNRELIABLE)
+		counts->worst = *clock;
 }
 
 static int ascending(const void *a, const void *b)
@@ -103,59 +114,61 @@ static double median_us(u64 *values_ns, size_t count)
 	return values_ns[count / 2] / 1e3;
 }
 
-static void judge_clock(struct audit *audit, struct tally *tally)
+static void judge_clock(struct audit *audit, struct audit_counts *counts)
 {
+	u64 timed = counts->batches.timed, total = counts->batches.total;
 	char verdict[MODULE_TEXT_SIZE];
 
-	if (!tally->locked || tally->worst.state == ADRENO_TSYNC_STATE_UNRELIABLE || !tally->timed)
+	if (!counts->locked || counts->worst.state == ADRENO_TSYNC_STATE_UNRELIABLE || !timed)
 		audit_finding(audit, false, "clock", "%s; %llu of %llu batches timed",
-			      module_verdict_text(verdict, &tally->worst), tally->timed,
-			      tally->batches);
+			      module_verdict_text(verdict, &counts->worst), timed, total);
 	else
-		audit_finding(audit, 100 * tally->timed >= MIN_TIMED_PERCENT * tally->batches,
-			      "clock", "locked; %llu of %llu batches timed, median bound %.1f us",
-			      tally->timed, tally->batches,
-			      median_us(tally->errors_ns, tally->timed));
+		audit_finding(audit, 100 * timed >= MIN_TIMED_PERCENT * total, "clock",
+			      "locked; %llu of %llu batches timed, median bound %.1f us", timed,
+			      total, median_us(counts->errors_ns, timed));
 }
 
-static void judge_causality(struct audit *audit, struct tally *tally)
+static void judge_causality(struct audit *audit, struct audit_counts *counts)
 {
-	bool good = tally->timed && !tally->out_of_order &&
-		    100 * tally->implausible <= MAX_IMPLAUSIBLE_PERCENT * tally->batches;
+	bool good = counts->batches.timed && !counts->out_of_order &&
+		    100 * counts->implausible <= MAX_IMPLAUSIBLE_PERCENT * counts->batches.total;
 	char lag[64] = "no timed batch to judge by";
 
-	if (tally->timed)
+	if (counts->batches.timed)
 		snprintf(lag, sizeof(lag), "median %.0f us from end to retired event",
-			 median_us(tally->lags_ns, tally->timed));
+			 median_us(counts->lags_ns, counts->batches.timed));
 	audit_finding(audit, good, "causality", "%llu with impossible ticks, %llu out of order; %s",
-		      tally->implausible, tally->out_of_order, lag);
+		      counts->implausible, counts->out_of_order, lag);
 }
 
 void audit_batches(struct audit *audit, struct input *input)
 {
-	struct tally tally = { .worst.reason = ADRENO_TSYNC_REASON_NO_SAMPLES };
+	struct audit_counts counts = { .worst.reason = ADRENO_TSYNC_REASON_NO_SAMPLES };
 	struct input_sink sink = {
-		.batch = tally_batch, .clock = tally_clock, .as_recorded = true, .data = &tally
+		.batch = count_batch, .clock = note_clock, .as_recorded = true, .data = &counts
 	};
 	struct input_totals totals = {};
 
 	if (input)
 		input_replay(input, &sink, &totals);
-	if (tally.batches >= MIN_BATCHES)
-		audit_finding(audit, true, "load", "%llu batches", tally.batches);
+	if (counts.batches.total >= MIN_BATCHES)
+		audit_finding(audit, true, "load", "%llu batches", counts.batches.total);
 	else
 		audit_finding(audit, false, "load",
 			      "%llu batches, and %d are needed: keep the GPU busy during the check",
-			      tally.batches, MIN_BATCHES);
-	if (!tally.batches)
+			      counts.batches.total, MIN_BATCHES);
+	if (!counts.batches.total)
 		return;
 
-	judge_clock(audit, &tally);
-	judge_causality(audit, &tally);
+	judge_clock(audit, &counts);
+	if (totals.clock.bracket_ns)
+		fprintf(audit->file, "info  bracket     %.1f us, proved by the order of events alone\n",
+			totals.clock.bracket_ns / 1e3);
+	judge_causality(audit, &counts);
 	audit_finding(audit, !totals.holes, "loss", "%llu hole%s, %llu batches known to be lost",
 		      totals.holes, plural(totals.holes, "s"), totals.stats.lost_batches);
-	free(tally.errors_ns);
-	free(tally.lags_ns);
+	free(counts.errors_ns);
+	free(counts.lags_ns);
 }
 
 static struct batch_key key_of(const struct adreno_tsync_batch *batch)
@@ -166,7 +179,7 @@ static struct batch_key key_of(const struct adreno_tsync_batch *batch)
 static void remember(void *data, const struct adreno_tsync_batch *batch)
 {
 	struct known_batch *known = xcalloc(1, sizeof(*known));
-	struct comparison *comparison = data;
+	struct agreement *comparison = data;
 
 	known->key = key_of(batch);
 	known->batch = *batch;
@@ -175,18 +188,19 @@ static void remember(void *data, const struct adreno_tsync_batch *batch)
 
 static void compare(void *data, const struct adreno_tsync_batch *batch)
 {
-	struct comparison *comparison = data;
+	struct agreement *comparison = data;
 	struct batch_key key = key_of(batch);
 	struct known_batch *known;
 	u64 gap_ns;
 
-	/* The two were not started or stopped at the same instant. */
+	/* The module's ring and KGSL's trace did not start or stop at the same instant. */
 	if (batch->retired_ns < comparison->session->began_ns ||
 	    batch->retired_ns > comparison->session->ended_ns)
 		return;
 	HASH_FIND(hh, comparison->known, &key, sizeof(key), known);
 	comparison->missing += !known;
-	if (!known || ((batch->quality | known->batch.quality) & ADRENO_TSYNC_Q_DOUBTFUL))
+	if (!known || batch_class(batch->quality) != BATCH_TIMED ||
+	    batch_class(known->batch.quality) != BATCH_TIMED)
 		return;
 
 	gap_ns = max_t(u64, llabs((s64)(batch->start_ns - known->batch.start_ns)),
@@ -199,7 +213,7 @@ static void compare(void *data, const struct adreno_tsync_batch *batch)
 void audit_agreement(struct audit *audit, const struct session *session,
 		     struct input *from_module, struct input *from_kgsl)
 {
-	struct comparison found = { .session = session };
+	struct agreement found = { .session = session };
 	struct input_sink sink = { .batch = remember, .as_recorded = true, .data = &found };
 	struct known_batch *known, *next;
 

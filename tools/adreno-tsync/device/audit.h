@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What a short recording says about whether this device's GPU times can be trusted */
-#ifndef TOOL_AUDIT_H
-#define TOOL_AUDIT_H
+#ifndef DEVICE_AUDIT_H
+#define DEVICE_AUDIT_H
 
 #include "device/recorder.h"
-#include "input/input.h"
+#include "sources/input.h"
 #include "util/message.h"
 
 /**
@@ -27,4 +27,4 @@ void audit_batches(struct audit *audit, struct input *input);
 void audit_agreement(struct audit *audit, const struct session *session,
 		     struct input *from_module, struct input *from_kgsl);
 
-#endif /* TOOL_AUDIT_H */
+#endif /* DEVICE_AUDIT_H */

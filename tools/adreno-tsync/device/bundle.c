@@ -36,7 +36,7 @@ void bundle_open(struct bundle *bundle, const char *path)
 
 static void put(struct bundle *bundle, const void *data, size_t size)
 {
-	/* Only now, so that a command run since the opening does not inherit the copy. */
+	/* Opened at the first write, or the command that check runs would inherit the dup(). */
 	if (!bundle->gzip)
 		bundle->gzip = gzdopen(dup(fileno(bundle->output->file)), "w");
 	if (!bundle->gzip || gzfwrite(data, 1, size, bundle->gzip) != size)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A gzipped tar file of one folder. It carries no owner, date or host name. Any failure exits. */
-#ifndef TOOL_BUNDLE_H
-#define TOOL_BUNDLE_H
+#ifndef DEVICE_BUNDLE_H
+#define DEVICE_BUNDLE_H
 
 #include <zlib.h>
 
@@ -19,4 +19,4 @@ void bundle_add(struct bundle *bundle, const char *name, const void *data, size_
 void bundle_add_file(struct bundle *bundle, const char *name, FILE *file);
 void bundle_commit(struct bundle *bundle);
 
-#endif /* TOOL_BUNDLE_H */
+#endif /* DEVICE_BUNDLE_H */

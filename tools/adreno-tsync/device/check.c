@@ -2,16 +2,16 @@
 #include <glob.h>
 #include <sys/utsname.h>
 
-#include "command.h"
-#include "convert/redact.h"
+#include "commands/command.h"
+#include "render/redaction.h"
 #include "device/audit.h"
 #include "device/bundle.h"
-#include "device/events.h"
 #include "device/module.h"
 #include "device/system.h"
 #include "device/tracefs.h"
+#include "formats/event_lists.h"
 #include "util/scratch.h"
-#include "version.h"
+#include "util/version.h"
 
 static const char help[] =
 	"Usage: adreno-tsync check -o FILE.tar.gz [-t SECONDS] [-- COMMAND...]\n"
@@ -69,22 +69,18 @@ static void add_system(struct bundle *bundle)
 	fclose(file);
 }
 
-static void write_formats(FILE *file, const char *root, const char *const *events)
-{
-	char text[8192];
-
-	for (; root && *events; events++)
-		if (!file_read(text, sizeof(text), "%s/events/%s/format", root, *events))
-			fprintf(file, "%s\n\n", text);
-}
-
-/* These are all that it takes to make the module fit a KGSL that it calls incompatible. */
+/* From these a developer can adapt the module to a KGSL that it calls incompatible. */
 static void add_formats(struct bundle *bundle)
 {
+	const char *root = tracefs_root();
 	FILE *file = scratch_file();
+	const struct event *event;
+	char text[8192];
 
-	write_formats(file, tracefs_root(), kgsl_batch_events);
-	write_formats(file, tracefs_root(), kgsl_counter_events);
+	for_each_event_in(event, EVENTS_BATCHES | EVENTS_GPU | EVENTS_WAITS)
+		if (root && !file_read(text, sizeof(text), "%s/events/%s/%s/format", root,
+				       event->system, event->name))
+			fprintf(file, "%s\n\n", text);
 	bundle_add_file(bundle, "formats.txt", file);
 	fclose(file);
 }
@@ -100,7 +96,7 @@ static void add_capture(struct bundle *bundle, struct input *input)
 
 static struct input *read_back(FILE *capture, bool from_kgsl)
 {
-	/* The input keeps it, for its messages. */
+	/* Static, because the input keeps the name for its messages. */
 	static char path[32];
 	struct input *input;
 
@@ -142,7 +138,7 @@ static void run_checks(struct audit *audit, struct session *session, struct bund
 	if (session->command_status)
 		warning("%s ended with status %d", *session->command, session->command_status);
 
-	/* Afterwards, as it can lose hold of KGSL when a CPU comes back online. */
+	/* Checked last, because the module can become detached when a CPU comes back online. */
 	module_state(&state);
 	if (state.attached)
 		audit_finding(audit, true, "attachment", "attached to KGSL");
@@ -163,7 +159,7 @@ static int check(int argc, char **argv)
 	struct session session = {
 		.duration_ns = DEFAULT_NS,
 		.command_to_stderr = true,
-		.kgsl = true,
+		.events = EVENTS_BATCHES | EVENTS_GPU,
 		.outlive_terminal = true,
 	};
 	struct audit audit = {};

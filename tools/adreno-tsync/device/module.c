@@ -1,16 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
+#include <stdio.h>
 
 #include "device/module.h"
 #include "device/system.h"
-#include "trace/capture.h"
-#include "util/words.h"
+#include "formats/capture_file.h"
+#include "formats/words.h"
 
-#define READ_RECORDS	256
 /* A writer that never pauses must not keep the caller from its signals and its deadline. */
-#define MAX_READS	64
+#define MAX_RECORDS_AT_ONCE 16384
 
 static const struct {
 	const char *state;
@@ -63,49 +61,28 @@ char *module_verdict_text(char to[MODULE_TEXT_SIZE], const struct adreno_tsync_c
 	return to;
 }
 
-int module_open(void)
+struct adreno_tsync_reader *module_open(void)
 {
-	int fd = open(MODULE_DEVICE, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	struct adreno_tsync_reader *ring = adreno_tsync_reader_open();
 
-	if (fd >= 0)
-		return fd;
-	return failure("cannot open " MODULE_DEVICE ": %m%s", errno != ENOENT ? "" :
-		       "; make it with mknod and the numbers in " MODULE_SYSFS "/dev");
+	if (!ring && errno == EPROTO)
+		failure("the module's records are of another version: use the tool of its release");
+	else if (!ring)
+		failure("cannot open " MODULE_DEVICE ": %m%s", errno != ENOENT ? "" :
+			"; make it with mknod and the numbers in " MODULE_SYSFS "/dev");
+	return ring;
 }
 
-/* A later module's records may be longer, so step by the size that each one gives. */
-static int take_records(const char *bytes, size_t size,
-			void (*take)(void *data, const struct item *item), void *data)
+int module_read(struct adreno_tsync_reader *ring, int wait_ms,
+		void (*take)(void *data, const struct item *item), void *data)
 {
-	while (size) {
-		struct adreno_tsync_record record = {};
-		struct item item;
+	struct adreno_tsync_record record;
+	struct item item;
 
-		memcpy(&record, bytes, min_t(size_t, size, sizeof(record)));
-		if (record.header.size < sizeof(record.header) || record.header.size > size)
-			return failure(MODULE_DEVICE " gave a record of %u bytes among %zu",
-				       record.header.size, size);
+	if (adreno_tsync_reader_wait(ring, wait_ms) < 0 && errno != EINTR)
+		return failure("cannot wait for " MODULE_DEVICE ": %m");
+	for (int i = 0; i < MAX_RECORDS_AT_ONCE && adreno_tsync_reader_next(ring, &record); i++)
 		if (item_from_record(&item, &record))
 			take(data, &item);
-		bytes += record.header.size;
-		size -= record.header.size;
-	}
-	return 0;
-}
-
-int module_read(int fd, void (*take)(void *data, const struct item *item), void *data)
-{
-	static char bytes[READ_RECORDS * sizeof(struct adreno_tsync_record)];
-
-	for (int i = 0; i < MAX_READS; i++) {
-		ssize_t size = read(fd, bytes, sizeof(bytes));
-
-		if (size < 0 && errno != EAGAIN && errno != EINTR)
-			return failure("cannot read " MODULE_DEVICE ": %m");
-		if (size <= 0)
-			break;
-		if (take_records(bytes, size, take, data))
-			return -1;
-	}
 	return 0;
 }

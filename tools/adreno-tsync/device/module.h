@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The loaded module: its state in sysfs, and its ring */
-#ifndef TOOL_MODULE_H
-#define TOOL_MODULE_H
+/* The loaded module: its state in sysfs, and its ring, which is read through lib/ */
+#ifndef DEVICE_MODULE_H
+#define DEVICE_MODULE_H
 
-#include "trace/item.h"
+#include "adreno-tsync.h"
+#include "formats/item.h"
 
 #define MODULE_SYSFS		"/sys/class/misc/adreno_tsync"
 #define MODULE_DEVICE		"/dev/adreno_tsync"
@@ -31,10 +32,14 @@ const char *module_verdict_advice(const struct adreno_tsync_clock *clock);
 /* "locked", or the state and its reason, as in sysfs. Returns @to. */
 char *module_verdict_text(char to[MODULE_TEXT_SIZE], const struct adreno_tsync_clock *clock);
 
-/* Becomes a consumer. Returns a descriptor that does not block, or -1 after reporting why. */
-int module_open(void);
+/* The module times batches while this is open. Returns NULL after reporting why it cannot be. */
+struct adreno_tsync_reader *module_open(void);
 
-/* Hands over the records that are waiting. Returns 0, or -1 after reporting an error. */
-int module_read(int fd, void (*take)(void *data, const struct item *item), void *data);
+/*
+ * Waits up to @wait_ms for records, or until a signal, and hands over those that there are.
+ * Returns 0, or -1 after reporting an error.
+ */
+int module_read(struct adreno_tsync_reader *ring, int wait_ms,
+		void (*take)(void *data, const struct item *item), void *data);
 
-#endif /* TOOL_MODULE_H */
+#endif /* DEVICE_MODULE_H */

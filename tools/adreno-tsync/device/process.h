@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The names of the processes that use the GPU, read from /proc while they still live */
-#ifndef TOOL_PROCESS_H
-#define TOOL_PROCESS_H
+/* The names of processes and threads, read from /proc while they still live */
+#ifndef DEVICE_PROCESS_H
+#define DEVICE_PROCESS_H
 
-#include "trace/item.h"
+#include "formats/item.h"
 
 /*
  * Looks up the process behind @item, if there is one. Returns true with an
@@ -11,10 +11,13 @@
  */
 bool process_notice(const struct item *item, struct item *name);
 
+/* The same for the thread that a trace event fired in at @ns. Its ITEM_NAME gives its process. */
+bool thread_notice(const struct item_task *task, u64 ns, struct item *name);
+
 /* The last name that was noticed, or "". See text_printable(). */
 const char *process_name(s32 pid);
 
-/* The process of a living thread, or 0 */
+/* The process of a thread that was noticed, or 0 */
 s32 process_of_thread(s32 tid);
 
-#endif /* TOOL_PROCESS_H */
+#endif /* DEVICE_PROCESS_H */

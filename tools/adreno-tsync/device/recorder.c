@@ -2,13 +2,13 @@
 #include "device/recorder.h"
 #include "device/system.h"
 #include "device/window.h"
-#include "trace/capture.h"
-#include "trace/ftrace.h"
+#include "formats/capture_file.h"
+#include "formats/ftrace_line.h"
 
 /* BOOTTIME is slewed by up to 500 ppm; any more than this in a tick is a suspend. */
 #define SUSPEND_NS		NSEC_PER_MSEC
 #define SNAPSHOT_TRIES		3
-#define HOUSEKEEPING_NS		NSEC_PER_SEC
+#define FLUSH_PERIOD_NS		NSEC_PER_SEC
 
 struct recorder {
 	struct session *session;
@@ -16,7 +16,7 @@ struct recorder {
 	struct recording *recording;
 	struct window *window;
 	u64 last_ns;
-	u64 housekeeping_due_ns;
+	u64 flush_due_ns;
 	s64 boot_offset_ns;
 };
 
@@ -24,8 +24,7 @@ static void count(struct recording *recording, const struct item *item, bool fro
 {
 	if (item->type == ITEM_BATCH) {
 		recording->batches++;
-		recording->doubtful += (item->batch.quality & ADRENO_TSYNC_Q_DOUBTFUL) &&
-				       !(item->batch.quality & ADRENO_TSYNC_Q_SKIPPED);
+		tally_add(&recording->records, item->batch.quality);
 	} else if (item->type == ITEM_KGSL) {
 		recording->batches += !from_module && item->kgsl.kind == KGSL_RETIRED;
 	} else if (item->type == ITEM_CLOCK) {
@@ -38,25 +37,43 @@ static void count(struct recording *recording, const struct item *item, bool fro
 	}
 }
 
+/* After a failed write nothing more may be written, or the file would have a gap in it. */
+static bool writable(struct recorder *recorder)
+{
+	if (ferror(recorder->file) && !recorder->recording->write_error)
+		recorder->recording->write_error = errno ?: EIO;
+	return !recorder->recording->write_error;
+}
+
+static void flush(struct recorder *recorder)
+{
+	if (writable(recorder))
+		fflush(recorder->file);
+	writable(recorder);
+}
+
 static void write_item(void *data, const struct item *item)
 {
 	struct recorder *recorder = data;
 
-	count(recorder->recording, item, recorder->session->from_module);
+	if (!writable(recorder))
+		return;
 	capture_write(recorder->file, item);
+	if (writable(recorder))
+		count(recorder->recording, item, recorder->session->from_module);
 }
 
 static void take(void *data, const struct item *item)
 {
 	struct recorder *recorder = data;
 
-	if (recorder->window && item->type != ITEM_NAME)
+	if (recorder->window)
 		window_add(recorder->window, item);
 	else
 		write_item(recorder, item);
 }
 
-/* Pairs the two clocks, by the narrowest of a few brackets. */
+/* Reads BOOTTIME between two readings of MONOTONIC_RAW, and keeps the quickest of a few tries. */
 static void read_snapshot(struct item *item)
 {
 	u64 narrowest_ns = ~0ULL;
@@ -76,7 +93,7 @@ static void read_snapshot(struct item *item)
 	}
 }
 
-/* Records carry their own offset to BOOTTIME, but the counters need these. */
+/* Records carry their own offset to BOOTTIME, but trace events need these. */
 static void take_snapshot(struct recorder *recorder, bool due)
 {
 	struct item item;
@@ -97,19 +114,19 @@ static bool tick(void *data, u64 now_ns)
 	struct recorder *recorder = data;
 	const struct session *session = recorder->session;
 	u64 elapsed_ns = (session->ended_ns ?: now_ns) - session->began_ns;
-	bool due = now_ns >= recorder->housekeeping_due_ns;
+	bool due = now_ns >= recorder->flush_due_ns;
 
 	take_snapshot(recorder, due);
 	if (recorder->window && elapsed_ns > recorder->last_ns)
 		window_advance(recorder->window,
 			       session->began_ns + elapsed_ns - recorder->last_ns);
 	if (due) {
-		recorder->housekeeping_due_ns = now_ns + HOUSEKEEPING_NS;
-		fflush(recorder->file);
+		recorder->flush_due_ns = now_ns + FLUSH_PERIOD_NS;
+		flush(recorder);
 	}
 	if (session->duration_ns && !session->command)
 		progress("recording", elapsed_ns, session->duration_ns);
-	return !ferror(recorder->file);
+	return writable(recorder);
 }
 
 int recorder_run(struct session *session, FILE *file, u64 last_ns, struct recording *recording)
@@ -138,6 +155,8 @@ int recorder_run(struct session *session, FILE *file, u64 last_ns, struct record
 		start_ns = window_drain(recorder.window, write_item, &recorder);
 	start_ns = clamp_t(u64, start_ns, session->began_ns, session->ended_ns);
 	recording->span_ns = session->ended_ns - start_ns;
-	capture_write_end(file);
+	if (writable(&recorder))
+		capture_write_end(file);
+	flush(&recorder);
 	return result;
 }

@@ -1,30 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A session, written down as a capture */
-#ifndef TOOL_RECORDER_H
-#define TOOL_RECORDER_H
+#ifndef DEVICE_RECORDER_H
+#define DEVICE_RECORDER_H
 
 #include <stdio.h>
 
 #include "device/session.h"
+#include "formats/quality.h"
 
 /**
  * struct recording - what went into a capture
  * @span_ns: the time that it covers
  * @batches: the module's records, or without the module KGSL's retired events
- * @doubtful: records whose GPU times cannot be relied on, markers aside
+ * @records: the module's records, by class
  * @holes: how often something was lost
  * @lost_batches: batches known to be missing
  * @lost_events: trace events known to be missing
  * @clock: the module's last fit and verdict
+ * @write_error: the errno of a write that failed, after which the file ends; or 0
  */
 struct recording {
 	u64 span_ns;
 	u64 batches;
-	u64 doubtful;
+	struct tally records;
 	u64 holes;
 	u64 lost_batches;
 	u64 lost_events;
 	struct adreno_tsync_clock clock;
+	int write_error;
 };
 
 /*
@@ -33,4 +36,4 @@ struct recording {
  */
 int recorder_run(struct session *session, FILE *file, u64 last_ns, struct recording *recording);
 
-#endif /* TOOL_RECORDER_H */
+#endif /* DEVICE_RECORDER_H */

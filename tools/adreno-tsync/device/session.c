@@ -4,12 +4,17 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "device/child.h"
+#include "device/counters/switch.h"
+#include "device/markers.h"
 #include "device/module.h"
 #include "device/process.h"
+#include "device/readings.h"
 #include "device/session.h"
 #include "device/system.h"
 #include "device/tracefs.h"
+#include "formats/event_lists.h"
+#include "util/child.h"
+#include "util/spans.h"
 
 #define TICK_MS		50
 /* The module hands a record over up to 20 ms after the batch retires. */
@@ -22,7 +27,7 @@ static void request_stop(int number)
 	stop_requested = number;
 }
 
-static void carry_on(int number)
+static void ignore_signal(int number)
 {
 	(void)number;
 }
@@ -30,27 +35,34 @@ static void carry_on(int number)
 /* Handlers, unlike SIG_IGN, are not passed on to the command. */
 static void catch_signals(const struct session *session)
 {
+	void (*on_hang_up)(int) = session->outlive_terminal ? ignore_signal : request_stop;
+
 	signal(SIGINT, request_stop);
 	signal(SIGTERM, request_stop);
-	signal(SIGPIPE, carry_on);
-	signal(SIGXFSZ, carry_on);
-	signal(SIGCHLD, carry_on);
-	if (signal(SIGHUP, session->outlive_terminal ? carry_on : request_stop) == SIG_IGN)
+	signal(SIGPIPE, ignore_signal);
+	signal(SIGXFSZ, ignore_signal);
+	signal(SIGCHLD, ignore_signal);
+	/* Under nohup it stays ignored. */
+	if (signal(SIGHUP, on_hang_up) == SIG_IGN)
 		signal(SIGHUP, SIG_IGN);
 }
 
 static int open_module(struct session *session)
 {
-	const char *problem = NULL;
+	const char *problem;
 
 	session->from_module = true;
 	session->clock = TRACE_CLOCK_MONO_RAW;
-	if (session->counters || session->kgsl)
-		problem = tracefs_start(session->clock, session->kgsl);
+	problem = tracefs_start(session->clock,
+				session->events | (session->sampler ? EVENTS_BATCHES : 0));
+	if (problem && session->sampler)
+		return failure("counters need KGSL's events, to tell when the GPU is idle: %s",
+			       problem);
 	if (problem)
-		warning("going without GPU frequency, power and busy figures: %s", problem);
+		warning("going without trace events, such as power states and busy time: %s",
+			problem);
 	session->ring = module_open();
-	return session->ring < 0 ? -1 : 0;
+	return session->ring ? 0 : -1;
 }
 
 int session_open(struct session *session)
@@ -58,15 +70,20 @@ int session_open(struct session *session)
 	struct module_state state;
 	const char *problem;
 
+	switch_clean_up();
+	if (session->counters.list) {
+		session->sampler = sampler_open(&session->counters);
+		if (!session->sampler)
+			return -1;
+	}
 	catch_signals(session);
-	session->ring = -1;
 	module_state(&state);
 	if (state.attached)
 		return open_module(session);
 
-	/* Nothing else would tell how long a suspend lasted. */
+	/* BOOTTIME, because without the module nothing else tells how long a suspend lasted */
 	session->clock = TRACE_CLOCK_BOOT;
-	problem = tracefs_start(session->clock, true);
+	problem = tracefs_start(session->clock, session->events | EVENTS_BATCHES);
 	if (problem) {
 		failure("cannot watch the GPU: the module is %s%s, and %s",
 			state.loaded ? "loaded but " : "", state.text, problem);
@@ -79,15 +96,27 @@ int session_open(struct session *session)
 	return 0;
 }
 
+static bool is_for_the_sampler_alone(const struct session *session, const struct item *item)
+{
+	return session->from_module && !(session->events & EVENTS_BATCHES) &&
+	       item->type == ITEM_KGSL && item->kgsl.kind != KGSL_POWER;
+}
+
 static void take(void *data, const struct item *given)
 {
 	struct session *session = data;
 	struct item item = *given, name;
 	struct item_task *task = &item.kgsl.task;
 
-	/* The kernel learns a thread's process only when it next switches tasks. */
-	if (item.type == ITEM_KGSL && item.kgsl.kind == KGSL_QUEUED && !task->pid)
-		task->pid = process_of_thread(task->tid);
+	/* tracefs learns a thread's process only at the next task switch, and may be stale. */
+	if (item.type == ITEM_KGSL && item.kgsl.kind == KGSL_QUEUED)
+		task->pid = process_of_thread(task->tid) ?: task->pid;
+	if (item.type == ITEM_LOST && item.lost.where == ADRENO_TSYNC_LOST_TRACE)
+		readings_repeat();
+	if (session->sampler)
+		sampler_notice(session->sampler, &item);
+	if (is_for_the_sampler_alone(session, &item))
+		return;
 	if (process_notice(&item, &name))
 		session->take(session->data, &name);
 	session->take(session->data, &item);
@@ -99,18 +128,49 @@ static bool should_stop(struct session *session, u64 now_ns)
 	       (session->duration_ns && now_ns - session->began_ns >= session->duration_ns);
 }
 
+/* Takes what every source has. Returns 1 if one has more waiting, 0 if not, or -1 on an error. */
+static int gather(struct session *session)
+{
+	int events = tracefs_read(take, session), markers = markers_read(take, session);
+
+	readings_take(session->clock, session->events, take, session);
+	return events < 0 || markers < 0 ? -1 : events | markers;
+}
+
+/* trace_pipe is not polled: an old kernel would wake us from inside each of KGSL's events. */
+static int wait_for_records(struct session *session, int wait_ms)
+{
+	if (session->ring)
+		return module_read(session->ring, wait_ms, take, session);
+	poll(NULL, 0, wait_ms);
+	return 0;
+}
+
+/* Returns how many milliseconds may pass before it is called again. */
+static int sample_counters(struct session *session, u64 now_ns)
+{
+	u64 due_ns;
+
+	if (!session->sampler)
+		return TICK_MS;
+	due_ns = sampler_step(session->sampler, now_ns);
+	return (elapsed(trace_clock_ns(session->clock), due_ns) + NSEC_PER_MSEC - 1) /
+	       NSEC_PER_MSEC;
+}
+
 static int watch(struct session *session)
 {
-	/* trace_pipe is not polled: an old kernel would wake us from each of KGSL's events. */
-	struct pollfd ring = { .fd = session->ring, .events = POLLIN };
+	int behind, wait_ms = session->sampler ? 0 : TICK_MS;
 	u64 now_ns;
 
 	do {
-		poll(&ring, 1, TICK_MS);
-		now_ns = trace_clock_ns(session->clock);
-		if ((ring.fd >= 0 && module_read(ring.fd, take, session)) ||
-		    tracefs_read(take, session))
+		if (wait_for_records(session, wait_ms))
 			return -1;
+		now_ns = trace_clock_ns(session->clock);
+		behind = gather(session);
+		if (behind < 0)
+			return -1;
+		wait_ms = behind ? 0 : sample_counters(session, now_ns);
 		if (!session->ended_ns && should_stop(session, now_ns))
 			session->ended_ns = now_ns;
 		if (!session->tick(session->data, now_ns))
@@ -132,6 +192,12 @@ int session_run(struct session *session)
 	struct child_files files = { -1, session->command_to_stderr ? STDERR_FILENO : -1, -1 };
 	int result;
 
+	if (session->sampler)
+		sampler_start(session->sampler, session->clock, session->from_module, session->take,
+			      session->data);
+	readings_take(session->clock, session->events, take, session);
+	if (session->events & EVENTS_MARKERS)
+		markers_start(session->clock, session->apps);
 	session->began_ns = trace_clock_ns(session->clock);
 	if (session->command)
 		session->child = child_start(session->command, &files, false);
@@ -144,8 +210,10 @@ int session_run(struct session *session)
 	result = watch(session);
 	session->ended_ns = session->ended_ns ?: trace_clock_ns(session->clock);
 	result |= tracefs_stop(take, session);
-	if (session->ring >= 0)
-		close(session->ring);
+	result |= markers_stop(take, session);
+	adreno_tsync_reader_close(session->ring);
+	if (session->sampler)
+		result |= sampler_close(session->sampler);
 	if (session->child)
 		end_command(session);
 	return result;

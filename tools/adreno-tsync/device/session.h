@@ -1,19 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Watching the GPU live, until a deadline, the end of a command or a signal */
-#ifndef TOOL_SESSION_H
-#define TOOL_SESSION_H
+#ifndef DEVICE_SESSION_H
+#define DEVICE_SESSION_H
 
 #include <sys/types.h>
 
-#include "trace/item.h"
+#include "device/counters/sampler.h"
 
 /**
  * struct session - what to watch, and how it went
  * @duration_ns: stop after this long; 0 for no limit
  * @command: run this, and stop when it ends; may be NULL
  * @command_to_stderr: keep its standard output off ours
- * @counters: also take frequency, power and busy events
- * @kgsl: take KGSL's batch events even if the module is there
+ * @events: the groups of trace events to take (see event_lists.h). KGSL's batch events
+ *	are added where the module is missing.
+ * @apps: with EVENTS_MARKERS, the Android apps whose own markers are wanted, or NULL
+ * @counters: the hardware counters to sample, if any
  * @outlive_terminal: a hang-up is no reason to stop
  * @take: gets each item; a process's ITEM_NAME comes before its first batch
  * @tick: called at least twenty times a second, between items; false stops the session
@@ -23,15 +25,17 @@
  * @began_ns: when session_run() began, in that clock
  * @ended_ns: when it was told to stop, or 0
  * @command_status: the command's exit status as a shell gives it; 0 if we ended it
- * @ring: the module's device, or -1
+ * @ring: the module's records, or NULL
+ * @sampler: reads @counters, or NULL
  * @child: the command's pid, or 0
  */
 struct session {
 	u64 duration_ns;
 	char **command;
 	bool command_to_stderr;
-	bool counters;
-	bool kgsl;
+	u32 events;
+	const char *apps;
+	struct sampler_request counters;
 	bool outlive_terminal;
 	void (*take)(void *data, const struct item *item);
 	bool (*tick)(void *data, u64 now_ns);
@@ -43,14 +47,15 @@ struct session {
 	u64 ended_ns;
 	int command_status;
 
-	int ring;
+	struct adreno_tsync_reader *ring;
+	struct sampler *sampler;
 	pid_t child;
 };
 
 /*
- * Turns to the module, or failing that says so and turns to KGSL's events. From
+ * Opens the module's ring, or failing that says so and uses KGSL's events. From
  * here on SIGINT and SIGTERM only stop the session, and SIGPIPE is ignored.
- * Returns 0, or -1 after reporting that neither is to be had.
+ * Returns 0, or -1 after reporting that neither is to be had, or that the counters are not.
  */
 int session_open(struct session *session);
 
@@ -60,4 +65,4 @@ int session_open(struct session *session);
  */
 int session_run(struct session *session);
 
-#endif /* TOOL_SESSION_H */
+#endif /* DEVICE_SESSION_H */

@@ -5,26 +5,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "command.h"
 #include "device/system.h"
-
-u64 clock_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	if (clock_gettime(clock, &now))
-		die("cannot read clock %d: %m", clock);
-	return (u64)now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
 
 u64 trace_clock_ns(enum trace_clock clock)
 {
 	return clock_ns(clock == TRACE_CLOCK_BOOT ? CLOCK_BOOTTIME : CLOCK_MONOTONIC_RAW);
-}
-
-u64 seconds_option(const char *option, const char *text)
-{
-	return command_number(option, text, 0.01, MAX_SECONDS) * NSEC_PER_SEC + 0.5;
 }
 
 static PRINTF_LIKE(2, 0) int open_path(int flags, const char *format, va_list arguments)

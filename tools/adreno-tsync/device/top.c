@@ -4,38 +4,42 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "command.h"
-#include "core/core.h"
+#include "commands/command.h"
+#include "device/counters/counter_options.h"
+#include "device/gauges.h"
+#include "device/live_core.h"
 #include "device/module.h"
 #include "device/session.h"
-#include "device/system.h"
 #include "device/usage.h"
-#include "trace/core_event.h"
-#include "trace/ftrace.h"
-#include "util/memory.h"
+#include "formats/event_lists.h"
 
 static const char help[] =
-	"Usage: adreno-tsync top [-d SECONDS] [-n COUNT]\n"
-	"Show GPU use by process, live. Run it on the device, as root. Without the module it\n"
-	"works from KGSL's own events. Ctrl-C ends it.\n"
+	"Usage: adreno-tsync top [-d SECONDS] [-n COUNT] [OPTION]...\n"
+	"Show GPU use and memory by process, live. Run it on the device, as root. Without the\n"
+	"module it works from KGSL's own events. Ctrl-C ends it.\n"
 	"\n"
 	"  -d, --delay SECONDS     the time between updates (1)\n"
 	"  -n, --iterations COUNT  stop after this many\n"
+	"      --json              print a JSON object for each update\n"
+	COUNTER_OPTIONS_HELP
 	"\n"
 	"GPU% is the share of the interval that the process's batches ran for. GPU_MS and\n"
 	"WAIT_MS are means per batch: on the GPU, and from queuing to start. UNTIMED batches\n"
-	"have doubtful or unknown times, and are in none of those three.\n";
+	"have a doubtful or unknown start, and are left out of WAIT_MS. Counters are means\n"
+	"over the time that the GPU was awake.\n";
 
 /* The summary, the heading, and the cursor's line */
 #define OTHER_LINES	3
-#define MAX_BATCHES	10240
-#define MAX_HELD	1024
-#define HOLD_NS		(10 * NSEC_PER_MSEC)
-#define HANG_NS		(5 * NSEC_PER_SEC)
+/* For the device's figures, where there is no terminal to ask */
+#define DEFAULT_COLUMNS	100
+
+enum { OPTION_JSON = 256 };
 
 static const struct option options[] = {
 	{ "delay", required_argument, NULL, 'd' },
 	{ "iterations", required_argument, NULL, 'n' },
+	{ "json", no_argument, NULL, OPTION_JSON },
+	COUNTER_LONG_OPTIONS,
 	{}
 };
 
@@ -45,60 +49,61 @@ static const struct option options[] = {
  * @core: times the batches if the module does not
  * @delay_ns: the time between updates
  * @iterations: the updates to go; 0 for no limit
+ * @json: --json
  * @since_ns: when this interval began
  * @clock: the latest fit and verdict
- * @khz: the GPU's frequency, or 0
  * @holes: losses in this interval
  */
 struct top {
 	struct session session;
-	struct tsync_core *core;
+	struct live_core *core;
 	u64 delay_ns;
 	u64 iterations;
+	bool json;
 	u64 since_ns;
 	struct adreno_tsync_clock clock;
-	u64 khz;
 	u64 holes;
 };
 
-static void take_batch(void *data, const struct adreno_tsync_batch *batch)
+static void take_point(void *data, const struct point *point)
 {
 	(void)data;
-	usage_add(batch);
+	if (point->series->id == SERIES_MEMORY && point->item->pid)
+		usage_set_memory(point->item->pid, point->ns, point->value);
+	else
+		gauges_add(point);
 }
 
-static void take_clock(void *data, const struct adreno_tsync_clock *clock)
+static void take_result(void *data, const struct item *item)
 {
-	((struct top *)data)->clock = *clock;
+	struct top *top = data;
+
+	if (item->type == ITEM_BATCH)
+		usage_add(&item->batch);
+	else if (item->type == ITEM_CLOCK)
+		top->clock = item->clock;
+	else if (item->type == ITEM_SERIES)
+		series_points(item->ns, &item->series, take_point, NULL);
+	else if (item->type == ITEM_LOST)
+		top->holes++;
 }
 
 static void take(void *data, const struct item *item)
 {
 	struct top *top = data;
-	struct tsync_event event;
 
-	if (item->type == ITEM_BATCH)
-		take_batch(top, &item->batch);
-	else if (item->type == ITEM_CLOCK)
-		take_clock(top, &item->clock);
-	else if (item->type == ITEM_COUNTER && item->counter.kind == COUNTER_FREQUENCY)
-		top->khz = item->counter.value;
-	else if (item->type == ITEM_LOST)
-		top->holes++;
-
-	if (top->core && item->type == ITEM_LOST)
-		tsync_core_lost(top->core, &item->lost, NULL);
-	if (top->core && item->type == ITEM_KGSL) {
-		core_event_from(&event, item->ns, &item->kgsl);
-		tsync_core_event(top->core, &event);
-	}
+	take_result(top, item);
+	if (top->core)
+		live_core_notice(top->core, item);
 }
 
-static void draw(struct top *top, u64 interval_ns)
+static void draw(const struct top *top, u64 interval_ns)
 {
 	bool terminal = isatty(STDOUT_FILENO);
 	char verdict[MODULE_TEXT_SIZE];
 	struct winsize size = {};
+	unsigned int lines = OTHER_LINES;
+	double low_hz, high_hz;
 
 	if (terminal) {
 		ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
@@ -106,14 +111,37 @@ static void draw(struct top *top, u64 interval_ns)
 	}
 	printf("From %s; clock %s", top->core ? "KGSL's events" : "the module",
 	       module_verdict_text(verdict, &top->clock));
-	if (top->khz)
-		printf("; %llu MHz", top->khz / 1000);
+	if (gauges_frequency(&low_hz, &high_hz) && low_hz != high_hz)
+		printf("; %.0f to %.0f MHz", low_hz / 1e6, high_hz / 1e6);
+	else if (high_hz)
+		printf("; %.0f MHz", high_hz / 1e6);
 	puts(top->holes ? "; EVENTS LOST: figures are too low" : "");
-	usage_print(interval_ns, size.ws_row > OTHER_LINES ? size.ws_row - OTHER_LINES : INT_MAX,
+	lines += gauges_print(size.ws_col ?: DEFAULT_COLUMNS);
+	usage_print(interval_ns, size.ws_row ? max_t(int, size.ws_row - lines, 1) : INT_MAX,
 		    size.ws_col ?: INT_MAX);
 	if (!terminal)
 		putchar('\n');
-	top->holes = 0;
+}
+
+static void write_json(const struct top *top, u64 interval_ns)
+{
+	struct json json = { .file = stdout, .one_line = true };
+	double low_hz, high_hz;
+	bool known = gauges_frequency(&low_hz, &high_hz);
+
+	json_open(&json, NULL, '{');
+	json_count(&json, "version", 1);
+	json_text(&json, "source", top->core ? "kgsl" : "module");
+	json_count(&json, "interval_ns", interval_ns);
+	json_text(&json, "clock", word_for(state_words, top->clock.state));
+	json_text(&json, "reason",
+		  top->clock.reason ? word_for(reason_words, top->clock.reason) : NULL);
+	json_bool(&json, "events_lost", top->holes);
+	json_integer(&json, "lowest_hz", low_hz, known);
+	json_integer(&json, "highest_hz", high_hz, known);
+	gauges_write_json(&json, "series");
+	usage_write_json(&json, "processes", interval_ns);
+	json_close(&json, '}');
 }
 
 static bool tick(void *data, u64 now_ns)
@@ -124,51 +152,52 @@ static bool tick(void *data, u64 now_ns)
 	if (top->session.ended_ns)
 		return false;
 	if (top->core)
-		tsync_core_advance(top->core, now_ns - HOLD_NS);
+		live_core_advance(top->core, now_ns);
 	if (interval_ns < top->delay_ns)
 		return true;
-	draw(top, interval_ns);
+
+	gauges_end_interval(now_ns);
+	if (top->json)
+		write_json(top, interval_ns);
+	else
+		draw(top, interval_ns);
+	gauges_begin_interval();
+	usage_begin_interval();
+	top->holes = 0;
 	top->since_ns = now_ns;
 	return !fflush(stdout) && (!top->iterations || --top->iterations);
 }
 
 static int top(int argc, char **argv)
 {
-	static const struct tsync_config config = {
-		.nominal_hz = TSYNC_DEFAULT_HZ,
-		.max_batches = MAX_BATCHES,
-		.max_held = MAX_HELD,
-		.hold_ns = HOLD_NS,
-		.hang_ns = HANG_NS,
-		.stamp_early_ns = FTRACE_ROUNDING_NS,
-		.slew_ppb = STEERED_SLEW_PPB,
-	};
 	struct top top = {
-		.session = { .counters = true, .take = take, .tick = tick, .data = &top },
+		.session = { .events = EVENTS_GPU | EVENTS_CPU | EVENTS_NO_SCHEDULER,
+			     .take = take, .tick = tick, .data = &top },
 		.delay_ns = NSEC_PER_SEC,
 		.clock.reason = ADRENO_TSYNC_REASON_NO_SAMPLES,
 	};
-	struct tsync_sink sink = { .batch = take_batch, .clock = take_clock, .data = &top };
-	void *memory = NULL;
 	int option, result;
 
 	while ((option = command_option(argc, argv, "d:n:", options)) != -1) {
 		if (option == 'd')
 			top.delay_ns = NSEC_PER_SEC * command_number("--delay", optarg, 0.1, 3600);
-		else
+		else if (option == 'n')
 			top.iterations = command_integer("--iterations", optarg, 1, U32_MAX);
+		else if (option == OPTION_JSON)
+			top.json = true;
+		else
+			counter_option(&top.session.counters, option, argc, argv);
 	}
 	if (optind < argc)
 		usage_error("unexpected argument '%s'", argv[optind]);
+	counter_options_end(&top.session.counters);
 
 	if (session_open(&top.session))
 		return EXIT_FAILURE;
-	if (!top.session.from_module) {
-		memory = xcalloc(1, tsync_core_size(&config));
-		top.core = tsync_core_init(memory, &config, &sink);
-	}
+	if (!top.session.from_module)
+		top.core = live_core_create(take_result, &top);
 	result = session_run(&top.session);
-	free(memory);
+	live_core_free(top.core);
 	return result ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

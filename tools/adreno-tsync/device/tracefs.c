@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
 #include <signal.h>
@@ -8,41 +7,29 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "device/events.h"
 #include "device/system.h"
+#include "device/trace_pipe.h"
 #include "device/tracefs.h"
-#include "trace/ftrace.h"
-#include "util/words.h"
+#include "formats/event_lists.h"
+#include "formats/series.h"
+#include "formats/words.h"
 
 /* Followed by its owner's pid */
 #define INSTANCE_PREFIX	"instances/adreno-tsync."
-/* For each CPU: about 4000 batches, which are read out twenty times a second */
+/* For each CPU: about 4000 batches or 30000 task switches, read out twenty times a second */
 #define BUFFER_KB	"2048"
-/* Each gives at most a page. Then the caller gets its turn. */
-#define MAX_READS	256
-#define MAX_CPUS	64
 
 /**
  * struct instance - the one instance
  * @path: its folder, or "" if there is none
- * @pipe: its trace_pipe
- * @text: what has been read but not yet parsed: never a whole line
- * @length: the bytes in @text
- * @hole: a loss whose end the next event will tell, if its type is set
- * @began_ns: when tracing was turned on
- * @newest_ns: the time of each CPU's last event
- * @damaged: how many events could not be parsed
+ * @pipe: its events
+ * @traced: by series id: one of that series' events is turned on
  */
 static struct instance {
 	char path[128];
-	int pipe;
-	char text[65536];
-	size_t length;
-	struct item hole;
-	u64 began_ns;
-	u64 newest_ns[MAX_CPUS];
-	u64 damaged;
-} instance = { .pipe = -1 };
+	struct trace_pipe pipe;
+	bool traced[SERIES_IDS];
+} instance = { .pipe.fd = -1 };
 
 static PRINTF_LIKE(1, 2) const char *reason(const char *format, ...)
 {
@@ -86,7 +73,7 @@ const char *tracefs_obstacle(void)
 	       reason("cannot look into %s: %m", root);
 }
 
-/* A recorder that was killed leaves its instance tracing. One in use refuses to go. */
+/* A recorder that was killed leaves its instance tracing. rmdir() fails on one that is in use. */
 static void remove_orphans(const char *root)
 {
 	char pattern[PATH_MAX];
@@ -106,11 +93,10 @@ static void remove_orphans(const char *root)
 
 static void remove_instance(void)
 {
-	if (instance.pipe >= 0)
-		close(instance.pipe);
+	trace_pipe_close(&instance.pipe);
 	if (*instance.path && rmdir(instance.path))
 		warning("cannot remove %s: %m", instance.path);
-	instance.pipe = -1;
+	memset(instance.traced, 0, sizeof(instance.traced));
 	*instance.path = '\0';
 }
 
@@ -120,12 +106,26 @@ static const char *set(const char *file, const char *value)
 	       reason("cannot write %s to %s/%s: %m", value, instance.path, file) : NULL;
 }
 
-static const char *turn_on(const char *const *events)
+/* No kernel has all the events, so an absent one is no error. */
+static const char *turn_on(u32 groups)
 {
-	for (; *events; events++)
-		if (file_write("1", "%s/events/%s/enable", instance.path, *events) &&
-		    errno != ENOENT)
-			return reason("cannot enable %s: %m", *events);
+	const struct event *event;
+	bool has_waking = false;
+
+	for_each_event_in(event, groups) {
+		if (has_waking && event_is_spare_wakeup(event))
+			continue;
+		if (!file_write("1", "%s/events/%s/%s/enable", instance.path, event->system,
+				event->name)) {
+			has_waking |= event->type == ITEM_WAKING;
+			if (event->type == ITEM_SERIES)
+				instance.traced[event->kind] = true;
+		} else if (errno != ENOENT && event->group == EVENTS_BATCHES) {
+			return reason("cannot enable %s/%s: %m", event->system, event->name);
+		} else if (errno != ENOENT) {
+			warning("going without %s/%s: %m", event->system, event->name);
+		}
+	}
 	return NULL;
 }
 
@@ -142,16 +142,7 @@ static void set_options(void)
 		set("trace_options", options[i]);
 }
 
-static const char *open_pipe(void)
-{
-	char path[PATH_MAX];
-
-	snprintf(path, sizeof(path), "%s/trace_pipe", instance.path);
-	instance.pipe = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	return instance.pipe < 0 ? reason("cannot open %s: %m", path) : NULL;
-}
-
-const char *tracefs_start(enum trace_clock clock, bool batches)
+const char *tracefs_start(enum trace_clock clock, u32 groups)
 {
 	const char *problem = tracefs_obstacle(), *root = tracefs_root();
 
@@ -169,84 +160,32 @@ const char *tracefs_start(enum trace_clock clock, bool batches)
 	set_options();
 	problem = set("tracing_on", "0") ?: set("trace_clock", word_for(clock_words, clock));
 	problem = problem ?: set("buffer_size_kb", BUFFER_KB);
-	problem = problem ?: turn_on(kgsl_counter_events);
-	problem = problem ?: batches ? turn_on(kgsl_batch_events) : NULL;
-	problem = problem ?: open_pipe();
-	instance.began_ns = trace_clock_ns(clock);
+	problem = problem ?: turn_on(groups);
+	if (!problem && trace_pipe_open(&instance.pipe, instance.path))
+		problem = reason("cannot open %s/trace_pipe: %m", instance.path);
+	instance.pipe.began_ns = trace_clock_ns(clock);
 	problem = problem ?: set("tracing_on", "1");
 	if (problem)
 		remove_instance();
 	return problem;
 }
 
-static void take_line(const char *text, size_t length,
-		      void (*take)(void *data, const struct item *item), void *data)
+bool tracefs_has_series(u32 id)
 {
-	struct item *hole = &instance.hole;
-	struct ftrace_line line;
-	enum ftrace_result result = ftrace_parse_line(text, length, &line);
-	u64 *newest_ns;
-
-	if (result == FTRACE_DAMAGED && !instance.damaged++)
-		warning("leaving out an event of KGSL's: %s: %.*s", line.problem, (int)length, text);
-	if (result != FTRACE_ITEM)
-		return;
-
-	newest_ns = &instance.newest_ns[(u32)line.item.cpu % MAX_CPUS];
-	if (line.item.type == ITEM_LOST) {
-		line.item.lost.events += hole->type ? hole->lost.events : 0;
-		*hole = line.item;
-		hole->lost.from_ns = *newest_ns ?: instance.began_ns;
-		return;
-	}
-	if (hole->type) {
-		/* At its start, so that the core doubts every batch that was in flight in it */
-		hole->ns = hole->lost.from_ns;
-		hole->lost.to_ns = line.item.ns;
-		take(data, hole);
-		hole->type = 0;
-	}
-	*newest_ns = line.item.ns;
-	take(data, &line.item);
-}
-
-/* Returns 1 if more may be waiting. */
-static int read_once(void (*take)(void *data, const struct item *item), void *data)
-{
-	ssize_t got = read(instance.pipe, instance.text + instance.length,
-			   sizeof(instance.text) - instance.length);
-	char *line = instance.text, *end, *newline;
-
-	if (got < 0 && errno != EAGAIN && errno != EINTR)
-		return failure("cannot read %s/trace_pipe: %m", instance.path);
-	if (got <= 0)
-		return 0;
-
-	end = instance.text + instance.length + got;
-	for (; (newline = memchr(line, '\n', end - line)); line = newline + 1)
-		take_line(line, newline - line, take, data);
-	instance.length = end - line;
-	memmove(instance.text, line, instance.length);
-	return 1;
+	return instance.traced[id];
 }
 
 int tracefs_read(void (*take)(void *data, const struct item *item), void *data)
 {
-	int result = instance.pipe >= 0;
-
-	for (int i = 0; i < MAX_READS && result > 0; i++)
-		result = read_once(take, data);
-	return result < 0 ? -1 : 0;
+	return trace_pipe_read(&instance.pipe, take, data);
 }
 
 int tracefs_stop(void (*take)(void *data, const struct item *item), void *data)
 {
-	int result = instance.pipe >= 0 && !set("tracing_on", "0");
+	int result = *instance.path && !set("tracing_on", "0");
 
 	while (result > 0)
-		result = read_once(take, data);
-	if (instance.damaged > 1)
-		warning("left out %llu events of KGSL's that could not be read", instance.damaged);
+		result = tracefs_read(take, data);
 	remove_instance();
 	return result;
 }

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * KGSL's events, from a tracefs instance of this process's own, so that no other
+ * The kernel's events, from a tracefs instance of this process's own, so that no other
  * tracer's buffer or settings are touched. An exit removes the instance.
  */
-#ifndef TOOL_TRACEFS_H
-#define TOOL_TRACEFS_H
+#ifndef DEVICE_TRACEFS_H
+#define DEVICE_TRACEFS_H
 
-#include "trace/item.h"
+#include "formats/item.h"
 
 /* Where tracefs is mounted, or NULL */
 const char *tracefs_root(void);
@@ -14,16 +14,16 @@ const char *tracefs_root(void);
 /* Why KGSL's events cannot be recorded here, or NULL if they seem to be there */
 const char *tracefs_obstacle(void);
 
-/*
- * Starts recording the counter events, and with @batches the batch events too.
- * Returns NULL, or why it cannot.
- */
-const char *tracefs_start(enum trace_clock clock, bool batches);
+/* Starts recording the events of @groups: see event_lists.h. Returns NULL, or why it cannot. */
+const char *tracefs_start(enum trace_clock clock, u32 groups);
 
-/* Hands over the events that are waiting. Returns 0, or -1 after reporting an error. */
+/* Whether an event of the series with this id is being recorded */
+bool tracefs_has_series(u32 id);
+
+/* As trace_pipe_read() */
 int tracefs_read(void (*take)(void *data, const struct item *item), void *data);
 
-/* Hands over the last events and removes the instance. Returns as tracefs_read() does. */
+/* Hands over the last events and removes the instance. Returns 0, or -1 after an error. */
 int tracefs_stop(void (*take)(void *data, const struct item *item), void *data);
 
-#endif /* TOOL_TRACEFS_H */
+#endif /* DEVICE_TRACEFS_H */

@@ -1,14 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* GPU use by process over an interval */
-#ifndef TOOL_USAGE_H
-#define TOOL_USAGE_H
+/* top's table: each process's use of the GPU over an interval, and its GPU memory */
+#ifndef DEVICE_USAGE_H
+#define DEVICE_USAGE_H
 
-#include <kernel_shim.h>
-#include <uapi/linux/adreno_tsync.h>
+#include "formats/item.h"
+#include "render/json.h"
 
 void usage_add(const struct adreno_tsync_batch *batch);
+void usage_set_memory(s32 pid, u64 ns, u64 bytes);
 
-/* Prints a heading and at most @max_rows rows, the busiest first, and starts afresh. */
+/* Prints a heading and at most @max_rows rows, the busiest first. */
 void usage_print(u64 interval_ns, unsigned int max_rows, unsigned int max_columns);
+void usage_write_json(struct json *json, const char *key, u64 interval_ns);
 
-#endif /* TOOL_USAGE_H */
+/* Forgets the batches, and the processes that hold no memory. */
+void usage_begin_interval(void);
+
+#endif /* DEVICE_USAGE_H */

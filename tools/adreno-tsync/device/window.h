@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The flight recorder's memory: the newest items, and the state that older ones left behind */
-#ifndef TOOL_WINDOW_H
-#define TOOL_WINDOW_H
+#ifndef DEVICE_WINDOW_H
+#define DEVICE_WINDOW_H
 
-#include "trace/item.h"
+#include "formats/item.h"
 
-/* About 100 MB */
-#define WINDOW_MAX_ITEMS (1 << 19)
+/* About a million batches, or two million scheduler events */
+#define WINDOW_MAX_MIB 200
 
 struct window;
 
@@ -23,4 +23,4 @@ void window_advance(struct window *window, u64 start_ns);
 u64 window_drain(struct window *window, void (*take)(void *data, const struct item *item),
 		 void *data);
 
-#endif /* TOOL_WINDOW_H */
+#endif /* DEVICE_WINDOW_H */

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef TOOL_MACROS_H
-#define TOOL_MACROS_H
+/* What the tool asks of the compiler and the assembler beyond standard C */
+#ifndef UTIL_MACROS_H
+#define UTIL_MACROS_H
 
 #define ATTRIBUTE(name)			__attribute__((name))
 #define PRINTF_LIKE(string, first)	ATTRIBUTE(__format__(printf, string, first))
@@ -13,4 +14,12 @@
 #define QUOTE_TOKEN(token)		#token
 #define QUOTE(macro)			QUOTE_TOKEN(macro)
 
-#endif /* TOOL_MACROS_H */
+/*
+ * Defines the string @name as the contents of the file at @path, which is relative to the top
+ * of the source tree. It uses only what ELF, Mach-O and PE assemblers share.
+ */
+#define EMBED_TEXT(name, path)							\
+	asm(".data\n" #name ": .incbin \"" path "\"\n.byte 0\n.text");		\
+	extern const char name[] asm(#name) ATTRIBUTE(__visibility__("hidden"))
+
+#endif /* UTIL_MACROS_H */

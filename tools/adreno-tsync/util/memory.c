@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Allocation that exits rather than fail */
 #include <stdio.h>
 
 #include "util/memory.h"
@@ -14,10 +15,21 @@ void *xcalloc(size_t count, size_t size)
 
 void *xreallocarray(void *memory, size_t count, size_t size)
 {
-	memory = reallocarray(memory, count ?: 1, size ?: 1);
+	size_t bytes;
+
+	memory = __builtin_mul_overflow(count, size, &bytes) ? NULL : realloc(memory, bytes ?: 1);
 	if (!memory)
 		die("out of memory");
 	return memory;
+}
+
+char *xvasprintf(const char *format, va_list arguments)
+{
+	char *text;
+
+	if (vasprintf(&text, format, arguments) < 0)
+		die("out of memory");
+	return text;
 }
 
 char *xasprintf(const char *format, ...)
@@ -26,8 +38,7 @@ char *xasprintf(const char *format, ...)
 	char *text;
 
 	va_start(arguments, format);
-	if (vasprintf(&text, format, arguments) < 0)
-		die("out of memory");
+	text = xvasprintf(format, arguments);
 	va_end(arguments);
 	return text;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Allocation that exits rather than fail, and uthash set up to do the same */
-#ifndef TOOL_MEMORY_H
-#define TOOL_MEMORY_H
+#ifndef UTIL_MEMORY_H
+#define UTIL_MEMORY_H
 
 #include "util/message.h"
 
@@ -11,6 +11,7 @@
 /* Zeroed */
 void *xcalloc(size_t count, size_t size);
 void *xreallocarray(void *memory, size_t count, size_t size);
+char *xvasprintf(const char *format, va_list arguments) PRINTF_LIKE(1, 0);
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /*
@@ -19,4 +20,4 @@ char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
  */
 void *array_grow(void *array, size_t count, size_t size);
 
-#endif /* TOOL_MEMORY_H */
+#endif /* UTIL_MEMORY_H */

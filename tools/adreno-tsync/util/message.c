@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Errors, warnings and the progress line, all on standard error */
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>

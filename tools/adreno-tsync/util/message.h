@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Lines for standard error. They get the program's name and a newline, and are
- * made safe for a terminal, so they may quote a trace. %m works.
+ * made safe for a terminal, so they may quote a trace.
  */
-#ifndef TOOL_MESSAGE_H
-#define TOOL_MESSAGE_H
+#ifndef UTIL_MESSAGE_H
+#define UTIL_MESSAGE_H
 
+#include <errno.h>
 #include <kernel_shim.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -13,6 +14,9 @@
 #include "util/macros.h"
 
 #define EXIT_USAGE 2
+
+/* For "%s": why the last system call failed. Not every C library has printf's own way. */
+#define ERRNO_TEXT strerror(errno)
 
 void vmessage(const char *prefix, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 void note(const char *format, ...) PRINTF_LIKE(1, 2);
@@ -31,4 +35,4 @@ void die(const char *format, ...) PRINTF_LIKE(1, 2) NORETURN;
 void progress(const char *what, u64 done, u64 total);
 void progress_end(void);
 
-#endif /* TOOL_MESSAGE_H */
+#endif /* UTIL_MESSAGE_H */

@@ -4,9 +4,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "command.h"
+#include "util/arguments.h"
 #include "util/memory.h"
 #include "util/output.h"
+
+/* A shell gives process substitutions descriptors up to 63. */
+#define MAX_INHERITED 256
 
 static struct output *unfinished;
 static pid_t owner;
@@ -69,6 +72,34 @@ static FILE *open_temporary(struct output *output, const char *path, mode_t mode
 	return fdopen(fd, "w");
 }
 
+/* The descriptor that a name such as /dev/stdout or /dev/fd/3 leads to, or -1 */
+static int inherited_descriptor(const struct stat *target)
+{
+	struct stat status;
+
+	for (int fd = STDOUT_FILENO; fd < MAX_INHERITED; fd++)
+		if (!fstat(fd, &status) && status.st_dev == target->st_dev &&
+		    status.st_ino == target->st_ino && (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY)
+			return fd;
+	return -1;
+}
+
+/* For a name that is a link, a device or a pipe. None of those is ever replaced. */
+static FILE *open_through(struct output *output, const char *path)
+{
+	struct stat target;
+	int fd;
+
+	if (stat(path, &target))
+		return fopen(path, "we");
+	fd = inherited_descriptor(&target);
+	if (fd >= 0)
+		return fd == STDOUT_FILENO ? stdout : fdopen(fcntl(fd, F_DUPFD_CLOEXEC, 0), "w");
+	if (!S_ISREG(target.st_mode) || !target.st_nlink)
+		return fopen(path, "we");
+	return access(path, W_OK) ? NULL : open_temporary(output, path, target.st_mode & 0777);
+}
+
 struct output *output_open(const char *path)
 {
 	struct output *output = xcalloc(1, sizeof(*output));
@@ -78,15 +109,15 @@ struct output *output_open(const char *path)
 	if (!strcmp(path, "-")) {
 		output->name = "standard output";
 		output->file = stdout;
-	} else if (stat(path, &old)) {
+	} else if (lstat(path, &old)) {
 		output->file = open_temporary(output, path, default_mode());
 	} else if (!S_ISREG(old.st_mode)) {
-		output->file = fopen(path, "we");
+		output->file = open_through(output, path);
 	} else if (!access(path, W_OK)) {
 		output->file = open_temporary(output, path, old.st_mode & 0777);
 	}
 	if (!output->file)
-		die("cannot write %s: %m", path);
+		die("cannot write %s: %s", path, ERRNO_TEXT);
 	return output;
 }
 
@@ -108,8 +139,41 @@ void output_commit(struct output *output)
 	if (fflush(output->file) || ferror(output->file) ||
 	    (output->file != stdout && fclose(output->file)) ||
 	    (output->target && rename(output->temporary, output->target)))
-		die("cannot write %s: %m", output->name);
+		die("cannot write %s: %s", output->name, ERRNO_TEXT);
 	forget(output);
+}
+
+/* The first of "NAME.part", "NAME.part2" and so on that is free */
+static char *part_name(const char *target)
+{
+	char *name = xasprintf("%s.part", target);
+	struct stat status;
+
+	for (int number = 2; !lstat(name, &status); number++) {
+		free(name);
+		name = xasprintf("%s.part%d", target, number);
+	}
+	return name;
+}
+
+void output_keep_part(struct output *output, int error)
+{
+	struct stat status;
+	char *kept;
+
+	failure("cannot write %s: %s", output->name, strerror(error));
+	if (!output->target || fstat(fileno(output->file), &status) || !status.st_size)
+		exit(EXIT_FAILURE);
+	/* If the disk has room again, the exit's flush must not add to the file after a gap. */
+	close(fileno(output->file));
+	kept = part_name(output->target);
+	/* A full disk may have no room for another name either. */
+	if (rename(output->temporary, kept))
+		kept = xasprintf("%s", output->temporary);
+	forget(output);
+	note("the first %lld bytes are kept as %s, which can be read", (long long)status.st_size,
+	     kept);
+	exit(EXIT_FAILURE);
 }
 
 void output_probe(const char *path)
@@ -121,7 +185,8 @@ void output_probe(const char *path)
 	if (!strcmp(path, "-") || (!stat(path, &old) && S_ISFIFO(old.st_mode)))
 		return;
 	output = output_open(path);
-	fclose(output->file);
+	if (output->file != stdout)
+		fclose(output->file);
 	if (output->temporary)
 		unlink(output->temporary);
 	forget(output);

@@ -2,12 +2,15 @@
 /*
  * Files that appear whole or not at all. Until output_commit() the data goes to
  * a temporary file beside the target, which an exit or a fatal signal removes.
- * "-", a device or a pipe is written directly. Any failure exits.
+ * "-", a device, a pipe, or a link to a file that is already open for writing, such as
+ * /dev/stdout, is written through. Any failure exits.
  */
-#ifndef TOOL_OUTPUT_H
-#define TOOL_OUTPUT_H
+#ifndef UTIL_OUTPUT_H
+#define UTIL_OUTPUT_H
 
 #include <stdio.h>
+
+#include "util/macros.h"
 
 /**
  * struct output - a file being written
@@ -28,6 +31,12 @@ struct output {
 struct output *output_open(const char *path);
 void output_commit(struct output *output);
 
+/*
+ * A write failed with @error, and what came before cannot be had again. Keeps that beside
+ * the target under a name of its own, says so, and exits.
+ */
+void output_keep_part(struct output *output, int error) ATTRIBUTE(__noreturn__);
+
 /* Exits if output_open() would, and leaves @path as it is. */
 void output_probe(const char *path);
 
@@ -37,4 +46,4 @@ void output_refuse_input(const char *path, const char *input_path);
 /* Exits with a usage error if @path is "-" and that is a terminal: for binary formats. */
 void output_refuse_terminal(const char *path);
 
-#endif /* TOOL_OUTPUT_H */
+#endif /* UTIL_OUTPUT_H */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Temporary files, unlinked as soon as they are made */
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -24,7 +25,8 @@ int scratch_open(void)
 	int fd = mkostemp(path, O_CLOEXEC);
 
 	if (fd < 0)
-		die("cannot make a temporary file in %s: %m; set TMPDIR", scratch_folder());
+		die("cannot make a temporary file in %s: %s; set TMPDIR", scratch_folder(),
+		    ERRNO_TEXT);
 	unlink(path);
 	free(path);
 	return fd;
@@ -35,7 +37,7 @@ FILE *scratch_file(void)
 	FILE *file = fdopen(scratch_open(), "w+");
 
 	if (!file)
-		die("cannot open a temporary file: %m");
+		die("cannot open a temporary file: %s", ERRNO_TEXT);
 	return file;
 }
 
@@ -45,8 +47,8 @@ void scratch_write(int fd, const void *data, size_t size)
 		ssize_t written = write(fd, data, size);
 
 		if (written < 0)
-			die("cannot write a temporary file in %s: %m; set TMPDIR",
-			    scratch_folder());
+			die("cannot write a temporary file in %s: %s; set TMPDIR",
+			    scratch_folder(), ERRNO_TEXT);
 		data += written;
 		size -= written;
 	}

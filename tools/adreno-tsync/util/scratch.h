@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Temporary files that have no name, and so go with the process. Any failure exits. */
-#ifndef TOOL_SCRATCH_H
-#define TOOL_SCRATCH_H
+#ifndef UTIL_SCRATCH_H
+#define UTIL_SCRATCH_H
 
 #include <stdio.h>
 
@@ -12,4 +12,4 @@ int scratch_open(void);
 FILE *scratch_file(void);
 void scratch_write(int fd, const void *data, size_t size);
 
-#endif /* TOOL_SCRATCH_H */
+#endif /* UTIL_SCRATCH_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Any app can name its threads as it likes, so a name is never trusted to be plain text. */
-#ifndef TOOL_TEXT_H
-#define TOOL_TEXT_H
+#ifndef UTIL_TEXT_H
+#define UTIL_TEXT_H
 
 #include <kernel_shim.h>
 
@@ -23,4 +23,4 @@ static inline const char *plural(u64 count, const char *ending)
 	return count == 1 ? "" : ending;
 }
 
-#endif /* TOOL_TEXT_H */
+#endif /* UTIL_TEXT_H */

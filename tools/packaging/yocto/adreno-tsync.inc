@@ -9,6 +9,6 @@ LIC_FILES_CHKSUM = "file://${COMMON_LICENSE_DIR}/GPL-2.0-only;md5=801f80980d171d
 ADRENO_TSYNC_URI ?= "git://${@os.path.realpath(d.getVar('THISDIR') + '/../../..')};protocol=file;branch=main"
 SRCREV ?= "${AUTOREV}"
 
-SRC_URI = "${ADRENO_TSYNC_URI}"
+# S is left alone: no one value suits both old and new releases, but its default always ends in BP.
+SRC_URI = "${ADRENO_TSYNC_URI};destsuffix=${BP}"
 PV = "0.1.0+git"
-S = "${WORKDIR}/git"

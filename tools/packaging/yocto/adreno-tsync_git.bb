@@ -15,5 +15,5 @@ do_compile() {
 
 do_install() {
 	oe_runmake install DESTDIR="${D}" BINDIR="${bindir}" INCLUDEDIR="${includedir}" \
-		DATADIR="${datadir}" MANDIR="${mandir}"
+		DATADIR="${datadir}" MANDIR="${mandir}" LIBDIR="${libdir}"
 }

@@ -34,7 +34,14 @@ additionalProperties: false
 
 examples:
   - |
-    counter@3d7e220 {
-        compatible = "qcom,adreno-always-on-counter";
-        reg = <0x3d7e220 0x8>;
+    /* With a parent of its own, it suits a bus of one address cell or of two. */
+    adreno-counter {
+        #address-cells = <1>;
+        #size-cells = <1>;
+        ranges;
+
+        counter@3d7e220 {
+            compatible = "qcom,adreno-always-on-counter";
+            reg = <0x3d7e220 0x8>;
+        };
     };

@@ -1,20 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * The clock judges each sample against the fit. One that agrees improves it. One
- * that does not is held as a suspect until later samples show whether it was
- * wild or the counter has stepped, which begins an epoch.
+/**
+ * DOC: The clock
+ *
+ * The clock takes samples, in order of time, and keeps the map from ticks to time. It
+ * judges each sample against those before it. One that agrees improves the fit
+ * (envelope.h, rate.h) and adds a fence for the bound (fence.h).
+ *
+ * A sample that disagrees right after a break begins a new epoch. At any other time it
+ * is set aside as a "suspect", because one sample cannot tell a step of the counter
+ * from a stalled stamp or a misreading. If the next samples agree with the suspect, the
+ * counter has stepped and they begin an epoch. If they agree with the old fit, the
+ * suspect was "wild" and is dropped.
  */
 #ifndef TSYNC_CLOCK_H
 #define TSYNC_CLOCK_H
 
+#include "bound.h"
 #include "core.h"
-#include "epoch.h"
+#include "envelope.h"
 #include "nominal.h"
 #include "rate.h"
 
-/* Batches leave as soon as their epoch has ended, so few are needed. */
+/* Epochs kept. A held batch is released once its epoch has ended, so few are needed. */
 #define TSYNC_EPOCHS	4
-#define TSYNC_SUSPECTS	4
 
 /**
  * struct tsync_clock - the state of the mapping
@@ -24,16 +32,21 @@
  * @epochs: a ring, by number
  * @epoch: the newest; NULL before the first sample
  * @rate: the frequency
- * @envelope: the recent samples
+ * @envelope: the offset
+ * @fences: the evidence for bounds
  * @nominal: the search for another nominal frequency, until one is confirmed
+ * @rate_confirmed: samples have confirmed the nominal frequency
+ * @samples: how many samples @epoch has accepted; it stops at TSYNC_WARM_SAMPLES
+ * @spread_ns: their running mean lateness above the fit
+ * @bracket_ns: the tightest pair of fences around any one reading; 0 before the first
  * @suspects: consecutive samples that disagree with the fit and agree with each other
  * @suspect_count: entries in @suspects
- * @suspect_late_ns: how far above the fit the first is
- * @last_ns: the time of the last sample, whatever became of it
- * @last_ticks: its ticks
- * @broken: something has happened since then that can make the counter step
- * @surprises: a bit for each recent sample, set if it was wild or began an unexplained epoch
- * @news: a bit for each enum adreno_tsync_cause that the core has yet to report
+ * @suspect_late_ns: how much later than predicted the first is
+ * @last: the last sample as it came, whatever became of it
+ * @break_pending: a break has come since @last, so the next sample may show a step
+ * @surprises: a bit for each of the last 32 samples, the newest lowest. It is set if the
+ *	sample was wild, or began an epoch with no break before it.
+ * @pending_causes: a bit for each enum adreno_tsync_cause that the core has yet to report
  */
 struct tsync_clock {
 	const struct tsync_config *config;
@@ -43,15 +56,19 @@ struct tsync_clock {
 	struct tsync_epoch *epoch;
 	struct tsync_rate rate;
 	struct tsync_envelope envelope;
+	struct tsync_fences fences;
 	struct tsync_nominal nominal;
-	struct tsync_sample suspects[TSYNC_SUSPECTS];
+	bool rate_confirmed;
+	u32 samples;
+	u32 spread_ns;
+	u32 bracket_ns;
+	struct tsync_sample suspects[TSYNC_NEIGHBOURS];
 	u32 suspect_count;
 	s64 suspect_late_ns;
-	u64 last_ns;
-	u64 last_ticks;
-	bool broken;
+	struct tsync_point last;
+	bool break_pending;
 	u32 surprises;
-	u32 news;
+	u32 pending_causes;
 };
 
 /* @clock must be zeroed. */
@@ -61,7 +78,10 @@ void tsync_clock_init(struct tsync_clock *clock, const struct tsync_config *conf
 /* Fills in @sample->after_break. */
 void tsync_clock_add(struct tsync_clock *clock, struct tsync_sample *sample);
 
-/* No further sample can be waited for: take a suspect that is too far off for a stall as a step. */
+/* Give the last sample a lower fence: its event's @ticks were read no earlier than @ns. */
+void tsync_clock_read_after(struct tsync_clock *clock, u64 ticks, u64 ns);
+
+/* Decide on the suspects now, as a batch cannot wait. Those too far off for a stall are a step. */
 void tsync_clock_settle(struct tsync_clock *clock);
 
 /* Use what the history shows of the rate, although the schedule is not due. */
@@ -76,5 +96,11 @@ const struct tsync_epoch *tsync_clock_next_epoch(const struct tsync_clock *clock
 
 /* Fill in the members that describe the mapping. */
 void tsync_clock_describe(const struct tsync_clock *clock, struct adreno_tsync_clock *out);
+
+static inline struct tsync_evidence tsync_clock_evidence(const struct tsync_clock *clock,
+							 const struct tsync_epoch *epoch)
+{
+	return (struct tsync_evidence){ &clock->fences, epoch, clock->config->stamp_error_ns, {} };
+}
 
 #endif /* TSYNC_CLOCK_H */

@@ -1,21 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Hands each event to the tracker and the clock, and holds each finished batch until
+ * the samples after it have come. core.h describes the whole.
+ */
 #include "core.h"
+#include "holdup.h"
 #include "place.h"
 #include "tracker.h"
 
-/* With this many samples since a break, waiting for more gains a batch little. */
-#define SETTLED_SAMPLES	4
-
 /*
- * The software dispatcher has batches write their ticks into 128 or more slots in
- * turn, and reads them at retirement. Failed submissions take slots too, unseen.
+ * Under the software dispatcher, the GPU writes each batch's ticks to the next of at
+ * least 128 profiling slots, and KGSL reads them when the batch retires. So the ticks
+ * may have been overwritten if a full lap of batches was submitted in between. Failed
+ * submissions use slots too, and have no event, so a lap is taken to be a little
+ * shorter.
  */
 #define PROFILING_SLOTS	120
+/*
+ * That dispatcher has at most 15 batches in flight on each of 4 rings. More show a GMU
+ * scheduler.
+ */
+#define SOFTWARE_IN_FLIGHT 60
 
 /* A finished batch, waiting for the samples that follow it */
 struct tsync_held {
 	struct adreno_tsync_batch record;
 	struct tsync_ticks ticks;
+	u64 fences;	/* how many the clock had made when it retired */
 };
 
 /**
@@ -26,15 +37,22 @@ struct tsync_held {
  * @stats: totals
  * @now_ns: the latest event's time
  * @loss_ns: the end of the latest loss
- * @boot_offset_ns: the latest seen
- * @sync_ticks: the ticks of the latest sync, which its submitted event repeats
- * @unbroken: samples since a break
+ * @blind_ns: the end of the latest hole in a recorded trace
+ * @reset_ns: the latest sign that the GPU may have been reset
+ * @precursor_ns: the latest event that KGSL always fires before its next read of the
+ *	counter: a submission, a context switch or a wake. It gives that read a lower fence.
+ * @crowded_ns: when more were last in flight than the software dispatcher allows
+ * @boot_offset_ns: the latest BOOTTIME offset that a submitted event carried
+ * @sync_ticks: the ticks of the latest sync event. The submitted event after it has the
+ *	same.
+ * @sampled_ticks: those of the latest event that gave a sample
  * @reason: the verdict as last reported
  * @submitted_ns: a ring of the latest submissions' times
- * @oldest_submitted: the oldest in it
+ * @oldest_submitted: the index of the oldest entry of @submitted_ns
  * @held: a ring of config.max_held
  * @held_first: its oldest
  * @held_count: entries in it
+ * @holdup: how late submitted events are
  * @clock: ticks to time
  * @placer: batches to time
  * @tracker: events to batches
@@ -46,15 +64,20 @@ struct tsync_core {
 	struct tsync_stats stats;
 	u64 now_ns;
 	u64 loss_ns;
+	u64 blind_ns;
+	u64 reset_ns;
+	u64 precursor_ns;
+	u64 crowded_ns;
 	s64 boot_offset_ns;
 	u64 sync_ticks;
-	u32 unbroken;
+	u64 sampled_ticks;
 	u32 reason;
 	u64 submitted_ns[PROFILING_SLOTS];
 	u32 oldest_submitted;
 	struct tsync_held *held;
 	u32 held_first;
 	u32 held_count;
+	struct tsync_holdup holdup;
 	struct tsync_clock clock;
 	struct tsync_placer placer;
 	struct tsync_tracker tracker;
@@ -86,8 +109,11 @@ static void send_clock(struct tsync_core *core)
 	if (!core->sink.clock)
 		return;
 	tsync_core_clock(core, &clock);
-	/* Causes are numbered by weight, and the record describes the outcome of them all. */
-	while (!(core->clock.news & 1 << clock.cause))
+	/*
+	 * One record describes all pending changes. It names the most important: the lowest
+	 * number.
+	 */
+	while (!(core->clock.pending_causes & 1 << clock.cause))
 		clock.cause++;
 	core->sink.clock(core->sink.data, &clock);
 }
@@ -97,10 +123,10 @@ static void report_clock(struct tsync_core *core)
 	u32 reason = tsync_verdict_reason(&core->placer.verdict, &core->clock);
 
 	if (reason != core->reason)
-		core->clock.news |= 1 << ADRENO_TSYNC_CAUSE_VERDICT;
-	if (core->clock.news)
+		core->clock.pending_causes |= 1 << ADRENO_TSYNC_CAUSE_VERDICT;
+	if (core->clock.pending_causes)
 		send_clock(core);
-	core->clock.news = 0;
+	core->clock.pending_causes = 0;
 	core->reason = reason;
 }
 
@@ -133,8 +159,9 @@ static u64 deadline_of(const struct tsync_core *core, const struct tsync_held *h
 /* Whether more samples could still change what is said of the batch */
 static bool worth_holding(const struct tsync_core *core, const struct tsync_held *held)
 {
-	const struct tsync_epoch *epoch = core->clock.epoch;
-	u64 retired_ns = held->record.retired_ns;
+	const struct tsync_clock *clock = &core->clock;
+	const struct tsync_epoch *epoch = clock->epoch;
+	u64 retired_ns = held->record.retired_ns, later_fences = clock->fences.made - held->fences;
 
 	if (!held->ticks.end)
 		return false;
@@ -142,8 +169,21 @@ static bool worth_holding(const struct tsync_core *core, const struct tsync_held
 		return true;
 	if (epoch->number > 1 && epoch->first_ns > retired_ns)
 		return false;
-	return core->config.always_hold || epoch->last.ns < retired_ns || !epoch->rate_known ||
-	       core->unbroken < SETTLED_SAMPLES;
+	/*
+	 * Wait for a sample that is clearly after the batch's end, and for the cold ones to
+	 * pass.
+	 */
+	if (clock->fences.opened_ns < retired_ns + 2 * TSYNC_COLD_NS || !clock->rate_confirmed ||
+	    tsync_fence_newest(&clock->fences)->run < TSYNC_WARM_SAMPLES)
+		return true;
+	/*
+	 * With look-ahead, also wait for a full set of later fences, and while the fit is young
+	 * and still improving. Waiting on an old fit gains nothing, and on a slewed clock it
+	 * would move away from the batch.
+	 */
+	return core->config.look_ahead &&
+	       (later_fences <= TSYNC_NEIGHBOURS ||
+		retired_ns < clock->envelope.since_ns + core->config.hold_ns);
 }
 
 static void release_due(struct tsync_core *core, u64 now_ns)
@@ -195,11 +235,13 @@ static void hold_batch(struct tsync_tracker *tracker, u32 ctx, const struct tsyn
 	held = &core->held[(core->held_first + core->held_count++) % core->config.max_held];
 	describe_batch(core, ctx, batch, &held->record);
 	if (!retired) {
-		held->record.quality |= ADRENO_TSYNC_Q_NEVER_RETIRED;
+		held->record.quality |= core->blind_ns > batch->submitted_ns ?
+					ADRENO_TSYNC_Q_RETIRE_LOST : ADRENO_TSYNC_Q_NEVER_RETIRED;
 		held->ticks = (struct tsync_ticks){};
 		return;
 	}
 	held->record.retired_ns = retired->ns;
+	held->fences = core->clock.fences.made;
 	held->ticks = (struct tsync_ticks){
 		.submit = batch->submit_ticks,
 		.ring = retired->retired.ring,
@@ -207,9 +249,10 @@ static void hold_batch(struct tsync_tracker *tracker, u32 ctx, const struct tsyn
 		.end = retired->retired.end,
 		.gmu = retired->retired.gmu,
 		.active = retired->retired.active,
-		.maybe_overwritten = !retired->retired.ring && batch->submitted_ns &&
-				     batch->submitted_ns < lap_began_ns,
+		.maybe_overwritten = !retired->retired.ring && batch->submitted_ns < lap_began_ns &&
+				     batch->submitted_ns > core->crowded_ns,
 	};
+	tsync_place_note_retired(&core->placer, &core->clock, retired);
 }
 
 static void take_sample(struct tsync_core *core, const struct tsync_event *event, u8 source)
@@ -222,20 +265,23 @@ static void take_sample(struct tsync_core *core, const struct tsync_event *event
 
 	if (!sample.point.ticks)
 		return;
+	if (source == ADRENO_TSYNC_SOURCE_SUBMITTED)
+		sample.holdup_ns = tsync_holdup_ns(&core->holdup, event->ns, event->sample.kgsl_ns);
+	core->sampled_ticks = sample.before_ns ? event->sample.sync_ticks : sample.point.ticks;
 	tsync_clock_add(&core->clock, &sample);
-	core->unbroken = sample.after_break ? 1 : min_t(u32, core->unbroken + 1, SETTLED_SAMPLES);
+	if (core->clock.suspect_count || core->clock.epoch->first_ns == event->ns)
+		core->reset_ns = core->now_ns;
 	tsync_verdict_samples(&core->placer.verdict, &core->clock);
 	report_clock(core);
-	release_due(core, core->now_ns);
 }
 
 static void take_sync(struct tsync_core *core, const struct tsync_event *event)
 {
-	/* A direct read stands in for the sync that it was made in, whose ticks it carries too. */
+	/* A direct read has replaced the event's own ticks, which are then in sync_ticks. */
 	u64 ticks = event->sample.before_ns ? event->sample.sync_ticks : event->sample.ticks;
 
 	/* While the tap changes route, one sync can come twice. */
-	if (ticks != core->sync_ticks || event->ns > core->clock.last_ns + TSYNC_STALL_NS)
+	if (ticks != core->sync_ticks || event->ns > core->clock.last.ns + TSYNC_STALL_NS)
 		take_sample(core, event, ADRENO_TSYNC_SOURCE_SYNC);
 	core->sync_ticks = ticks;
 }
@@ -256,22 +302,42 @@ static void send_submit(struct tsync_core *core, u32 ctx, const struct tsync_bat
 	core->sink.submit(core->sink.data, &record);
 }
 
+/*
+ * Whether a submitted event only repeats the reading of its sync event. Equal ticks
+ * after a silence are a coincidence: a counter that restarts at each wake can give the
+ * same value again.
+ */
+static bool repeats_sample(const struct tsync_core *core, const struct tsync_event *event)
+{
+	return (event->sample.ticks == core->sync_ticks ||
+		event->sample.ticks == core->sampled_ticks) &&
+	       (s64)(event->ns - core->clock.last.ns) < TSYNC_SILENCE_NS;
+}
+
 static void take_submitted(struct tsync_core *core, const struct tsync_event *event)
 {
 	const struct tsync_batch *batch;
 
 	if (event->sample.boot_offset_ns != ADRENO_TSYNC_NO_OFFSET)
 		core->boot_offset_ns = event->sample.boot_offset_ns;
-	if (event->sample.ticks != core->sync_ticks &&
-	    event->sample.ticks != core->clock.last_ticks)
+	if (!repeats_sample(core, event))
 		take_sample(core, event, ADRENO_TSYNC_SOURCE_SUBMITTED);
 
 	core->submitted_ns[core->oldest_submitted++] = core->now_ns;
 	if (core->oldest_submitted == PROFILING_SLOTS)
 		core->oldest_submitted = 0;
 
-	batch = tsync_tracker_submitted(&core->tracker, event, core->now_ns);
-	if (batch && core->sink.submit && !core->submits_muted)
+	batch = tsync_tracker_submitted(&core->tracker, event, core->now_ns, core->reset_ns);
+	if (!batch)
+		return;
+	/* KGSL read the counter after this batch was queued and ready, and after the precursor. */
+	if (event->sample.ticks == core->sampled_ticks)
+		tsync_clock_read_after(&core->clock, event->sample.ticks,
+			max_t(u64, core->precursor_ns, batch->ready_ns ?: batch->queued_ns));
+	core->precursor_ns = event->ns;
+	if (core->tracker.in_flight > SOFTWARE_IN_FLIGHT)
+		core->crowded_ns = core->now_ns;
+	if (core->sink.submit && !core->submits_muted)
 		send_submit(core, event->ctx, batch);
 }
 
@@ -282,7 +348,7 @@ static void send_lost(struct tsync_core *core, const struct adreno_tsync_lost *l
 		core->sink.lost(core->sink.data, lost);
 }
 
-/* Batches submitted during an earlier loss, which have turned out never to retire */
+/* Report batches whose submitted events were lost earlier, and which will now never retire. */
 static void report_written_off(struct tsync_core *core)
 {
 	const struct adreno_tsync_lost lost = {
@@ -297,10 +363,35 @@ static void report_written_off(struct tsync_core *core)
 	send_lost(core, &lost);
 }
 
-static bool counter_keeps_running(u32 power_state)
+/* Report the submitted events of contexts for which the tracker had no room. */
+static void report_ignored(struct tsync_core *core)
 {
-	return power_state == TSYNC_KGSL_ACTIVE || power_state == TSYNC_KGSL_AWARE ||
-	       power_state == TSYNC_KGSL_NAP;
+	const struct adreno_tsync_lost lost = {
+		.from_ns = core->now_ns,
+		.to_ns = core->now_ns,
+		.events = core->tracker.ignored,
+		.where = ADRENO_TSYNC_LOST_QUEUE,
+		.cpu = -1,
+	};
+
+	core->tracker.ignored = 0;
+	if (lost.events)
+		send_lost(core, &lost);
+}
+
+/* Something has happened that can make the counter step, and KGSL submit batches again. */
+static void note_break(struct tsync_core *core)
+{
+	core->clock.break_pending = true;
+	core->reset_ns = core->now_ns;
+}
+
+static void take_power(struct tsync_core *core, const struct tsync_event *event)
+{
+	if (event->power_state == TSYNC_KGSL_ACTIVE)
+		core->precursor_ns = event->ns;
+	else if (event->power_state != TSYNC_KGSL_AWARE && event->power_state != TSYNC_KGSL_NAP)
+		note_break(core);
 }
 
 void tsync_core_event(struct tsync_core *core, const struct tsync_event *event)
@@ -316,7 +407,7 @@ void tsync_core_event(struct tsync_core *core, const struct tsync_event *event)
 		tsync_tracker_ready(&core->tracker, event);
 		break;
 	case TSYNC_GMU_SYNC:
-		core->clock.broken = true;	/* the GMU has just booted */
+		note_break(core);	/* the GMU has just booted */
 		take_sync(core, event);
 		break;
 	case TSYNC_SYNC:
@@ -324,16 +415,20 @@ void tsync_core_event(struct tsync_core *core, const struct tsync_event *event)
 		break;
 	case TSYNC_SUBMITTED:
 		take_submitted(core, event);
+		release_due(core, core->now_ns);
 		break;
 	case TSYNC_RETIRED:
 		tsync_tracker_retired(&core->tracker, event);
 		break;
 	case TSYNC_FAULT:
-		core->clock.broken = true;
+		note_break(core);
 		tsync_tracker_fault(&core->tracker, event);
 		break;
 	case TSYNC_POWER:
-		core->clock.broken |= !counter_keeps_running(event->power_state);
+		take_power(core, event);
+		break;
+	case TSYNC_CONTEXT_SWITCH:
+		core->precursor_ns = event->ns;
 		break;
 	case TSYNC_CONTEXT_CREATE:
 	case TSYNC_CONTEXT_DETACH:
@@ -348,14 +443,17 @@ void tsync_core_event(struct tsync_core *core, const struct tsync_event *event)
 void tsync_core_lost(struct tsync_core *core, const struct adreno_tsync_lost *lost,
 		     const struct tsync_gap *gap)
 {
+	u64 end_ns = max_t(u64, core->now_ns, lost->to_ns) + 1;
 	struct adreno_tsync_lost report = *lost;
 
-	core->clock.broken = true;
-	core->loss_ns = max_t(u64, core->now_ns, lost->to_ns) + 1;
+	note_break(core);
+	core->loss_ns = max_t(u64, core->loss_ns, end_ns);
 	if (gap) {
 		report.batches = tsync_tracker_gap(&core->tracker, gap);
 		report.batches += core->tracker.written_off;
 		core->tracker.written_off = 0;
+	} else if (lost->where == ADRENO_TSYNC_LOST_TRACE) {
+		core->blind_ns = max_t(u64, core->blind_ns, end_ns);
 	}
 	send_lost(core, &report);
 }
@@ -364,10 +462,24 @@ u64 tsync_core_advance(struct tsync_core *core, u64 now_ns)
 {
 	u64 next_ns = tsync_tracker_expire(&core->tracker, now_ns);
 
+	report_ignored(core);
 	release_due(core, now_ns);
 	if (core->held_count)
 		next_ns = min_t(u64, next_ns, deadline_of(core, &core->held[core->held_first]));
 	return next_ns;
+}
+
+u64 tsync_core_recorded_ns(const struct tsync_core *core)
+{
+	u64 oldest_ns = tsync_tracker_oldest_ns(&core->tracker);
+	const struct adreno_tsync_batch *record;
+	u32 i;
+
+	for (i = 0; i < core->held_count; i++) {
+		record = &core->held[(core->held_first + i) % core->config.max_held].record;
+		oldest_ns = min_t(u64, oldest_ns, record->queued_ns ?: record->submit_ns);
+	}
+	return oldest_ns;
 }
 
 void tsync_core_flush(struct tsync_core *core)
@@ -378,13 +490,42 @@ void tsync_core_flush(struct tsync_core *core)
 		release_first(core);
 	if (core->tracker.written_off)
 		report_written_off(core);
-	core->clock.broken = true;
+	report_ignored(core);
+	core->clock.break_pending = true;
+}
+
+u32 tsync_core_most_batches(const struct tsync_core *core)
+{
+	return core->tracker.touched;
+}
+
+size_t tsync_core_pool_size(u32 max_batches)
+{
+	return (max_batches + 1UL) * sizeof(struct tsync_batch);
+}
+
+void tsync_core_move_pool(struct tsync_core *core, void *memory, u32 max_batches)
+{
+	memcpy(memory, core->tracker.pool, tsync_core_pool_size(core->tracker.touched));
+	core->tracker.pool = memory;
+	core->config.max_batches = max_batches;
+}
+
+/* Enough slots to leave the table half empty even if every batch has a context of its own */
+static u32 context_slots(const struct tsync_config *config)
+{
+	u32 slots = TSYNC_CONTEXTS;
+
+	while (slots / 2 < config->max_batches)
+		slots *= 2;
+	return slots;
 }
 
 size_t tsync_core_size(const struct tsync_config *config)
 {
 	return sizeof(struct tsync_core) + config->max_held * sizeof(struct tsync_held) +
-	       (config->max_batches + 1UL) * sizeof(struct tsync_batch);
+	       context_slots(config) * sizeof(struct tsync_context) +
+	       tsync_core_pool_size(config->max_batches);
 }
 
 struct tsync_core *tsync_core_init(void *memory, const struct tsync_config *config,
@@ -400,7 +541,9 @@ struct tsync_core *tsync_core_init(void *memory, const struct tsync_config *conf
 	core->tracker.config = &core->config;
 	core->tracker.stats = &core->stats;
 	core->tracker.finished = hold_batch;
-	core->tracker.pool = (struct tsync_batch *)(core->held + config->max_held);
+	core->tracker.slots = context_slots(config);
+	core->tracker.contexts = (struct tsync_context *)(core->held + config->max_held);
+	core->tracker.pool = (struct tsync_batch *)(core->tracker.contexts + core->tracker.slots);
 	tsync_clock_init(&core->clock, &core->config, &core->sink, &core->stats);
 	return core;
 }

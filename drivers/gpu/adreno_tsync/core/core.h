@@ -1,9 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * The core turns KGSL's events into batch records. It has no I/O, locks, floats
- * or allocation: the caller gives it memory, serialises all calls, and feeds it
- * events in the order in which they happened. Records come back through the
- * sink, from inside those calls, in the time base of the events.
+/**
+ * DOC: The core
+ *
+ * The core turns KGSL's events into one record for each batch, with CPU times and an
+ * error bound. The module and the tool both build it. Its parts are the tracker, which
+ * matches each batch's events; the clock, which learns how ticks of the GPU's always-on
+ * counter map to time; and the placer, which applies that map to a batch. "The counter"
+ * always means that one.
+ *
+ * It has no I/O, locks, floats or allocation. The caller gives it memory, serialises
+ * all calls, and feeds it events in the order in which they happened. Any event may be
+ * missing, repeated or nonsense. Records come back through the sink, from inside those
+ * calls, in the time base of the events.
  */
 #ifndef TSYNC_CORE_H
 #define TSYNC_CORE_H
@@ -14,8 +22,12 @@
 #define TSYNC_MIN_HZ		1000000
 #define TSYNC_MAX_HZ		1000000000
 #define TSYNC_NEVER		(~0ULL)
-/* The clock remembers six seconds of samples, and a batch needs those at its submission. */
+/* A held batch needs the fences from its start, and the clock keeps only two seconds for sure. */
 #define TSYNC_MAX_HOLD_NS	1500000000ULL
+/* The kernel slews BOOTTIME and MONOTONIC by up to 500 ppm. 25 more are allowed for the crystal. */
+#define TSYNC_STEERED_PPB	525000
+/* How long to wait for a batch to retire. It is generous, as compute batches run for seconds. */
+#define TSYNC_DEFAULT_HANG_MS	60000
 
 struct tsync_core;
 struct tsync_gap;
@@ -42,25 +54,26 @@ struct tsync_sink {
  * struct tsync_config - the core's limits, and what is known of its input
  * @nominal_hz: the expected frequency, TSYNC_MIN_HZ to TSYNC_MAX_HZ. If the
  *	first samples contradict it, the core measures the true one.
- * @max_batches: batches queued or in flight at once, at least 1
+ * @max_batches: batches queued or in flight at once, at least 1. There is room for
+ *	as many live contexts, and never for fewer than KGSL can have.
  * @max_held: retired batches waiting for later samples, at least 1
  * @hold_ns: how long after its retired event one may wait, up to TSYNC_MAX_HOLD_NS
- * @always_hold: wait that long even when the clock is already sure
+ * @look_ahead: hold a batch until every sample that can tighten its bound has come. If
+ *	false, it is released at the first sample after it.
  * @hang_ns: give up on a batch whose context makes no progress for this long; 0 for never
- * @stamp_early_ns: how early an event's time can be, through rounding or correction
- * @stamp_late_ns: how late it can be for a reason common to all events, beyond KGSL's own
- * @slew_ppb: how abruptly the rate of the events' clock can change; 0 for MONOTONIC_RAW
+ * @stamp_error_ns: how far rounding or correction can have moved an event's time
+ * @steered_ppb: if the events' clock is slewed, how far from nominal that can make the
+ *	counter seem to run at any moment; 0 for MONOTONIC_RAW
  */
 struct tsync_config {
 	u32 nominal_hz;
 	u32 max_batches;
 	u32 max_held;
 	u64 hold_ns;
-	bool always_hold;
+	bool look_ahead;
 	u64 hang_ns;
-	u32 stamp_early_ns;
-	u32 stamp_late_ns;
-	u32 slew_ppb;
+	u32 stamp_error_ns;
+	u32 steered_ppb;
 };
 
 /**
@@ -99,7 +112,7 @@ struct tsync_stats {
 	u64 blind_intervals;
 };
 
-/* The core counts its own output with these two. They also serve a reader of stored records. */
+/* Add a record to the totals. The core uses these two, and so can a reader of stored records. */
 static inline void tsync_stats_add_batch(struct tsync_stats *stats, u32 quality)
 {
 	stats->batches++;
@@ -125,14 +138,26 @@ size_t tsync_core_size(const struct tsync_config *config);
 struct tsync_core *tsync_core_init(void *memory, const struct tsync_config *config,
 				   const struct tsync_sink *sink);
 
+/*
+ * A caller may start with a low max_batches and raise it between calls.
+ * tsync_core_most_batches() is the most batches that have been tracked at once, and
+ * each event adds at most one. tsync_core_move_pool() moves them to zeroed memory of
+ * tsync_core_pool_size() bytes.
+ */
+u32 tsync_core_most_batches(const struct tsync_core *core);
+size_t tsync_core_pool_size(u32 max_batches);
+void tsync_core_move_pool(struct tsync_core *core, void *memory, u32 max_batches);
+
 /* Save the work of the sink's submit calls while no one wants them. */
 void tsync_core_mute_submits(struct tsync_core *core, bool mute);
 
 void tsync_core_event(struct tsync_core *core, const struct tsync_event *event);
 
 /*
- * Events went missing at this point of the input. @gap, which may be NULL, says
- * which batches they concerned. The sink gets @lost with its batches filled in.
+ * Events went missing at this point of the input. @gap, which may be NULL, says which
+ * batches they concerned. The sink gets @lost with its batches filled in. Report a hole
+ * in a recorded trace when it starts; if its start is unknown, report it before the
+ * first event. Holes may overlap, as those of several CPUs do.
  */
 void tsync_core_lost(struct tsync_core *core, const struct adreno_tsync_lost *lost,
 		     const struct tsync_gap *gap);
@@ -142,6 +167,9 @@ void tsync_core_lost(struct tsync_core *core, const struct adreno_tsync_lost *lo
  * Returns when to call again if no event comes, or TSYNC_NEVER.
  */
 u64 tsync_core_advance(struct tsync_core *core, u64 now_ns);
+
+/* Every batch that went to the GPU before this has had its record. TSYNC_NEVER if all have. */
+u64 tsync_core_recorded_ns(const struct tsync_core *core);
 
 /* The input has ended, for now: give a record for every batch that was submitted. */
 void tsync_core_flush(struct tsync_core *core);

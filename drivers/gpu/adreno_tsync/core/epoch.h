@@ -1,9 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One life of the counter, between two steps, and how sure a time in it is. */
+/**
+ * DOC: Epochs
+ *
+ * The counter can step: most GPUs restart it whenever they sleep. An epoch is the
+ * stretch between two steps, within which one straight line maps ticks to time. Ticks
+ * mean nothing without their epoch.
+ */
 #ifndef TSYNC_EPOCH_H
 #define TSYNC_EPOCH_H
 
-#include "envelope.h"
+#include "fit.h"
 
 /**
  * struct tsync_epoch - a stretch over which one line fits. Frozen once the next begins.
@@ -11,34 +17,30 @@
  * @first_ns: the first sample's time
  * @last: the last sample
  * @step_ns: how much later than predicted the first sample was
+ * @first_fence: the number of its first fence
+ * @end_fence: one more than that of its last
  * @number: counts from 1
- * @witnesses: samples that the fit was chosen from
- * @error_ppb: the bound on the fit's slope
- * @spread_ns: the samples' mean lateness above the fit
- * @stamp_early_ns: how early a sample's time can be
- * @stamp_late_ns: how late they can all be, beyond the floor
+ * @faster_ppb: how much faster than @fit the counter may be running
+ * @slower_ppb: and how much slower
+ * @noise_ppb: how far off @fit's slope is likely to be
+ * @left_fit: the samples have drifted off the fit lately, as they do when a slew changes
  * @wide: a sample had a bit above the 32nd, so the counter does not wrap
- * @rate_known: samples have confirmed the nominal frequency
+ * @rate_doubted: samples have contradicted the nominal frequency, and none confirmed it
  */
 struct tsync_epoch {
 	struct tsync_fit fit;
 	u64 first_ns;
 	struct tsync_point last;
 	s64 step_ns;
+	u64 first_fence;
+	u64 end_fence;
 	u32 number;
-	u32 witnesses;
-	u32 error_ppb;
-	u32 spread_ns;
-	u32 stamp_early_ns;
-	u32 stamp_late_ns;
+	u32 faster_ppb;
+	u32 slower_ppb;
+	u32 noise_ppb;
+	bool left_fit;
 	bool wide;
-	bool rate_known;
-};
-
-/* The true time of a tick is between the fit's plus @low and the fit's plus @high. */
-struct tsync_interval {
-	s64 low;
-	s64 high;
+	bool rate_doubted;
 };
 
 /* @ticks with any wraps undone, if they are within half a wrap of @near */
@@ -49,20 +51,29 @@ static inline u64 tsync_epoch_unwrap(const struct tsync_epoch *epoch, u64 ticks,
 	return near + (s32)(ticks - near);
 }
 
-static inline u64 tsync_epoch_late_limit(const struct tsync_epoch *epoch)
+/* The length of a tick, rounded up */
+static inline u32 tsync_epoch_tick_ns(const struct tsync_epoch *epoch)
 {
-	return tsync_late_limit_ns(epoch->spread_ns) + 2 * epoch->stamp_early_ns;
+	return (epoch->fit.cycles.mult >> epoch->fit.cycles.shift) + 1;
 }
 
-/* What @evidence shows of the ticks that the fit puts between @from_ns and @to_ns */
-struct tsync_interval tsync_epoch_interval(const struct tsync_epoch *epoch,
-					   const struct tsync_block *evidence, u64 from_ns,
-					   u64 to_ns);
-
-/* The bound on the fit plus @shift_ns */
-static inline u64 tsync_interval_error(struct tsync_interval interval, s64 shift_ns)
+/* How much later @point's time is than the fit's for the same ticks */
+static inline s64 tsync_above_fit(const struct tsync_epoch *epoch, struct tsync_point point)
 {
-	return max_t(u64, tsync_abs(interval.high - shift_ns), tsync_abs(shift_ns - interval.low));
+	return tsync_lateness(point, epoch->fit.anchor, tsync_fit_slope(&epoch->fit));
+}
+
+/* How much earlier than the fit the truth can drift, over @ns forward, or backward if negative */
+static inline s64 tsync_epoch_fall(const struct tsync_epoch *epoch, s64 ns)
+{
+	return ns < 0 ? tsync_drift_ns(-(u64)ns, epoch->slower_ppb) :
+			tsync_drift_ns(ns, epoch->faster_ppb);
+}
+
+/* How much later than the fit it can drift */
+static inline s64 tsync_epoch_rise(const struct tsync_epoch *epoch, s64 ns)
+{
+	return tsync_epoch_fall(epoch, -(u64)ns);
 }
 
 #endif /* TSYNC_EPOCH_H */

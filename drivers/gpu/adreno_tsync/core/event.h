@@ -17,6 +17,7 @@ enum tsync_event_type {
 	TSYNC_CONTEXT_CREATE,	/* kgsl_context_create: ctx, task */
 	TSYNC_CONTEXT_DETACH,	/* kgsl_context_detach: ctx */
 	TSYNC_CONTEXT_DESTROY,	/* kgsl_context_destroy: ctx */
+	TSYNC_CONTEXT_SWITCH,	/* adreno_drawctxt_switch: only its time */
 	TSYNC_EVENT_TYPES
 };
 
@@ -53,6 +54,7 @@ struct tsync_task {
  * @sample.before_ns: for a direct read, a time no later than the read
  * @sample.sync_ticks: for a direct read, the ticks of the event that it was made in
  * @sample.boot_offset_ns: for submitted, BOOTTIME minus @ns, or ADRENO_TSYNC_NO_OFFSET
+ * @sample.kgsl_ns: for submitted, KGSL's own stamp of the read, in some other clock
  * @retired: KGSL's account of a finished batch
  * @retired.start: ticks at its start
  * @retired.end: ticks at its end
@@ -78,6 +80,7 @@ struct tsync_event {
 			u64 before_ns;
 			u64 sync_ticks;
 			s64 boot_offset_ns;
+			u64 kgsl_ns;
 		} sample;
 		struct {
 			u64 start;
@@ -92,7 +95,7 @@ struct tsync_event {
 	};
 };
 
-/* Member by member: the compiler would call memset(), which costs three times as much. */
+/* This sets members one by one. A struct initialiser becomes memset(), at three times the cost. */
 static inline void tsync_event_init(struct tsync_event *event, enum tsync_event_type type, u64 ns)
 {
 	event->ns = ns;

@@ -1,26 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "fit.h"
 
-static u64 read_anchor(const struct cyclecounter *cycles)
-{
-	return container_of(cycles, struct tsync_fit, cycles)->anchor.ticks;
-}
-
+/*
+ * Not timecounter_init(): it reads the counter through a callback, whose type
+ * differs between kernels. This timecounter only converts, and is never read.
+ */
 void tsync_fit_set(struct tsync_fit *fit, struct tsync_point anchor, struct tsync_slope slope)
 {
 	fit->anchor = anchor;
-	fit->cycles.read = read_anchor;
 	fit->cycles.mask = ~0ULL;
 	fit->cycles.mult = slope.mult;
 	fit->cycles.shift = slope.shift;
-	timecounter_init(&fit->time, &fit->cycles, anchor.ns);
+	fit->time = (struct timecounter){
+		.cc = &fit->cycles,
+		.cycle_last = anchor.ticks,
+		.nsec = anchor.ns,
+	};
 }
 
 u64 tsync_fit_ns(const struct tsync_fit *fit, u64 ticks)
 {
 	s64 distance = ticks - fit->anchor.ticks;
 
-	/* The timecounter's product has 64 bits: 32 of mult and 32 of ticks, or 223 s. */
+	/* The timecounter multiplies in 64 bits, so it reaches 2^32 ticks: 223 s at 19.2 MHz. */
 	if (tsync_abs(distance) <= U32_MAX)
 		return timecounter_cyc2time(&fit->time, ticks);
 	return fit->anchor.ns + tsync_ticks_to_ns(distance, tsync_fit_slope(fit));

@@ -1,11 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A straight line from ticks to nanoseconds, and the arithmetic that the clock is made of. */
+/**
+ * DOC: The fit
+ *
+ * The fit is a straight line from ticks to nanoseconds, kept in the kernel's
+ * timecounter. Picture ticks running to the right and time upward: a point "above" a
+ * line has a later time than the line gives for its ticks. The arithmetic here is safe
+ * for any input, since ticks can be nonsense.
+ */
 #ifndef TSYNC_FIT_H
 #define TSYNC_FIT_H
 
 #include "platform.h"
 
-/* A nonsense distance is cut to this: at the slowest rate it still fits in 58 bits of ns. */
+/*
+ * Distances in ticks are capped at this. Even at 1 MHz it is under 2^58 ns, so sums
+ * cannot overflow.
+ */
 #define TSYNC_FAR_TICKS		(1ULL << 48)
 
 /* A reading of the counter, and a time for it */
@@ -22,7 +32,7 @@ struct tsync_slope {
 
 /**
  * struct tsync_fit - the line. It points into itself, so it cannot be copied.
- * @anchor: a point on it. @cycles "reads" this stored value, never the hardware.
+ * @anchor: a point on it
  * @cycles: its slope
  * @time: the conversion
  */
@@ -34,7 +44,7 @@ struct tsync_fit {
 
 void tsync_fit_set(struct tsync_fit *fit, struct tsync_point anchor, struct tsync_slope slope);
 
-/* Pure, and valid on either side of the anchor at any distance. */
+/* The time of @ticks, at any distance on either side of the anchor. It leaves the fit unchanged. */
 u64 tsync_fit_ns(const struct tsync_fit *fit, u64 ticks);
 
 struct tsync_slope tsync_slope_of_hz(u32 hz);
@@ -57,14 +67,17 @@ static inline s64 tsync_ticks_to_ns(s64 ticks, struct tsync_slope slope)
 	return ticks < 0 ? -ns : ns;
 }
 
-/* How far @point lies above the line through @base */
+/* How much later @point's time is than the line of @slope through @base gives for its ticks */
 static inline s64 tsync_lateness(struct tsync_point point, struct tsync_point base,
 				 struct tsync_slope slope)
 {
 	return point.ns - base.ns - tsync_ticks_to_ns(point.ticks - base.ticks, slope);
 }
 
-/* What @ppb, below 2^29, amounts to over @ns. 35 / 2^35 is 2% above 10^-9. */
+/*
+ * @ppb billionths of @ns, for @ppb below 2^29. To avoid a division it multiplies by 35
+ * / 2^35, which overestimates by 2%.
+ */
 static inline u64 tsync_drift_ns(u64 ns, u32 ppb)
 {
 	return mul_u64_u32_shr(ns, ppb * 7, 35) * 5;

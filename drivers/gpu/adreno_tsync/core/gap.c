@@ -1,13 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "gap.h"
 
+static struct tsync_gap_context *tally_of(struct tsync_gap *gap, u32 id)
+{
+	struct tsync_gap_context *context;
+	u32 attempt;
+
+	for (attempt = 0; attempt < TSYNC_SLOT_TRIES; attempt++) {
+		context = &gap->contexts[tsync_context_slot(id, attempt, TSYNC_CONTEXTS)];
+		if (!context->id || context->id == id) {
+			context->id = id;
+			return context;
+		}
+	}
+	return NULL;
+}
+
 void tsync_gap_add(struct tsync_gap *gap, const struct tsync_event *event)
 {
-	struct tsync_gap_context *context = &gap->contexts[event->ctx % TSYNC_CONTEXTS];
+	struct tsync_gap_context *context = tally_of(gap, event->ctx);
 
 	if (!gap->events++)
 		gap->from_ns = event->ns;
 	gap->to_ns = event->ns;
+	gap->retires += event->type == TSYNC_RETIRED;
+	if (!context)
+		return;
 
 	switch (event->type) {
 	case TSYNC_SUBMITTED:
@@ -19,7 +37,6 @@ void tsync_gap_add(struct tsync_gap *gap, const struct tsync_event *event)
 		context->submits++;
 		break;
 	case TSYNC_RETIRED:
-		gap->retires++;
 		if (event->retired.inflight >= 0) {
 			context->last_retired = event->timestamp;
 			context->retires++;

@@ -1,18 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * A tally of dropped events. It is small and of fixed size, yet enough to say
- * exactly how many batches lose their record, and which tracked ones they are.
+/**
+ * DOC: Gaps
+ *
+ * When the module's queue is full, events are dropped. A gap tallies one unbroken run
+ * of them, in fixed memory, from inside KGSL's tracepoints. The tally is enough for the
+ * tracker to say exactly how many batches lose their record, and which of those that it
+ * follows.
  */
 #ifndef TSYNC_GAP_H
 #define TSYNC_GAP_H
 
 #include "event.h"
 
-/* KGSL's ids stay below about 810. Two live ids that share a slot end each other's life. */
+/* Slots in the smallest table of contexts. KGSL's ids stay below about 810, so each has its own. */
 #define TSYNC_CONTEXTS	1024
+/* An id whose own slot is taken tries others, up to this many in all. */
+#define TSYNC_SLOT_TRIES	32
+
+/* Which slot @id tries at its @attempt, in a table of @slots, a power of two */
+static inline u32 tsync_context_slot(u32 id, u32 attempt, u32 slots)
+{
+	u32 stride = id * 0x61C88647ULL >> 16 | 1;
+
+	return (id + attempt * stride) & (slots - 1);
+}
 
 /**
  * struct tsync_gap_context - the dropped events of one context
+ * @id: the context's, or 0 if the slot is unused
  * @submits: batches submitted
  * @retires: batches retired, skipped ones aside
  * @first_submitted: the timestamp of the first of @submits
@@ -22,6 +37,7 @@
  * @destroyed: and it has no owner now
  */
 struct tsync_gap_context {
+	u32 id;
 	u32 submits;
 	u32 retires;
 	u32 first_submitted;
@@ -37,7 +53,7 @@ struct tsync_gap_context {
  * @retires: how many of them were retired events
  * @from_ns: the first one's time
  * @to_ns: the last one's
- * @contexts: by id
+ * @contexts: by tsync_context_slot()
  */
 struct tsync_gap {
 	u64 events;

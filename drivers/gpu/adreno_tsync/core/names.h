@@ -14,7 +14,11 @@
 	{ 0x0080, "implausible" }, { 0x0100, "no_submit" },			\
 	{ 0x0200, "skipped" }, { 0x0400, "detached" },				\
 	{ 0x0800, "unreliable" }, { 0x1000, "events_lost" },			\
-	{ 0x2000, "cut_short" }
+	{ 0x2000, "cut_short" }, { 0x4000, "retire_lost" },			\
+	{ 0x8000, "few_samples" }, { 0x10000, "far_sample" },			\
+	{ 0x20000, "samples_disagree" }, { 0x40000, "late_retire" },		\
+	{ 0x80000, "rate_unknown" }, { 0x100000, "ticks_doubted" },		\
+	{ 0x200000, "near_suspend" }
 
 #define TSYNC_STATE_NAMES { 0, "converging" }, { 1, "locked" }, { 2, "unreliable" }
 

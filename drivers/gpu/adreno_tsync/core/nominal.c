@@ -2,12 +2,10 @@
 #include "core.h"
 #include "nominal.h"
 
-/* Four points then span 21 ms, and at 120 Hz each frame still gives one. */
-#define SPACING_NS	(7 * NSEC_PER_MSEC)
-/* Four times the p99 of a sample's delay: only a stall or a step lies further off the line. */
-#define STRAIGHT_NS	(20 * NSEC_PER_USEC)
+/* The least time between points. At 120 Hz each frame gives one, and together they span 20 ms. */
+#define SPACING_NS	((s64)TSYNC_FIRST_PERIOD_NS / (TSYNC_NOMINAL_POINTS - 1))
 
-/* Oscillators are sold in three significant digits. */
+/* Round to three significant digits, as oscillators' frequencies are. */
 static u32 round_hz(u32 hz)
 {
 	u32 unit = 1;
@@ -31,7 +29,7 @@ static u32 common_hz(const struct tsync_point *points)
 		return 0;
 	for (i = 1; i < TSYNC_NOMINAL_POINTS - 1; i++)
 		if (tsync_abs(tsync_lateness(points[i], points[0], tsync_slope_of_hz(hz))) >
-		    STRAIGHT_NS)
+		    TSYNC_SUBMITTED_FLOOR_NS)
 			return 0;
 	return round_hz(hz);
 }
@@ -54,5 +52,7 @@ u32 tsync_nominal_add(struct tsync_nominal *search, const struct tsync_sample *s
 		return 0;
 
 	hz = common_hz(points);
-	return hz == expected_hz ? 0 : hz;
+	if (tsync_abs((s64)hz - expected_hz) <= expected_hz / (NSEC_PER_SEC / TSYNC_MAX_PPB))
+		return 0;
+	return hz;
 }

@@ -1,13 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finds the frequency of a counter that does not run at the expected one. */
+/**
+ * DOC: Another nominal frequency
+ *
+ * Every known Adreno counts at 19.2 MHz, and that is believed until samples contradict
+ * it. This looks for a few samples in a row that lie on a line of a clearly different
+ * slope. It runs only until some frequency has been confirmed.
+ */
 #ifndef TSYNC_NOMINAL_H
 #define TSYNC_NOMINAL_H
 
-#include "sample.h"
+#include "rate.h"
 
 #define TSYNC_NOMINAL_POINTS	4
-/* The bound on a frequency found here: 2 x 20 us over 21 ms, and 0.5% of rounding */
-#define TSYNC_NOMINAL_PPB	7000000
 
 /* The last @used well-spaced samples since a break, oldest first */
 struct tsync_nominal {
@@ -15,7 +19,10 @@ struct tsync_nominal {
 	u32 used;
 };
 
-/* Returns 0, or the frequency at which the latest samples agree, if it is not @expected_hz. */
+/*
+ * Returns 0, or the frequency at which the latest samples agree, if that is far
+ * from @expected_hz. It is good to TSYNC_MAX_PPB.
+ */
 u32 tsync_nominal_add(struct tsync_nominal *search, const struct tsync_sample *sample,
 		      u32 expected_hz);
 

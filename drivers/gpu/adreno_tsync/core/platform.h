@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* All that the core takes from its surroundings: it is also built into the tool. */
+/* The core's only kernel includes. In the tool, kernel_shim.h stands in for them. */
 #ifndef TSYNC_PLATFORM_H
 #define TSYNC_PLATFORM_H
 

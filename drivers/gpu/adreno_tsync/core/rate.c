@@ -1,24 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "rate.h"
 
-/* Samples this close in time share their luck, so a bucket counts for no more. */
-#define BUCKET_WORTH		8
-/* The floor of the delay itself moves with the CPU's frequency and caches. */
-#define FLOOR_CHANGE_NS		500
-/* Steps too small to notice go either way, so many add up to no more than a few. */
-#define MAX_HIDDEN_STEPS	4
-/* Beyond 1% a slope is no correction but a mistake. It also keeps mult in range. */
-#define MAX_PPB			10000000
-/* From this period on, a measurement can tell a drift that would leave the fit from none. */
+/* A measurement over this long is sharp enough to see any drift that would tilt the fit. */
 #define SURE_PERIOD_NS		(5ULL * NSEC_PER_SEC)
+/*
+ * Samples that climb by over this many times their scatter about a line are drifting.
+ * One jump in their delay, as on a move to a slower core, climbs by at most four times
+ * the scatter.
+ */
+#define STRAIGHTNESS		5
 
 void tsync_rate_init(struct tsync_rate *rate, u32 nominal_hz, u32 error_ppb)
 {
 	rate->nominal_hz = nominal_hz;
 	rate->nominal = tsync_slope_of_hz(nominal_hz);
 	rate->slope = rate->nominal;
-	rate->error_ppb = error_ppb;
+	rate->noise_ppb = max_t(u32, error_ppb, rate->steered_ppb);
 	rate->measured_ns = 0;
+	rate->fastest_ppb = rate->noise_ppb;
+	rate->slowest_ppb = -rate->fastest_ppb;
+	rate->limited_ns = 0;
 	tsync_rate_restart(rate, 0);
 }
 
@@ -29,35 +30,39 @@ void tsync_rate_restart(struct tsync_rate *rate, u64 now_ns)
 	rate->due_ns = now_ns + rate->period_ns;
 }
 
+/* How far a crystal's rate can have moved since @then_ns, which may be 0 for never */
+static u32 wander_ppb(u64 then_ns, u64 now_ns)
+{
+	if (!then_ns)
+		return 0;
+	return min_t(u64, div64_u64(tsync_abs(now_ns - then_ns),
+				    NSEC_PER_SEC / TSYNC_WANDER_PPB_PER_S), TSYNC_CRYSTAL_PPB);
+}
+
 void tsync_rate_doubt(struct tsync_rate *rate, u64 now_ns, u32 ppb)
 {
-	rate->error_ppb = clamp_t(u64, 4ULL * ppb, tsync_rate_error_ppb(rate, now_ns), MAX_PPB);
+	rate->noise_ppb = clamp_t(u64, 4ULL * ppb, rate->noise_ppb, TSYNC_MAX_PPB);
 	rate->measured_ns = now_ns;
 	rate->left_fit = true;
 	tsync_rate_restart(rate, now_ns);
 }
 
-static u64 wander_ppb(u64 from_ns, u64 to_ns)
-{
-	return div64_u64(tsync_abs(to_ns - from_ns), NSEC_PER_SEC / TSYNC_WANDER_PPB_PER_S);
-}
-
-u32 tsync_rate_error_ppb(const struct tsync_rate *rate, u64 now_ns)
-{
-	if (!rate->measured_ns)
-		return rate->error_ppb;
-	return min_t(u64, rate->error_ppb + wander_ppb(rate->measured_ns, now_ns),
-		     max_t(u32, rate->error_ppb, 2 * TSYNC_CRYSTAL_PPB));
-}
-
-static s64 faster_ppb(u32 mult, u32 than)
-{
-	return div64_s64(((s64)than - mult) * NSEC_PER_SEC, mult);
-}
-
 s32 tsync_rate_ppb(const struct tsync_rate *rate, struct tsync_slope slope)
 {
-	return faster_ppb(slope.mult, rate->nominal.mult);
+	return div64_s64(((s64)rate->nominal.mult - slope.mult) * NSEC_PER_SEC, slope.mult);
+}
+
+void tsync_rate_limit(const struct tsync_rate *rate, u64 now_ns, struct tsync_epoch *epoch)
+{
+	s32 ppb = tsync_rate_ppb(rate, rate->slope), wander = wander_ppb(rate->limited_ns, now_ns);
+
+	epoch->faster_ppb = max_t(s32, rate->fastest_ppb + wander - ppb, 0);
+	epoch->slower_ppb = max_t(s32, ppb - rate->slowest_ppb + wander, 0);
+	epoch->left_fit = rate->left_fit;
+	epoch->noise_ppb = rate->noise_ppb;
+	/* A slew can reverse at any moment, and the fit is then off by its own share as well. */
+	if (rate->steered_ppb)
+		epoch->noise_ppb = max_t(u32, rate->noise_ppb, rate->steered_ppb + tsync_abs(ppb));
 }
 
 static inline void absorb(struct tsync_bucket *bucket, const struct tsync_bucket *newer,
@@ -115,23 +120,9 @@ static struct tsync_bucket best_of(const struct tsync_bucket *buckets, u32 count
 {
 	struct tsync_bucket all = { .best = buckets->best };
 
-	for (; count; count--, buckets++) {
-		struct tsync_bucket bucket = *buckets;
-
-		bucket.count = min_t(u32, bucket.count, BUCKET_WORTH);
-		absorb(&all, &bucket, slope);
-	}
+	while (count--)
+		absorb(&all, buckets++, slope);
 	return all;
-}
-
-/* At each break the counter may have stepped by too little to begin an epoch. */
-static u64 hidden_steps_ns(const struct tsync_rate *rate, u32 spread_ns)
-{
-	u32 i, breaks = 0;
-
-	for (i = 0; i < rate->used && breaks < MAX_HIDDEN_STEPS; i++)
-		breaks += rate->buckets[i].breaks;
-	return min_t(u32, breaks, MAX_HIDDEN_STEPS) * tsync_late_limit_ns(spread_ns);
 }
 
 /* Tilt @slope to pass through both points, unless they are absurd. */
@@ -142,36 +133,57 @@ static bool join(const struct tsync_rate *rate, struct tsync_point from, struct 
 	s64 ticks = to.ticks - from.ticks;
 
 	if (ticks <= 0 || to.ns <= from.ns || tsync_abs(rise) > NSEC_PER_SEC ||
-	    tsync_abs(rise) > tsync_drift_ns(to.ns - from.ns, MAX_PPB))
+	    tsync_abs(rise) > tsync_drift_ns(to.ns - from.ns, TSYNC_MAX_PPB))
 		return false;
 	slope->mult = rate->nominal.mult + div64_s64(rise * (1LL << slope->shift), ticks);
 	return true;
 }
 
-/* The buckets' mean height above the line: the measurement's own noise. */
+/* The buckets' mean distance from the line: the measurement's own noise */
 static u64 scatter_ns(const struct tsync_rate *rate, struct tsync_point base,
-		      struct tsync_slope slope, u32 spread_ns)
+		      struct tsync_slope slope)
 {
 	u64 sum = 0;
 	u32 i;
 
 	for (i = 0; i < rate->used; i++)
 		sum += min_t(u64, tsync_abs(tsync_lateness(rate->buckets[i].best, base, slope)),
-			     4ULL * spread_ns);
+			     TSYNC_SYNC_FLOOR_NS);
 	return div64_u64(sum, rate->used);
+}
+
+/* @ns as a share of @baseline_ns, rounded up */
+static s32 share_ppb(u64 ns, u64 baseline_ns)
+{
+	ns = min_t(u64, ns, NSEC_PER_SEC);
+	return min_t(u64, div64_u64(ns * NSEC_PER_SEC, baseline_ns) + 1, TSYNC_MAX_PPB);
+}
+
+/* At @middle_ns the counter ran within @error_ppb of @ppb. */
+static void narrow_limits(struct tsync_rate *rate, u64 middle_ns, s32 ppb, s32 error_ppb)
+{
+	s32 wander = wander_ppb(rate->limited_ns, middle_ns);
+	s32 slowest = max_t(s32, rate->slowest_ppb - wander, ppb - error_ppb);
+	s32 fastest = min_t(s32, rate->fastest_ppb + wander, ppb + error_ppb);
+
+	/* If they do not overlap, an assumption is false of this device. Believe the samples. */
+	rate->slowest_ppb = slowest <= fastest ? slowest : ppb - error_ppb;
+	rate->fastest_ppb = slowest <= fastest ? fastest : ppb + error_ppb;
+	rate->limited_ns = middle_ns;
 }
 
 /*
  * The line through the least late sample of the history's first third and that
  * of its last. Which those are depends on the slope, so it is found twice.
  */
-void tsync_rate_measure(struct tsync_rate *rate, u64 now_ns, u32 spread_ns, u32 stamp_early_ns)
+void tsync_rate_measure(struct tsync_rate *rate, u64 now_ns, u32 spread_ns)
 {
-	u32 third = rate->used / 3, known_ppb = tsync_rate_error_ppb(rate, now_ns);
+	u32 third = rate->used / 3, breaks, noise_ppb, error_ppb, known_ppb;
 	struct tsync_slope slope = rate->slope;
-	u64 baseline_ns, middle_ns, slack_ns, error_ppb, change_ppb;
+	u64 baseline_ns, middle_ns;
 	struct tsync_bucket old, new;
 	int pass;
+	s32 ppb;
 
 	if (!third)
 		return;
@@ -181,30 +193,39 @@ void tsync_rate_measure(struct tsync_rate *rate, u64 now_ns, u32 spread_ns, u32 
 		if (old.count < 2 || new.count < 2 || !join(rate, old.best, new.best, &slope))
 			return;
 	}
-
+	ppb = tsync_rate_ppb(rate, slope);
 	baseline_ns = new.best.ns - old.best.ns;
+	if (baseline_ns < TSYNC_FIRST_PERIOD_NS)
+		return;
 	middle_ns = old.best.ns + baseline_ns / 2;
-	slack_ns = tsync_jitter_ns(spread_ns, min_t(u32, old.count, new.count)) +
-		   hidden_steps_ns(rate, spread_ns) + FLOOR_CHANGE_NS + stamp_early_ns;
-	error_ppb = div64_u64(slack_ns * NSEC_PER_SEC, baseline_ns) + 1;
+	breaks = best_of(rate->buckets, rate->used, slope).breaks;
 
-	/* CPU and GPU usually share a crystal. Then any correction is only noise. */
+	/* The worst case: one stamp was cold, and a step just too small to notice lies between. */
+	error_ppb = share_ppb(2 * (TSYNC_COLD_NS + rate->stamp_error_ns), baseline_ns);
+	/*
+	 * Each break may hide a further step, so then the limits are left alone. A slewed clock
+	 * may at any time run faster or slower than it did on average.
+	 */
+	if (!breaks)
+		narrow_limits(rate, middle_ns, ppb, error_ppb + 2 * rate->steered_ppb);
+
+	noise_ppb = share_ppb(spread_ns + rate->stamp_error_ns + (breaks ? TSYNC_COLD_NS : 0),
+			      baseline_ns);
+	known_ppb = rate->noise_ppb + wander_ppb(rate->measured_ns, now_ns);
+	if (noise_ppb + wander_ppb(middle_ns, now_ns) > known_ppb &&
+	    tsync_abs(ppb - tsync_rate_ppb(rate, rate->slope)) <= error_ppb + known_ppb)
+		return;
+
+	/*
+	 * CPU and GPU usually share a crystal, so nominal stands unless the samples climb
+	 * in a straight line. A move to another core lifts them too, but all at once.
+	 */
 	if (!rate->left_fit && tsync_abs(tsync_lateness(new.best, old.best, rate->nominal)) <=
-			       3 * scatter_ns(rate, old.best, slope, spread_ns)) {
-		error_ppb += tsync_abs(tsync_rate_ppb(rate, slope));
+			       STRAIGHTNESS * scatter_ns(rate, old.best, slope)) {
+		noise_ppb += tsync_abs(ppb);
 		slope = rate->nominal;
 	}
-
-	if (error_ppb > MAX_PPB)
-		return;
-	change_ppb = tsync_abs(faster_ppb(slope.mult, rate->slope.mult));
-	if (error_ppb + wander_ppb(middle_ns, now_ns) <= known_ppb) {
-		rate->slope = slope;
-		rate->error_ppb = error_ppb;
-		rate->measured_ns = middle_ns;
-	} else if (change_ppb > error_ppb + known_ppb) {
-		/* One of the two is wrong. Allow for either, until a longer baseline tells. */
-		rate->error_ppb = min_t(u64, change_ppb + error_ppb, MAX_PPB);
-		rate->measured_ns = now_ns;
-	}
+	rate->slope = slope;
+	rate->noise_ppb = noise_ppb;
+	rate->measured_ns = middle_ns;
 }

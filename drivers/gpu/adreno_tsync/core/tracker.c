@@ -3,9 +3,9 @@
 #include "tracker.h"
 
 #define for_each_context(each, tracker) \
-	for (each = (tracker)->contexts; each < (tracker)->contexts + TSYNC_CONTEXTS; each++)
+	for (each = (tracker)->contexts; each < (tracker)->contexts + (tracker)->slots; each++)
 
-/* A full pool sheds this share of itself at once, to spread the cost of finding whose. */
+/* A full pool gives up this share of its batches at once, as finding the victim is a full scan. */
 #define EVICT_SHARE	64
 
 /* Remove the batch after @previous, or the head if that is 0. */
@@ -48,7 +48,7 @@ static void give_up_head(struct tsync_tracker *tracker, struct tsync_context *co
 	const struct tsync_batch *batch = &tracker->pool[context->head];
 
 	if (batch->submitted_ns) {
-		/* Batches that came unseen since a flush are not to fall inside the range. */
+		/* After a flush, start a new range: batches in between have had no record. */
 		if (!context->has_given_up ||
 		    (context->flushed && batch->timestamp != context->given_up_last + 1))
 			context->given_up_first = batch->timestamp;
@@ -84,20 +84,58 @@ static void end_lifetime(struct tsync_tracker *tracker, struct tsync_context *co
 	*context = (struct tsync_context){ .id = next_id };
 }
 
-static struct tsync_context *context_of(struct tsync_tracker *tracker, u32 id)
+/* Whether forgetting @context could lose a batch, or give one a second record */
+static bool is_needed(const struct tsync_context *context)
 {
-	struct tsync_context *context = &tracker->contexts[id % TSYNC_CONTEXTS];
+	return context->head || context->unseen || context->has_given_up;
+}
 
-	/* Slots start out with id 0, and may have been told of a gap before their first event. */
-	if (context->id != id && context->id)
+/*
+ * KGSL's ids are small. A larger one with nothing in flight probably came from a garbled event.
+ * No event will ever free its slot, so it must not keep a real context out for good.
+ */
+static bool gives_way(const struct tsync_tracker *tracker, const struct tsync_context *context,
+		      u32 id)
+{
+	return id < tracker->slots && context->id >= tracker->slots && !context->in_flight &&
+	       !context->unseen;
+}
+
+/* Find @id's slot, or else give it an unused one, or else that of an idle context. */
+static struct tsync_context *search_slots(struct tsync_tracker *tracker, u32 id)
+{
+	struct tsync_context *context, *vacant = NULL, *stray = NULL;
+	u32 attempt;
+
+	for (attempt = 0; attempt < TSYNC_SLOT_TRIES; attempt++) {
+		context = &tracker->contexts[tsync_context_slot(id, attempt, tracker->slots)];
+		if (context->id == id)
+			return context;
+		if (!is_needed(context) && (!vacant || (vacant->id && !context->id)))
+			vacant = context;
+		if (gives_way(tracker, context, id))
+			stray = context;
+	}
+	context = vacant ?: stray;
+	if (context)
 		end_lifetime(tracker, context, id);
-	context->id = id;
 	return context;
 }
 
-/* Microseconds that its oldest batch has waited, times its batches */
-static u64 burden(const struct tsync_tracker *tracker, const struct tsync_context *context,
-		  u64 now_ns)
+/*
+ * Returns NULL if the table is too full. The context's batches are then not
+ * followed, and each gets its one record from its retired event alone.
+ */
+static inline struct tsync_context *context_of(struct tsync_tracker *tracker, u32 id)
+{
+	struct tsync_context *context = &tracker->contexts[id & (tracker->slots - 1)];
+
+	return context->id == id ? context : search_slots(tracker, id);
+}
+
+/* How much @context deserves eviction: its number of batches, times the age of the oldest */
+static u64 eviction_score(const struct tsync_tracker *tracker, const struct tsync_context *context,
+			  u64 now_ns)
 {
 	const struct tsync_batch *head = &tracker->pool[context->head];
 	u64 since_ns = head->queued_ns ?: head->ready_ns ?: head->submitted_ns;
@@ -113,8 +151,8 @@ static void make_room(struct tsync_tracker *tracker, u64 now_ns)
 	u64 most = 0;
 
 	for_each_context(context, tracker) {
-		if (context->count && burden(tracker, context, now_ns) > most) {
-			most = burden(tracker, context, now_ns);
+		if (context->count && eviction_score(tracker, context, now_ns) > most) {
+			most = eviction_score(tracker, context, now_ns);
 			worst = context;
 		}
 	}
@@ -194,10 +232,17 @@ static bool already_retired(const struct tsync_context *context, u32 timestamp)
 void tsync_tracker_queued(struct tsync_tracker *tracker, const struct tsync_event *event)
 {
 	struct tsync_context *context = context_of(tracker, event->ctx);
-	const struct tsync_batch *tail = &tracker->pool[context->tail];
+	const struct tsync_batch *tail;
 	struct tsync_batch *batch;
 
-	/* A sync object is a wait, not a batch. Only its timestamp of 0 tells: it has no flag. */
+	if (!context)
+		return;
+	tail = &tracker->pool[context->tail];
+
+	/*
+	 * Skip sync objects, which are waits. They have timestamp 0, as a batch does only at a
+	 * wrap.
+	 */
 	if (!event->timestamp && (context->tail ? tail->timestamp : context->retired) != U32_MAX)
 		return;
 
@@ -220,20 +265,42 @@ void tsync_tracker_ready(struct tsync_tracker *tracker, const struct tsync_event
 	struct tsync_context *context = context_of(tracker, event->ctx);
 	struct tsync_batch *batch;
 
-	if (already_retired(context, event->timestamp) || was_given_up(context, event->timestamp))
+	if (!context || already_retired(context, event->timestamp) ||
+	    was_given_up(context, event->timestamp))
 		return;
 	batch = find_or_add(tracker, context, event);
 	if (!batch->ready_ns && !batch->submitted_ns)
 		batch->ready_ns = event->ns;
 }
 
+/*
+ * A second submit of one timestamp is a replay, unless the id has changed hands.
+ * Retired and queued events would have shown that. With neither to go by, it is
+ * a replay only if something suggests a reset.
+ */
+static bool reused_unseen(const struct tsync_tracker *tracker, const struct tsync_context *context,
+			  const struct tsync_event *event, u64 reset_ns)
+{
+	const struct tsync_batch *head = &tracker->pool[context->head];
+
+	return !context->has_retired && context->head && head->timestamp == event->timestamp &&
+	       !head->queued_ns && head->submitted_ns >= max_t(u64, reset_ns, 1) &&
+	       head->submit_ticks != event->sample.ticks;
+}
+
 const struct tsync_batch *tsync_tracker_submitted(struct tsync_tracker *tracker,
-						  const struct tsync_event *event, u64 now_ns)
+						  const struct tsync_event *event, u64 now_ns,
+						  u64 reset_ns)
 {
 	struct tsync_context *context = context_of(tracker, event->ctx);
 	struct tsync_batch *batch;
 
-	if (already_retired(context, event->timestamp))
+	if (!context) {
+		tracker->ignored++;
+		return NULL;
+	}
+	if (already_retired(context, event->timestamp) ||
+	    reused_unseen(tracker, context, event, reset_ns))
 		end_lifetime(tracker, context, event->ctx);
 	if (was_given_up(context, event->timestamp))
 		return NULL;
@@ -263,7 +330,7 @@ const struct tsync_batch *tsync_tracker_submitted(struct tsync_tracker *tracker,
 	return batch;
 }
 
-/* The batch that retires is now the head, and those before it never will. */
+/* A batch has retired. Earlier ones of its context never will, so abandon them. */
 static void overtake(struct tsync_tracker *tracker, struct tsync_context *context,
 		     const struct tsync_event *event, bool seen_submit)
 {
@@ -276,7 +343,7 @@ static void overtake(struct tsync_tracker *tracker, struct tsync_context *contex
 	if (context->unseen && !tsync_timestamp_before(event->timestamp, context->unseen_last))
 		write_off_unseen(tracker, context);
 
-	/* They may be waiting behind a batch that was submitted before tracking began. */
+	/* Forget the given-up range, unless this batch is older and those may yet retire. */
 	if (!precedes_given_up(context, event->timestamp) || (context->flushed && seen_submit))
 		context->has_given_up = false;
 	context->has_retired = true;
@@ -296,20 +363,28 @@ void tsync_tracker_retired(struct tsync_tracker *tracker, const struct tsync_eve
 {
 	struct tsync_context *context = context_of(tracker, event->ctx);
 	bool skipped = event->retired.inflight < 0;
-	struct tsync_batch stranger, *batch;
+	struct tsync_batch untracked, *batch;
+	struct tsync_context unfollowed;
 	u32 previous;
 
+	if (!context) {
+		unfollowed = (struct tsync_context){ .id = event->ctx };
+		context = &unfollowed;
+	}
 	batch = find(tracker, context, event->timestamp, &previous);
 	if (!batch) {
 		if (!skipped && has_had_record(context, event)) {
 			tracker->stats->repeated++;
 			return;
 		}
-		batch = &stranger;
+		batch = &untracked;
 		init_batch(batch, context, event);
 	}
 
-	/* A marker expires once the GPU is past it, maybe before earlier batches' events. */
+	/*
+	 * KGSL may retire a skipped marker ahead of earlier batches, so it implies nothing of
+	 * them.
+	 */
 	if (skipped) {
 		batch->quality |= ADRENO_TSYNC_Q_SKIPPED;
 	} else {
@@ -325,16 +400,17 @@ void tsync_tracker_retired(struct tsync_tracker *tracker, const struct tsync_eve
 	batch->flags |= event->flags;
 
 	tracker->finished(tracker, context->id, batch, event);
-	if (batch != &stranger)
+	if (batch != &untracked)
 		remove_after(tracker, context, previous);
 }
 
 void tsync_tracker_fault(struct tsync_tracker *tracker, const struct tsync_event *event)
 {
+	struct tsync_context *context = context_of(tracker, event->ctx);
 	struct tsync_batch *batch;
 	u32 previous;
 
-	batch = find(tracker, context_of(tracker, event->ctx), event->timestamp, &previous);
+	batch = context ? find(tracker, context, event->timestamp, &previous) : NULL;
 	if (batch)
 		batch->quality |= ADRENO_TSYNC_Q_FAULTED;
 }
@@ -343,6 +419,8 @@ void tsync_tracker_context(struct tsync_tracker *tracker, const struct tsync_eve
 {
 	struct tsync_context *context = context_of(tracker, event->ctx);
 
+	if (!context)
+		return;
 	/* The software dispatcher still retires a detached context's batches. */
 	context->detached = true;
 	if (event->type == TSYNC_CONTEXT_DETACH)
@@ -352,7 +430,7 @@ void tsync_tracker_context(struct tsync_tracker *tracker, const struct tsync_eve
 		context->pid = event->task.pid;
 }
 
-/* How many of the dropped retires were of batches that had their record when given up */
+/* How many of the dropped retired events were of batches that already had their record */
 static u32 dropped_repeats(const struct tsync_context *context, const struct tsync_gap_context *gap)
 {
 	s64 end = (s32)(gap->last_retired - context->given_up_first) + 1LL;
@@ -395,19 +473,21 @@ static void cross_gap(struct tsync_tracker *tracker, struct tsync_context *conte
 
 u64 tsync_tracker_gap(struct tsync_tracker *tracker, const struct tsync_gap *gap)
 {
-	const struct tsync_gap_context *dropped = gap->contexts;
+	const struct tsync_gap_context *dropped;
 	struct tsync_context *context;
 	u64 unrecorded = gap->retires;
+	u32 repeats;
 
-	for_each_context(context, tracker) {
-		if (dropped->submits || dropped->retires || dropped->renewed) {
-			u32 repeats = dropped_repeats(context, dropped);
-
-			cross_gap(tracker, context, dropped, repeats);
-			tracker->stats->repeated += repeats;
-			unrecorded -= repeats;
-		}
-		dropped++;
+	for (dropped = gap->contexts; dropped < gap->contexts + TSYNC_CONTEXTS; dropped++) {
+		if (!dropped->submits && !dropped->retires && !dropped->renewed)
+			continue;
+		context = context_of(tracker, dropped->id);
+		if (!context)
+			continue;
+		repeats = dropped_repeats(context, dropped);
+		cross_gap(tracker, context, dropped, repeats);
+		tracker->stats->repeated += repeats;
+		unrecorded -= repeats;
 	}
 	return unrecorded;
 }
@@ -447,11 +527,34 @@ u64 tsync_tracker_expire(struct tsync_tracker *tracker, u64 now_ns)
 	return tracker->in_flight ? tracker->check_ns : TSYNC_NEVER;
 }
 
+u64 tsync_tracker_oldest_ns(const struct tsync_tracker *tracker)
+{
+	const struct tsync_context *context;
+	const struct tsync_batch *head;
+	u32 left = tracker->in_flight;
+	u64 oldest_ns = TSYNC_NEVER;
+
+	for_each_context(context, tracker) {
+		if (!left)
+			break;
+		if (!context->in_flight)
+			continue;
+		left -= context->in_flight;
+		head = &tracker->pool[context->head];
+		oldest_ns = min_t(u64, oldest_ns,
+				  head->queued_ns ?: head->ready_ns ?: head->submitted_ns);
+	}
+	return oldest_ns;
+}
+
 void tsync_tracker_flush(struct tsync_tracker *tracker)
 {
 	struct tsync_context *context;
 
 	for_each_context(context, tracker) {
+		/* Writing to an unused slot would only cost a page of memory. */
+		if (!context->id && !is_needed(context))
+			continue;
 		while (context->head)
 			give_up_head(tracker, context, ADRENO_TSYNC_Q_CUT_SHORT);
 		write_off_unseen(tracker, context);

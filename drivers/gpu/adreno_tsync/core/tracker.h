@@ -1,8 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Follows batches from queued to retired. A context's batches are submitted and
- * retired in order, so each context has a list in that order and an event's
- * batch is at its head, its tail or its cursor.
+/**
+ * DOC: The tracker
+ *
+ * The tracker matches the queued, ready, submitted and retired events of each batch,
+ * and hands the batch on exactly once: when it retires, or when it is clear that it
+ * will not. A batch is known by its context's id and its "timestamp", which is KGSL's
+ * word for a sequence number. KGSL reuses context ids, with or without an event.
+ *
+ * It assumes that a context's batches are submitted and retired in order. So each
+ * context has a list in that order, and an event's batch is found at its head, its tail
+ * or its cursor.
  */
 #ifndef TSYNC_TRACKER_H
 #define TSYNC_TRACKER_H
@@ -51,11 +58,12 @@ struct tsync_batch {
  * @cursor: the one last looked up, or 0
  * @count: its batches
  * @in_flight: those of them that are submitted
- * @unseen: more in flight, whose events were dropped
+ * @unseen: how many more are in flight, whose submitted events were lost
  * @unseen_last: none of those has a later timestamp
  * @retired: the last timestamp to retire, if @has_retired
  * @given_up_first: the first timestamp that was given up on, if @has_given_up
- * @given_up_last: the last. Should these retire after all, they have had their record.
+ * @given_up_last: the last. Batches from the first to this have had their record, and get no
+ *	other if they retire after all.
  * @has_retired: see @retired
  * @has_given_up: see @given_up_first
  * @flushed: tracking has paused since the last was given up, so the id may have changed hands
@@ -93,7 +101,9 @@ struct tsync_context {
  * @in_flight: submitted batches
  * @check_ns: no batch can have hung before this
  * @written_off: unseen batches now known never to retire; the core reports and clears it
- * @contexts: by id
+ * @ignored: submitted events whose context found no slot; likewise
+ * @slots: entries in @contexts, a power of two
+ * @contexts: by tsync_context_slot()
  */
 struct tsync_tracker {
 	const struct tsync_config *config;
@@ -106,7 +116,9 @@ struct tsync_tracker {
 	u32 in_flight;
 	u64 check_ns;
 	u64 written_off;
-	struct tsync_context contexts[TSYNC_CONTEXTS];
+	u64 ignored;
+	u32 slots;
+	struct tsync_context *contexts;
 };
 
 /*
@@ -119,15 +131,22 @@ void tsync_tracker_retired(struct tsync_tracker *tracker, const struct tsync_eve
 void tsync_tracker_fault(struct tsync_tracker *tracker, const struct tsync_event *event);
 void tsync_tracker_context(struct tsync_tracker *tracker, const struct tsync_event *event);
 
-/* The same. Returns the batch, or NULL if the event repeats itself or the batch was given up. */
+/*
+ * The same. @reset_ns is the latest sign that the GPU may have been reset. Returns
+ * the batch, or NULL if the event repeats itself or the batch is not followed.
+ */
 const struct tsync_batch *tsync_tracker_submitted(struct tsync_tracker *tracker,
-						  const struct tsync_event *event, u64 now_ns);
+						  const struct tsync_event *event, u64 now_ns,
+						  u64 reset_ns);
 
 /* Forget the batches whose retired events fell into @gap. Returns how many get no record. */
 u64 tsync_tracker_gap(struct tsync_tracker *tracker, const struct tsync_gap *gap);
 
 /* Give up on hung batches. Returns when to call again, or TSYNC_NEVER. */
 u64 tsync_tracker_expire(struct tsync_tracker *tracker, u64 now_ns);
+
+/* When the oldest batch in flight was first heard of, or TSYNC_NEVER */
+u64 tsync_tracker_oldest_ns(const struct tsync_tracker *tracker);
 
 /* Give up on every batch, as no events will come for a while. */
 void tsync_tracker_flush(struct tsync_tracker *tracker);

@@ -1,0 +1,308 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The fences before a tick value and those after it are weighed separately, and the
+ * bound covers what either side says. So it holds even if the counter took a step
+ * between them that was too small to begin an epoch.
+ */
+#include "bound.h"
+
+/* Stands for "no limit", with room to add to it without overflow */
+#define UNBOUNDED	(S64_MAX / 4)
+/*
+ * Stamps up to this far above the fit are taken to be merely late, and the estimate
+ * stays on the fit. Beyond it the fit is taken to be wrong.
+ */
+#define SLOW_CORE_NS	(TSYNC_SUBMITTED_FLOOR_NS + TSYNC_SYNC_FLOOR_NS)
+
+/* A stamp: how far it is above the fit, and how long before the ticks in question */
+struct stamp {
+	s64 late;
+	s64 distance;
+};
+
+/**
+ * struct side - the nearest fences on one side of the ticks
+ * @stamps: theirs, nearest first
+ * @count: how many
+ * @least: the least late of @stamps
+ * @holdup_ns: the suspected delay of @least's event; usually 0
+ * @earliest: the least offset that the nearest lower fence allows the ticks
+ */
+struct side {
+	struct stamp stamps[TSYNC_NEIGHBOURS];
+	u32 count;
+	struct stamp least;
+	u32 holdup_ns;
+	s64 earliest;
+};
+
+/**
+ * struct survey - what the fences say of one tick value
+ * @epoch: its epoch
+ * @ns: the fit's time for it
+ * @left: the fences before it
+ * @right: those after it
+ * @latest: the greatest offset that all their stamps together allow it
+ * @lowest: the least offset that it can have if any one of their stamps was not late at all
+ * @highest: the greatest offset of the stamps next to it, any of which may show a step
+ * @nearest: the offset of the stamp from which the truth can fall least
+ * @fall: by how much it can
+ * @syncs: fences from sync events, less those from submitted events
+ * @cold: fences from the first samples after a break
+ * @warm: all others
+ */
+struct survey {
+	const struct tsync_epoch *epoch;
+	s64 ns;
+	struct side left;
+	struct side right;
+	s64 latest;
+	s64 lowest;
+	s64 highest;
+	s64 nearest;
+	s64 fall;
+	int syncs;
+	u32 cold;
+	u32 warm;
+};
+
+static struct stamp stamp_of(const struct survey *survey, struct tsync_point point)
+{
+	s64 late = tsync_above_fit(survey->epoch, point);
+
+	return (struct stamp){ late, survey->ns - (point.ns - late) };
+}
+
+/* Add @fence to the survey. @side is NULL if it is within the guard, and so on neither side. */
+static void survey_fence(struct survey *survey, struct side *side, const struct tsync_fence *fence)
+{
+	const struct tsync_epoch *epoch = survey->epoch;
+	struct stamp stamp = stamp_of(survey, fence->upper);
+	s64 fall = tsync_epoch_fall(epoch, stamp.distance);
+
+	if (stamp.late < survey->latest)
+		survey->latest = min_t(s64, survey->latest,
+				       stamp.late + tsync_epoch_rise(epoch, stamp.distance));
+	survey->lowest = min_t(s64, survey->lowest, stamp.late - fall);
+	if (fall < survey->fall) {
+		survey->fall = fall;
+		survey->nearest = stamp.late;
+	}
+	survey->syncs += fence->from_sync ? 1 : -1;
+	if (fence->run > TSYNC_COLD_SAMPLES)
+		survey->warm++;
+	else
+		survey->cold++;
+	if (!side || !side->count)
+		survey->highest = max_t(s64, survey->highest, stamp.late - fence->holdup_ns);
+	if (!side)
+		return;
+
+	side->stamps[side->count++] = stamp;
+	if (side->count == 1 || stamp.late < side->least.late) {
+		side->least = stamp;
+		side->holdup_ns = fence->holdup_ns;
+	}
+	if (side->count > 1)
+		return;
+	side->earliest = -UNBOUNDED;
+	if (fence->lower.ns) {
+		stamp = stamp_of(survey, fence->lower);
+		side->earliest = stamp.late - tsync_epoch_fall(epoch, stamp.distance);
+	}
+}
+
+/*
+ * Survey the fences before @number, back to the last break. Those that end after
+ * @clear_ticks are within the guard.
+ */
+static void survey_left(struct survey *survey, const struct tsync_evidence *evidence, u64 number,
+			u64 clear_ticks)
+{
+	u64 oldest = tsync_fence_oldest(evidence->fences, evidence->epoch);
+
+	while (number-- > oldest && survey->left.count < TSYNC_NEIGHBOURS) {
+		const struct tsync_fence *fence = tsync_fence_at(evidence->fences, number);
+		bool first = number == oldest || tsync_fence_follows_break(fence);
+		bool clear = first || (s64)(fence->last_ticks - clear_ticks) <= 0;
+
+		survey_fence(survey, clear ? &survey->left : NULL, fence);
+		if (first)
+			return;
+	}
+}
+
+/* Survey the fences from @number on, up to the next break. */
+static void survey_right(struct survey *survey, const struct tsync_evidence *evidence, u64 number)
+{
+	u64 end = min_t(u64, evidence->epoch->end_fence, number + TSYNC_NEIGHBOURS);
+
+	for (; number < end; number++) {
+		const struct tsync_fence *fence = tsync_fence_at(evidence->fences, number);
+
+		if (tsync_fence_follows_break(fence) && survey->left.count + survey->right.count)
+			return;
+		survey_fence(survey, &survey->right, fence);
+	}
+}
+
+static bool floor_applies(const struct survey *survey)
+{
+	return survey->warm >= TSYNC_NEIGHBOURS;
+}
+
+static s64 assumed_floor(const struct survey *survey)
+{
+	return survey->syncs >= 0 ? TSYNC_SYNC_FLOOR_NS : TSYNC_SUBMITTED_FLOOR_NS;
+}
+
+/* The least and the most that some stamps give for the ticks */
+struct scatter {
+	s64 least;
+	s64 most;
+};
+
+/* Widen @scatter by the stamps of @side, taking them to lie on a slope of @rise / @run. */
+static void along_slope(const struct side *side, s64 rise, s64 run, struct scatter *scatter)
+{
+	u32 i;
+
+	for (i = 0; i < side->count; i++) {
+		s64 offset = side->stamps[i].late;
+
+		if (rise)
+			offset += div64_s64(rise * side->stamps[i].distance, run);
+		scatter->least = min_t(s64, scatter->least, offset);
+		scatter->most = max_t(s64, scatter->most, offset);
+	}
+}
+
+/*
+ * Estimate how far above the fit a prompt stamp would be, if it were taken at these
+ * very ticks. Each stamp near by is carried to the ticks along a slope, and the least
+ * result is taken.
+ *
+ * With a full set of warm stamps on both sides, each side has a prompt one. The slope
+ * is then that of the line through each side's least late stamp, which follows a slewed
+ * clock. Otherwise it is the fit's.
+ *
+ * If that slope is wrong, a late stamp can pass for a prompt one, and the result is too
+ * high. *@sag is the allowance for that: the drift that the rate's noise permits, as
+ * far as the furthest stamp. A wrong slope also scatters the stamps, so little scatter
+ * limits the allowance: tightly for their own slope, loosely for the fit's, and not at
+ * all if the fit has lately been seen to be wrong.
+ */
+static s64 local_offset(const struct survey *survey, s64 *sag)
+{
+	const struct side *left = &survey->left, *right = &survey->right;
+	s64 rise = right->least.late - left->least.late, width, local;
+	s64 run = left->least.distance - right->least.distance;
+	u64 reach = max_t(u64, tsync_abs(left->stamps[(left->count ?: 1) - 1].distance),
+			  tsync_abs(right->stamps[(right->count ?: 1) - 1].distance));
+	struct scatter scatter = { UNBOUNDED, -UNBOUNDED };
+	bool own_slope = left->count + right->count == 2 * TSYNC_NEIGHBOURS && !survey->cold &&
+			 run > 0 && reach <= NSEC_PER_SEC && tsync_abs(rise) <= NSEC_PER_SEC;
+
+	if (!own_slope)
+		rise = 0;
+	along_slope(left, rise, run, &scatter);
+	along_slope(right, rise, run, &scatter);
+	*sag = floor_applies(survey) ? tsync_drift_ns(reach, survey->epoch->noise_ppb) : 0;
+	width = scatter.most - scatter.least;
+	if (own_slope)
+		*sag = min_t(s64, *sag, width - assumed_floor(survey) / 3);
+	else if (!survey->epoch->left_fit)
+		*sag = min_t(s64, *sag, width + assumed_floor(survey) / 3 + survey->fall);
+	local = min_t(s64, scatter.least, min_t(s64, survey->nearest, survey->latest));
+	/* Whatever the slope, the truth cannot be lower than this. */
+	*sag = min_t(s64, *sag, local - survey->lowest);
+	return local;
+}
+
+/* How late the least late of the stamps is assumed to be, at most */
+static s64 assumed_delay(const struct survey *survey)
+{
+	s64 floor = assumed_floor(survey);
+	s64 held = survey->left.least.late <= survey->right.least.late ? survey->left.holdup_ns :
+									   survey->right.holdup_ns;
+
+	/* The assumed delay already covers a short holdup. */
+	if (held <= TSYNC_SUBMITTED_FLOOR_NS)
+		held = 0;
+	if (!floor_applies(survey))
+		return TSYNC_COLD_NS + held;
+	return held ? held + TSYNC_SYNC_FLOOR_NS : floor;
+}
+
+static u32 largest_part(s64 delay, s64 drift, s64 disagreement)
+{
+	if (drift >= delay && drift >= disagreement)
+		return ADRENO_TSYNC_Q_FAR_SAMPLE;
+	return disagreement > delay ? ADRENO_TSYNC_Q_SAMPLES_DISAGREE : ADRENO_TSYNC_Q_FEW_SAMPLES;
+}
+
+/* Turn the survey into a bound. @margin covers skew, and the rounding of ticks and of stamps. */
+static void conclude(const struct survey *survey, s64 margin, struct tsync_bound *bound)
+{
+	const struct side *left = &survey->left, *right = &survey->right;
+	s64 earliest = min_t(s64, left->earliest, right->earliest);
+	s64 sag, local = local_offset(survey, &sag), delay = assumed_delay(survey), assumed;
+
+	/* The truth is near the fit if the stamps are merely late, and else near the stamps. */
+	if (local >= -margin && local <= SLOW_CORE_NS)
+		bound->best = min_t(s64, survey->latest, 0);
+	else
+		bound->best = local;
+	assumed = min_t(s64, local - delay, bound->best - assumed_floor(survey)) -
+		  max_t(s64, survey->fall, sag);
+
+	/* A lower fence that is later than an upper one must be false, so ignore it. */
+	if (earliest > survey->latest + margin)
+		earliest = -UNBOUNDED;
+	bound->best = max_t(s64, bound->best, min_t(s64, earliest, survey->latest));
+	bound->low = max_t(s64, assumed, earliest) - margin;
+	bound->high = max_t(s64, survey->latest, survey->highest) + margin;
+	bound->cause = largest_part(delay, max_t(s64, survey->fall, survey->latest - local),
+				    survey->highest - bound->best);
+}
+
+void tsync_bound(const struct tsync_evidence *evidence, u64 ticks, struct tsync_bound *bound)
+{
+	u32 guard_ticks = tsync_guard_ticks(evidence->epoch);
+	u64 number = tsync_fence_after(evidence->fences, evidence->epoch, ticks + guard_ticks);
+	struct survey survey = {
+		.epoch = evidence->epoch,
+		.ns = tsync_fit_ns(&evidence->epoch->fit, ticks),
+		.latest = UNBOUNDED,
+		.lowest = UNBOUNDED,
+		.highest = -UNBOUNDED,
+		.fall = UNBOUNDED,
+	};
+
+	survey_left(&survey, evidence, number, ticks - guard_ticks);
+	survey_right(&survey, evidence, number);
+	bound->followed = survey.right.count;
+
+	/*
+	 * A long batch's start may be older than all kept fences. Use the batch's own sample
+	 * then.
+	 */
+	if (!survey.left.count && evidence->own.ns && evidence->epoch->first_fence != number) {
+		const struct tsync_fence own = { .upper = evidence->own };
+
+		survey_fence(&survey, &survey.left, &own);
+		survey.warm = 0;
+	}
+
+	/* If one side has no fence, let the other speak for it. */
+	if (!survey.left.count) {
+		survey.left = survey.right;
+		survey.left.count = 0;
+	} else if (!survey.right.count) {
+		survey.right = survey.left;
+		survey.right.count = 0;
+	}
+	conclude(&survey,
+		 TSYNC_SKEW_NS + tsync_epoch_tick_ns(evidence->epoch) + evidence->stamp_error_ns,
+		 bound);
+}

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/**
+ * DOC: The bound
+ *
+ * This works out the earliest and the latest that the true time of a tick value can be.
+ * It looks at the TSYNC_NEIGHBOURS nearest fences on each side of the ticks, widens
+ * each by the drift that is possible over its distance, and uses the assumed floor
+ * (sample.h) where that is tighter than the lower fences.
+ *
+ * Results are offsets from the fit's time for the ticks. The fit is only the origin for
+ * those offsets, so the bound holds even where the fit is wrong.
+ */
+#ifndef TSYNC_BOUND_H
+#define TSYNC_BOUND_H
+
+#include "fence.h"
+
+/**
+ * struct tsync_bound - offsets from the fit's time for one tick value
+ * @low: the truth is no earlier
+ * @high: and no later
+ * @best: the estimate; 0 unless the samples nearby contradict the fit
+ * @cause: the ADRENO_TSYNC_Q_* flag that names the largest part of the width
+ * @followed: there is a fence after the ticks, so a step of the counter would have shown
+ */
+struct tsync_bound {
+	s64 low;
+	s64 high;
+	s64 best;
+	u32 cause;
+	bool followed;
+};
+
+/**
+ * struct tsync_evidence - what a bound is worked out from
+ * @fences: the clock's
+ * @epoch: the one that the ticks belong to
+ * @stamp_error_ns: how far rounding or correction can have moved any stamp
+ * @own: the batch's own sample, in case the fences from its time are gone; ns is 0 if none
+ */
+struct tsync_evidence {
+	const struct tsync_fences *fences;
+	const struct tsync_epoch *epoch;
+	u32 stamp_error_ns;
+	struct tsync_point own;
+};
+
+/* Bound the time of unwrapped @ticks. The epoch must still have a fence. */
+void tsync_bound(const struct tsync_evidence *evidence, u64 ticks, struct tsync_bound *bound);
+
+/*
+ * The guard: ticks this close to a sample may really be on either side of it, since a
+ * step of this size can go unnoticed.
+ */
+static inline u32 tsync_guard_ticks(const struct tsync_epoch *epoch)
+{
+	return (u32)TSYNC_COLD_NS / tsync_epoch_tick_ns(epoch);
+}
+
+/* The most by which the fit's time plus @shift_ns can be wrong */
+static inline u64 tsync_bound_error(const struct tsync_bound *bound, s64 shift_ns)
+{
+	return max_t(u64, tsync_abs(bound->high - shift_ns), tsync_abs(shift_ns - bound->low));
+}
+
+#endif /* TSYNC_BOUND_H */

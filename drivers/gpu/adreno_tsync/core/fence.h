@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/**
+ * DOC: Fences
+ *
+ * A fence is a time that a reading of the counter must have come before, or after,
+ * because of the order in which KGSL does things. The upper fence is the reading's own
+ * stamp. The lower fence is an event that KGSL always fires before it reads, such as
+ * the batch's queued event. Neither assumes anything about delays.
+ *
+ * This file keeps the fences of the last few seconds, from which bound.c works.
+ */
+#ifndef TSYNC_FENCE_H
+#define TSYNC_FENCE_H
+
+#include "epoch.h"
+#include "sample.h"
+
+/* Samples this close together share one entry, so that the ring spans at least 2 s. */
+#define TSYNC_FENCE_SPAN_NS	(4 * NSEC_PER_MSEC)
+#define TSYNC_FENCES		512
+
+/**
+ * struct tsync_fence - the tightest fences among a few consecutive samples
+ * @upper: these ticks were read no later than this time
+ * @lower: and these no earlier than this one, which is 0 if none is known
+ * @first_ticks: the first sample's
+ * @last_ticks: the last one's
+ * @holdup_ns: how late other evidence suggests that @upper's stamp is; usually 0
+ * @run: this entry's position since the last break, from 1; it stops at TSYNC_WARM_SAMPLES
+ * @from_sync: @upper is not the stamp of a submitted event
+ */
+struct tsync_fence {
+	struct tsync_point upper;
+	struct tsync_point lower;
+	u64 first_ticks;
+	u64 last_ticks;
+	u32 holdup_ns;
+	u8 run;
+	bool from_sync;
+};
+
+/**
+ * struct tsync_fences - the recent fences, of all epochs
+ * @ring: by number
+ * @made: how many there have ever been. The newest may still take samples.
+ * @opened_ns: the time of the newest one's first sample
+ */
+struct tsync_fences {
+	struct tsync_fence ring[TSYNC_FENCES];
+	u64 made;
+	u64 opened_ns;
+};
+
+static inline const struct tsync_fence *tsync_fence_at(const struct tsync_fences *fences,
+						       u64 number)
+{
+	return &fences->ring[number % TSYNC_FENCES];
+}
+
+static inline const struct tsync_fence *tsync_fence_newest(const struct tsync_fences *fences)
+{
+	return tsync_fence_at(fences, fences->made - 1);
+}
+
+static inline bool tsync_fence_follows_break(const struct tsync_fence *fence)
+{
+	return fence->run == 1;
+}
+
+/* The number of the oldest fence of @epoch that is still kept; its end if none is */
+static inline u64 tsync_fence_oldest(const struct tsync_fences *fences,
+				     const struct tsync_epoch *epoch)
+{
+	return clamp_t(s64, fences->made - TSYNC_FENCES, epoch->first_fence, epoch->end_fence);
+}
+
+/* @epoch is the newest, and @sample's ticks are unwrapped. */
+void tsync_fence_add(struct tsync_fences *fences, struct tsync_epoch *epoch,
+		     const struct tsync_sample *sample);
+
+/* The ticks of the sample just added, or of its event, were read no earlier than @lower.ns. */
+void tsync_fence_add_lower(struct tsync_fences *fences, const struct tsync_epoch *epoch,
+			   struct tsync_point lower);
+
+/* The number of @epoch's first kept fence that begins beyond @ticks, or else its end */
+u64 tsync_fence_after(const struct tsync_fences *fences, const struct tsync_epoch *epoch,
+		      u64 ticks);
+
+#endif /* TSYNC_FENCE_H */

@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Each term of the bound is needed: take it out, and some scene shows a violation.
+
+The scenes are those in which test_properties.py finds none.
+"""
+
+import shutil
+
+import pytest
+
+from .worlds import CORE, HEALTHY, MISHAPS, build, total, visit
+
+MODULE, TOOL, CORNERS = dict(traced=False), dict(traced=True), dict(corners=True)
+# The file, the text, what replaces it, and where that must show
+TERMS = {
+    "sync floor": ("sample.h", "(15 * NSEC_PER_USEC)", "(10 * NSEC_PER_USEC)", HEALTHY | MODULE),
+    "submitted floor": ("sample.h", "(34 * NSEC_PER_USEC)", "(30 * NSEC_PER_USEC)",
+                        HEALTHY | MODULE),
+    "cold stamps": ("bound.c", "if (!floor_applies(survey))", "if (false)", HEALTHY | MODULE),
+    "cold run": ("sample.h", "SAMPLES\t\t4", "SAMPLES\t\t3", CORNERS),
+    "scatter": ("bound.c", "width = scatter.most - scatter.least;", "width = 0;", HEALTHY | TOOL),
+    "KGSL's own stamp": ("core.c", "event->sample.kgsl_ns", "0", HEALTHY | TOOL),
+    "skew": ("bound.c", "TSYNC_SKEW_NS + ", "", HEALTHY | MODULE),
+    "rounded stamps": ("bound.c", " + evidence->stamp_error_ns", "", HEALTHY | TOOL),
+    "drift down": ("bound.c", "max_t(s64, survey->fall, sag)", "sag", HEALTHY | MODULE),
+    "drift up": ("bound.c", "stamp.late + tsync_epoch_rise(epoch, stamp.distance)", "stamp.late",
+                 HEALTHY | TOOL),
+    "drift from a lower fence": ("bound.c", "stamp.late - tsync_epoch_fall(epoch, stamp.distance)",
+                                 "stamp.late", HEALTHY | MODULE),
+    "doubtful slope": ("bound.c", "max_t(s64, survey->fall, sag)", "survey->fall", HEALTHY | TOOL),
+    "crystal": ("rate.h", "250000", "150000", HEALTHY | MODULE),
+    "measured rate": ("rate.c", "2 * (TSYNC_COLD_NS + rate->stamp_error_ns)", "0",
+                      HEALTHY | MODULE),
+    "slew": ("core.h", "525000", "400000", HEALTHY | TOOL),
+    "step back": ("bound.c", "max_t(s64, survey->latest, survey->highest)", "survey->latest",
+                  MISHAPS | MODULE),
+    "step forward": ("bound.c", "min_t(s64, left->earliest, right->earliest)", "left->earliest",
+                     MISHAPS | MODULE),
+    "suspected step": ("place.c", "widen(moment, low_ns,", "if (false) widen(moment, low_ns,",
+                       MISHAPS | MODULE),
+    "late suspect": ("place.c", "step_ns - TSYNC_COLD_NS : 0", "step_ns : 0", MISHAPS | MODULE),
+    "tick": ("bound.c", " + tsync_epoch_tick_ns(evidence->epoch)", "", HEALTHY | MODULE),
+    "guard": ("bound.h", "(u32)TSYNC_COLD_NS", "0", CORNERS),
+    "floor under the fit": ("bound.c", "bound->best - assumed_floor(survey)", "local", CORNERS),
+    "line under all stamps": ("bound.c", "i < side->count", "i < !!side->count", HEALTHY | TOOL),
+    "wander": ("rate.h", "PER_S\t20", "PER_S\t15", CORNERS),
+    "shared bound down": ("bound_cache.c", "shared->bound.low -= fall;", "", CORNERS),
+    "shared bound up": ("bound_cache.c", "shared->bound.high += rise;", "", CORNERS),
+    "unusual lag": ("place.c", "!followed(at, record) &&", "false &&", MISHAPS | MODULE),
+    "other frequency": ("clock.c", "clock->epoch->rate_doubted = !clock->rate_confirmed",
+                        "clock->epoch->rate_doubted = false", MISHAPS | MODULE),
+}
+
+
+@pytest.mark.parametrize("name", TERMS)
+def test_bound_fails_without(tmp_path, name):
+    file, text, instead, worlds = TERMS[name]
+    core = shutil.copytree(CORE, tmp_path / "core")
+    source = (core / file).read_text()
+    assert source.count(text) == 1
+    (core / file).write_text(source.replace(text, instead))
+    assert total(visit(build(tmp_path / "property", "-O1", core=core), **worlds), "violations")

@@ -1,0 +1,105 @@
+# SPDX-License-Identifier: GPL-2.0
+"""make bench ONLY=frames: how well `report` finds and explains hitches, and what that costs."""
+
+import os
+import subprocess
+import tempfile
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Callable
+
+from bench.table import Figure
+from tool.build import BUILD, build_tool
+
+from . import score
+from .truth import simulate
+from .world import CAUSES, GROUPS, STORIES, World, draw
+
+# Each SEED has scenes of its own, far from those that the tests use and that `check` lists.
+FIRST = 1_400_000 * int(os.environ.get("SEED") or 1)
+SEEDS = range(FIRST, FIRST + 100 * len(STORIES))
+SMALL, LARGE = 1_000_000, 10_000_000
+
+PARTS: dict[str, Callable[[World], bool]] = {
+    "display_known": lambda world: world.compositor or "vsync" in world.recorded,
+    "display_unknown": lambda world: not world.compositor and "vsync" not in world.recorded,
+    "newest_shown": lambda world: world.pacing == "xr",
+    "queue_unseen": lambda world: (world.pacing != "xr" and world.in_flight == 2
+                                   and "markers" not in world.recorded),
+    "bare": lambda world: not world.recorded,
+    "half_rate": lambda world: world.interval == 2,
+    "two_in_flight": lambda world: world.in_flight == 2,
+}
+
+
+def _total(scores: list[score.Score]) -> Counter[str]:
+    return sum((one.counts for one in scores), Counter())
+
+
+def _share(name: str, counts: Counter[str], part: str, whole: str,
+           at_least: float | None = None) -> list[Figure]:
+    if not counts[whole]:
+        return []
+    return [Figure(f"{name}_percent", 100 * counts[part] / counts[whole],
+                   f"{counts[part]} of {counts[whole]}", at_least=at_least)]
+
+
+def _false(name: str, counts: Counter[str], at_most: float | None = None) -> list[Figure]:
+    if not counts["healthy"]:
+        return []
+    return [Figure(f"{name}_per_5000", 5000 * counts["false"] / counts["healthy"],
+                   f"{counts['false']} in {counts['healthy']} healthy frames", at_most=at_most)]
+
+
+def accuracy(scores: list[score.Score]) -> list[Figure]:
+    counts = _total(scores)
+    rows = [*_share("hitches_found", counts, "found", "hitches", 98),
+            *_false("false_hitches", counts, 1),
+            *_share("cause_first", counts, "named", "evident", 90),
+            *_share("no_bystander", counts, "honest", "hidden", 100),
+            *_share("missed_count_right", counts, "counted", "found"),
+            *_share("reported_twice", counts, "surplus", "found"),
+            *_share("refresh_rate_right", counts, "rate", "scenes")]
+    for name, belongs in PARTS.items():
+        part = _total([one for one in scores if belongs(one.world)])
+        rows += _share(f"found_{name}", part, "found", "hitches") + _false(f"false_{name}", part)
+    for cause in CAUSES:
+        rows += _share(f"first_{cause}", counts, f"named {cause}", f"evident {cause}")
+    return rows
+
+
+def _long_world(frames: int) -> World:
+    return draw(1, story="mixed", frames=frames, hz=90, interval=1, pacing="xr", in_flight=2,
+                batches=2, threaded=True, compositor=True, recorded=frozenset(GROUPS))
+
+
+def _cost(tool: Path, events: int) -> tuple[float, float]:
+    """CPU seconds and peak MiB, each for a million events"""
+    with open(os.devnull, "w") as nowhere:
+        events_a_frame = simulate(_long_world(1000), nowhere).events / 1000
+    with tempfile.NamedTemporaryFile("w", dir=BUILD) as file:
+        millions = simulate(_long_world(round(events / events_a_frame)), file).events / 1e6
+        file.flush()
+        # A child's peak includes that of whatever it was forked from, so GNU time comes between.
+        done = subprocess.run(["/usr/bin/time", "-f", "%U %S %M", tool, "report", "--json",
+                               os.devnull, file.name], capture_output=True, text=True, check=True)
+    user, system, peak_kib = map(float, done.stderr.splitlines()[-1].split())
+    return (user + system) / millions, peak_kib / 1024 / millions
+
+
+def cost(tool: Path) -> list[Figure]:
+    (small_s, small_mib), (large_s, large_mib) = _cost(tool, SMALL), _cost(tool, LARGE)
+    note = "for each event; 1 is linear"
+    return [Figure("report_events_per_s", 1e6 / large_s, "at 10 million events"),
+            Figure("report_peak_mib", large_mib * LARGE / 1e6, "at 10 million events"),
+            Figure("report_time_10m_over_1m", large_s / small_s, note, at_most=1.5),
+            Figure("report_memory_10m_over_1m", large_mib / small_mib, note, at_most=1.5)]
+
+
+def figures() -> list[Figure]:
+    tool = build_tool()
+    with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        scores = list(pool.map(partial(score.run, tool), map(draw, SEEDS), chunksize=10))
+    return accuracy(scores) + cost(tool)

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Why an app queued a frame late. A thread that works on every frame is compared with itself:
+ * its time running, waiting for a CPU and asleep, over this frame and over a usual one.
+ */
+#ifndef ANALYSIS_CPU_CAUSES_H
+#define ANALYSIS_CPU_CAUSES_H
+
+#include "analysis/blame.h"
+#include "analysis/frame_path.h"
+
+#define MAX_SIBLINGS 32
+
+/**
+ * struct habits - what the app's threads usually do
+ * @inquiry: whose
+ * @by_tid: what has been learned of each thread so far
+ * @submitter: the thread to suspect for batches that name none, or 0
+ * @submits_in_present_call: it usually ends a frame inside a marker such as eglSwapBuffers
+ * @siblings: the app's threads that work on most frames
+ * @sibling_count: how many
+ */
+struct habits {
+	const struct inquiry *inquiry;
+	struct habit *by_tid;
+	s32 submitter;
+	bool submits_in_present_call;
+	s32 siblings[MAX_SIBLINGS];
+	size_t sibling_count;
+};
+
+void habits_init(struct habits *habits, const struct inquiry *inquiry);
+void habits_free(struct habits *habits);
+
+/*
+ * Blames what grew on the thread that queued frame @i, and on those that it waited for. A usual
+ * sleep that grew is not blamed, since an app sleeps longer when an earlier frame was late.
+ */
+void cpu_causes_blame(struct blame *blame, struct habits *habits, size_t i);
+
+/*
+ * Blames @ns for which no batch arrived before frame @i, and that nothing else explains.
+ * Returns whether the app may have chosen to pause.
+ */
+bool cpu_causes_blame_idle(struct blame *blame, struct habits *habits, size_t i, double ns);
+
+#endif /* ANALYSIS_CPU_CAUSES_H */

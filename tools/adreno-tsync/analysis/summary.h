@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Every figure that a report or a comparison shows, computed once. The text, the page and
+ * the JSON only print it, so they cannot disagree. Texts here may quote the trace, and
+ * must be made safe by whoever prints them.
+ */
+#ifndef ANALYSIS_SUMMARY_H
+#define ANALYSIS_SUMMARY_H
+
+#include "analysis/gpu_use.h"
+#include "analysis/latency.h"
+#include "analysis/pacing.h"
+#include "analysis/series_lines.h"
+#include "analysis/stages.h"
+#include "analysis/trust.h"
+
+/**
+ * struct context_summary - one context
+ * @context: which
+ * @name: for people, such as "game (pid 4300) ctx 7"
+ * @process: its owner's bare name, or ""
+ * @thread: the name of the thread that queued its work, or ""
+ * @drawing: its selected frames and hitches
+ * @use: its selected batches
+ * @frames: how many frames were found; 0 if nothing shows where they end
+ * @frame_time: from one frame's end to the next
+ * @frame_gpu: the GPU time of each whole frame
+ * @frame_cycles: the same in GPU cycles, where the frequency is known
+ * @gpu_hz: the GPU's mean frequency while it ran those frames, or 0 if that is unknown
+ * @missed: refreshes, over all hitches
+ * @hitches_by_cause: how many hitches have each cause as their largest
+ * @worst_hitches: those to explain, the longest first
+ * @worst_count: how many
+ * @latency: of its frames
+ */
+struct context_summary {
+	const struct context *context;
+	const char *name;
+	const char *process;
+	const char *thread;
+	const struct drawing *drawing;
+	struct gpu_use use;
+	u64 frames;
+	struct spread frame_time;
+	struct spread frame_gpu;
+	struct spread frame_cycles;
+	double gpu_hz;
+	u64 missed;
+	u64 hitches_by_cause[CAUSES];
+	const struct hitch **worst_hitches;
+	size_t worst_count;
+	struct latency latency;
+};
+
+/* A process, and its run of the summary's contexts */
+struct process_summary {
+	const struct context_summary *contexts;
+	size_t count;
+	struct gpu_use use;
+};
+
+/**
+ * struct summary_options - what the user asked for; all zeroes will do
+ * @pacing: how to find frames
+ * @process: the name or pid of the only process to show, or NULL
+ * @times: the only times to show
+ * @listed: how many of each context's hitches to explain
+ * @latency: which frames to explain for their latency
+ */
+struct summary_options {
+	struct pacing_options pacing;
+	const char *process;
+	struct selection_request times;
+	size_t listed;
+	struct latency_options latency;
+};
+
+/**
+ * struct summary - one trace, or the selected part of it
+ * @timeline: the whole trace
+ * @options: how it was summed up
+ * @title: the file's name without its folder, which is private to whoever made the report
+ * @selection: the times that count
+ * @extent: from the first of them to the last, within the timeline's extent
+ * @duration_ns: how much of that is selected
+ * @trust: how far the rest can be believed
+ * @pacing: the display's rate, and the frames of all contexts, selected or not
+ * @headline: one sentence on whether anything stuttered
+ * @hitches: how many the shown contexts have
+ * @missed: and how many refreshes those missed
+ * @contexts: those shown, the busiest process's first
+ * @context_count: how many
+ * @processes: their owners, in the same order
+ * @process_count: how many
+ * @series: frequency, memory, hardware counters and so on
+ * @stages: how each process's render stages agree with its batches
+ */
+struct summary {
+	const struct timeline *timeline;
+	struct summary_options options;
+	const char *title;
+	struct selection selection;
+	struct span extent;
+	u64 duration_ns;
+	struct trust trust;
+	struct pacing pacing;
+	char *headline;
+	u64 hitches;
+	u64 missed;
+	struct context_summary *contexts;
+	size_t context_count;
+	struct process_summary *processes;
+	size_t process_count;
+	struct series_lines series;
+	struct stage_checks stages;
+};
+
+/* Exits if @options name a process or times that have no batches. */
+void summary_make(struct summary *summary, const struct timeline *timeline,
+		  const struct summary_options *options);
+void summary_free(struct summary *summary);
+
+/* Whether @frame's gpu_ns covers all of its work */
+bool frame_has_gpu_time(const struct frame *frame);
+
+/* Such as "2 refreshes missed at 12.402 s: the GPU was capped at 421 MHz". Free it. */
+char *hitch_sentence(const struct hitch *hitch);
+
+#endif /* ANALYSIS_SUMMARY_H */

@@ -1,0 +1,322 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/trust.h"
+#include "formats/words.h"
+#include "util/text.h"
+#include "util/units.h"
+
+/* A batch that was submitted this near the end was merely unfinished, not stuck. */
+#define UNFINISHED_NS NSEC_PER_SEC
+
+const char *const verdict_names[VERDICTS] = { "trusted", "incomplete", "untimed", "unreliable" };
+
+/* A batch is counted under the first of its flags here, so causes come before their effects. */
+static const struct word flag_meanings[] = {
+	{ ADRENO_TSYNC_Q_UNRELIABLE, "the device's ticks could not be believed at the time" },
+	{ ADRENO_TSYNC_Q_IMPLAUSIBLE, "the ticks break the order submit, start, end, retired" },
+	{ ADRENO_TSYNC_Q_DISJOINT, "the counter stepped, or may have, in flight" },
+	{ ADRENO_TSYNC_Q_NEAR_SUSPEND, "the trace does not say which side of a suspend it ran on" },
+	{ ADRENO_TSYNC_Q_TICKS_DOUBTED, "its ticks may be another batch's, or the device's unsound" },
+	{ ADRENO_TSYNC_Q_RATE_UNKNOWN, "the counter's frequency was in doubt" },
+	{ ADRENO_TSYNC_Q_SAMPLES_DISAGREE, "a sample near it was stalled, or the counter stepped" },
+	{ ADRENO_TSYNC_Q_LATE_RETIRE, "retired unusually late, with no sample to rule out a step" },
+	{ ADRENO_TSYNC_Q_FEW_SAMPLES, "too few clock samples to rule out that all were late" },
+	{ ADRENO_TSYNC_Q_FAR_SAMPLE, "the clocks may have drifted since the nearest sample" },
+	{ ADRENO_TSYNC_Q_RETIRE_LOST, "its retired event was overwritten, or otherwise lost" },
+	{ ADRENO_TSYNC_Q_FAULTED, "KGSL blamed a fault on it, or applied a recovery" },
+	{ ADRENO_TSYNC_Q_DETACHED, "the context went away before it retired" },
+	{ ADRENO_TSYNC_Q_NEVER_RETIRED, "submitted, but no retired event came" },
+	{ ADRENO_TSYNC_Q_CUT_SHORT, "given up on early, and may have retired since" },
+	{ ADRENO_TSYNC_Q_UNLOCKED, "the error bound is too wide to be of use" },
+	{ ADRENO_TSYNC_Q_EVENTS_LOST, "events were lost in flight" },
+	{ ADRENO_TSYNC_Q_REPLAYED, "submitted again; the times are those of the last run" },
+	{ ADRENO_TSYNC_Q_NO_SUBMIT, "retired with no submitted event" },
+	{ ADRENO_TSYNC_Q_CLAMPED, "moved to keep cause before effect; the bound allows for it" },
+	{ ADRENO_TSYNC_Q_NO_GPU_TIME, "KGSL gave no start or end ticks" },
+};
+
+static const struct word reason_meanings[] = {
+	{ ADRENO_TSYNC_REASON_NO_SAMPLES, "no event gave a reading of the GPU's counter" },
+	{ ADRENO_TSYNC_REASON_FEW_SAMPLES, "it had few samples since the counter last stepped" },
+	{ ADRENO_TSYNC_REASON_RATE_UNKNOWN, "the counter's frequency was not yet confirmed" },
+	{ ADRENO_TSYNC_REASON_START_BEFORE_SUBMIT, "batches start before they were submitted" },
+	{ ADRENO_TSYNC_REASON_END_BEFORE_START, "batches end before they start" },
+	{ ADRENO_TSYNC_REASON_END_AFTER_RETIRED, "batches end after KGSL saw them finish" },
+	{ ADRENO_TSYNC_REASON_END_LONG_BEFORE_RETIRED, "batches end long before KGSL sees it" },
+	{ ADRENO_TSYNC_REASON_SAMPLES_SCATTERED, "the counter's readings fit no steady clock" },
+	{}
+};
+
+static const struct word where_meanings[] = {
+	{ ADRENO_TSYNC_LOST_QUEUE, "KGSL's events outran the module" },
+	{ ADRENO_TSYNC_LOST_READER, "the recorder fell behind the module's ring" },
+	{ ADRENO_TSYNC_LOST_BLIND, "a CPU was briefly unwatched, as after a resume" },
+	{ ADRENO_TSYNC_LOST_DETACHED, "the module was detached from KGSL" },
+	{ ADRENO_TSYNC_LOST_TRACE, "the trace buffer overflowed, or the tracer lost events" },
+	{}
+};
+
+static const struct word source_meanings[] = {
+	{ ADRENO_TSYNC_SOURCE_SUBMITTED, "submitted events" },
+	{ ADRENO_TSYNC_SOURCE_SYNC, "sync events" },
+	{ ADRENO_TSYNC_SOURCE_DIRECT, "direct reads" },
+	{}
+};
+
+/**
+ * struct evidence - what a verdict rests on, beside the tally of batches
+ * @timeline: the trace
+ * @errors: the bound of each timed batch
+ * @flagged: for each of flag_meanings and each class, the batches that are counted under it
+ * @unfinished: untimed batches that were in flight when the trace ended
+ * @holes: places where data was lost, among those that matter
+ * @unreliable: the device failed a check
+ */
+struct evidence {
+	const struct timeline *timeline;
+	struct figures errors;
+	u64 flagged[ARRAY_SIZE(flag_meanings)][BATCH_SKIPPED];
+	u64 unfinished;
+	u64 holes;
+	bool unreliable;
+};
+
+static void weigh_batch(struct evidence *evidence, const struct batch *batch)
+{
+	enum batch_class class = batch_class(batch->quality);
+
+	if (class == BATCH_SKIPPED)
+		return;
+	if (class == BATCH_UNTIMED && batch->quality & ADRENO_TSYNC_Q_CUT_SHORT &&
+	    elapsed(batch->start, evidence->timeline->extent.to) < UNFINISHED_NS) {
+		evidence->unfinished++;
+		return;
+	}
+	if (class == BATCH_TIMED)
+		figures_add(&evidence->errors, batch->error);
+	evidence->unreliable |= !!(batch->quality & ADRENO_TSYNC_Q_UNRELIABLE);
+	for (size_t i = 0; batch->quality && i < ARRAY_SIZE(flag_meanings); i++) {
+		if (batch->quality & flag_meanings[i].value) {
+			evidence->flagged[i][class]++;
+			return;
+		}
+	}
+}
+
+static u64 count_holes(const struct timeline *timeline, const struct selection *selection)
+{
+	u64 holes = 0;
+
+	if (!selection->partial)
+		return timeline->totals.holes;
+	for (size_t i = 0; i < timeline->losses.count; i++) {
+		struct span loss = timeline->losses.all[i];
+
+		/* A loss whose end is unknown has no length in the timeline. */
+		holes += spans_touch(&selection->spans, loss.from,
+				     loss.to > loss.from ? loss.to : TSYNC_NEVER);
+	}
+	return holes;
+}
+
+/* The batches that should have had a time, and have none that can be used */
+static u64 count_failed(const struct trust *trust, const struct evidence *evidence)
+{
+	const struct tally *batches = &trust->batches;
+
+	return batches->total - batches->timed - batches->skipped - evidence->unfinished;
+}
+
+static enum verdict decide(const struct trust *trust, const struct evidence *evidence)
+{
+	const struct input_info *info = evidence->timeline->info;
+
+	if (evidence->unreliable)
+		return VERDICT_UNRELIABLE;
+	if (!trust->batches.timed)
+		return VERDICT_UNTIMED;
+	if (count_failed(trust, evidence) || evidence->holes || info->cut_short || info->unrecorded)
+		return VERDICT_INCOMPLETE;
+	return VERDICT_TRUSTED;
+}
+
+static char *explain_incomplete(const struct trust *trust, const struct evidence *evidence)
+{
+	const struct input_info *info = evidence->timeline->info;
+	u64 failed = count_failed(trust, evidence);
+	const char *joint = "";
+	char *text = xasprintf("The times that are given hold, but ");
+
+	if (failed) {
+		sentence_extend(&text, "%llu batch%s no usable time", failed,
+				failed == 1 ? " has" : "es have");
+		joint = " and ";
+	}
+	if (evidence->holes || info->unrecorded) {
+		sentence_extend(&text, "%ssome of the recording was lost", joint);
+		joint = " and ";
+	}
+	if (info->cut_short)
+		sentence_extend(&text, "%sthe file ends early", joint);
+	sentence_extend(&text, ", so totals may be too low and a hitch may be missing.");
+	return text;
+}
+
+static char *explain(const struct trust *trust, const struct evidence *evidence)
+{
+	switch (trust->verdict) {
+	case VERDICT_TRUSTED:
+		return xasprintf("Every batch that ran to its end is timed to within %.1f us, %s",
+				 to_us(trust->errors.worst), "and nothing shows a loss of data.");
+	case VERDICT_INCOMPLETE:
+		return explain_incomplete(trust, evidence);
+	case VERDICT_UNTIMED:
+		if (!trust->batches.total)
+			return xasprintf("The trace has no batches: was the GPU idle?");
+		return xasprintf("No batch could be placed in time. %s",
+				 "GPU time is still given where a batch's duration is known.");
+	default:
+		return xasprintf("The device's ticks failed a check, %s",
+				 "so even the times that are given may be wrong.");
+	}
+}
+
+static void find_damage(struct sentences *findings, const struct timeline *timeline)
+{
+	for (u32 reason = 0; reason < 32; reason++)
+		if (timeline->condemned_for >> reason & 1)
+			sentences_add(findings, "The device failed a check (%s): %s.",
+				      word_for(reason_words, reason),
+				      word_for(reason_meanings, reason));
+	if (timeline->info->no_ticks)
+		sentences_add(findings, "This driver's events carry no GPU ticks.");
+	if (timeline->info->cut_short)
+		sentences_add(findings, "The file is cut short.");
+	if (timeline->info->unrecorded)
+		sentences_add(findings,
+			      "KGSL retired %llu more batches than the module recorded; try --from-kgsl.",
+			      timeline->info->unrecorded);
+}
+
+static void find_losses(struct sentences *findings, const struct evidence *evidence)
+{
+	const struct timeline *timeline = evidence->timeline;
+	const struct tsync_stats *stats = &timeline->totals.stats;
+	u64 holes = timeline->totals.holes;
+	u32 causes = timeline->lost_where;
+
+	if (!timeline->info->overflowed)
+		causes &= ~(1U << ADRENO_TSYNC_LOST_TRACE);
+	sentences_add(findings, "The trace has %llu hole%s, where data was lost.", holes,
+		      plural(holes, "s"));
+	if (timeline->info->items[ITEM_UNLOAD])
+		sentences_add(findings,
+			      "Hole (trace): the module was unloaded, which ends its events and empties the trace buffer.");
+	if (timeline->totals.inferred_holes)
+		sentences_add(findings, "Hole (inferred): %s", timeline->info->from_module ?
+			      "the module's records skip batches, or stop while the GPU still works. Was it unloaded?" :
+			      "events are missing from the order queued, submitted, retired. Was the trace filtered?");
+	for (u32 where = 0; where < 32; where++)
+		if (causes >> where & 1)
+			sentences_add(findings, "Hole (%s): %s.", word_for(where_words, where),
+				      word_for(where_meanings, where));
+	if (stats->lost_events || stats->lost_batches)
+		sentences_add(findings, "Lost: at least %llu event%s and %llu batch%s.",
+			      stats->lost_events, plural(stats->lost_events, "s"),
+			      stats->lost_batches, plural(stats->lost_batches, "es"));
+}
+
+static void find_flagged(struct trust *trust, const struct evidence *evidence)
+{
+	static const char *const classes[] = {
+		[BATCH_TIMED] = "still timed", [BATCH_DOUBTFUL] = "doubtful",
+		[BATCH_UNTIMED] = "untimed",
+	};
+
+	for (int class = BATCH_UNTIMED; class >= BATCH_TIMED; class--)
+		for (size_t i = 0; i < ARRAY_SIZE(flag_meanings); i++)
+			if (evidence->flagged[i][class])
+				sentences_add(&trust->findings, "%llu %s: %s (%s).",
+					      evidence->flagged[i][class],
+					      word_for(quality_words, flag_meanings[i].value),
+					      flag_meanings[i].name, classes[class]);
+	if (evidence->unfinished)
+		sentences_add(&trust->findings,
+			      "%llu still in flight at the end (untimed, which is normal).",
+			      evidence->unfinished);
+	if (trust->batches.skipped)
+		sentences_add(&trust->findings,
+			      "%llu that KGSL retired without running (untimed, which is normal).",
+			      trust->batches.skipped);
+}
+
+static void describe_clock(struct trust *trust, const struct timeline *timeline)
+{
+	const struct adreno_tsync_clock *clock = &timeline->totals.clock;
+	struct sentences *lines = &trust->clock;
+	size_t steps = timeline->epochs.count;
+
+	if (trust->errors.count)
+		sentences_add(lines, "Error bound: median %.1f us, p99 %.1f us, worst %.1f us.",
+			      to_us(trust->errors.p50), to_us(trust->errors.p99),
+			      to_us(trust->errors.worst));
+	if (!timeline->totals.has_clock) {
+		sentences_add(lines,
+			      "The trace has no adreno_tsync_clock event, so only the batches' own flags were judged.");
+		return;
+	}
+	if (clock->bracket_ns)
+		sentences_add(lines,
+			      "Proved bracket: %.1f us. The order of events alone ties the two clocks that closely.",
+			      to_us(clock->bracket_ns));
+	if (clock->state == ADRENO_TSYNC_STATE_LOCKED)
+		sentences_add(lines,
+			      "The clock ended locked, on %s, taking the rate as %.6g MHz %+.2f ppm.",
+			      word_for(source_meanings, clock->source), clock->nominal_hz / 1e6,
+			      clock->rate_ppb / 1e3);
+	else
+		sentences_add(lines, "The clock ended %s (%s): %s.",
+			      word_for(state_words, clock->state),
+			      word_for(reason_words, clock->reason),
+			      word_for(reason_meanings, clock->reason));
+	if (steps)
+		sentences_add(lines, "The counter stepped %zu time%s and was fitted afresh.", steps,
+			      plural(steps, "s"));
+}
+
+void trust_judge(struct trust *trust, const struct timeline *timeline,
+		 const struct context *const *contexts, size_t count,
+		 const struct selection *selection)
+{
+	struct evidence evidence = {
+		.timeline = timeline,
+		.holes = count_holes(timeline, selection),
+		.unreliable = timeline->condemned_for,
+	};
+
+	*trust = (struct trust){};
+	for (size_t row = 0; row < count; row++) {
+		for (size_t i = 0; i < contexts[row]->count; i++) {
+			const struct batch *batch = &contexts[row]->batches[i];
+
+			if (!selection_has_batch(selection, batch))
+				continue;
+			tally_add(&trust->batches, batch->quality);
+			weigh_batch(&evidence, batch);
+		}
+	}
+	trust->errors = figures_spread(&evidence.errors);
+	trust->verdict = decide(trust, &evidence);
+	trust->sentence = explain(trust, &evidence);
+	find_damage(&trust->findings, timeline);
+	if (evidence.holes)
+		find_losses(&trust->findings, &evidence);
+	find_flagged(trust, &evidence);
+	describe_clock(trust, timeline);
+}
+
+void trust_free(struct trust *trust)
+{
+	free(trust->sentence);
+	sentences_free(&trust->findings);
+	sentences_free(&trust->clock);
+}

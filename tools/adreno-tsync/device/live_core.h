@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Stands in for the module: times batches from KGSL's events while they arrive */
+#ifndef DEVICE_LIVE_CORE_H
+#define DEVICE_LIVE_CORE_H
+
+#include "formats/item.h"
+
+struct live_core;
+
+/* @take gets an ITEM_BATCH for each batch, and an ITEM_CLOCK when the fit changes. */
+struct live_core *live_core_create(void (*take)(void *data, const struct item *item), void *data);
+void live_core_free(struct live_core *live);
+
+void live_core_notice(struct live_core *live, const struct item *item);
+
+/* Call often, so that the last batches before a pause are not held back. */
+void live_core_advance(struct live_core *live, u64 now_ns);
+
+#endif /* DEVICE_LIVE_CORE_H */

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <glob.h>
+
+#include "device/readings.h"
+#include "device/system.h"
+#include "device/tracefs.h"
+#include "formats/series.h"
+#include "util/memory.h"
+
+#define POLL_NS		(250 * NSEC_PER_MSEC)
+#define GPU		"/sys/class/kgsl/kgsl-3d0"
+/* KGSL's page tables 0 and 1 are its global and secure ones. The rest are named by pid. */
+#define FIRST_PID	2
+
+/**
+ * struct sysfs_series - where a series can be read
+ * @id: the series
+ * @group: the events that it goes with
+ * @divisor: from the file's unit to that of the series' items
+ * @folder: its file, or for one with a pid or CPU, what comes before that number
+ * @file: what comes after the number, or NULL
+ */
+static const struct sysfs_series {
+	u32 id;
+	u32 group;
+	u32 divisor;
+	const char *folder;
+	const char *file;
+} sysfs_series[] = {
+	{ SERIES_FREQUENCY, EVENTS_GPU, 1000, GPU "/gpuclk", NULL },
+	{ SERIES_FREQUENCY_CAP, EVENTS_GPU, 1, GPU "/max_gpuclk", NULL },
+	{ SERIES_MEMORY, EVENTS_GPU, 1, "/sys/class/kgsl/kgsl/pagetables/", "/mapped" },
+	{ SERIES_CPU_FREQUENCY, EVENTS_CPU, 1, "/sys/devices/system/cpu/cpu",
+	  "/cpufreq/scaling_cur_freq" },
+};
+
+/**
+ * struct last_reading - the value that was last handed over for one file
+ * @key: the series, and the pid or CPU
+ * @value: in the unit of the series' items
+ * @ns: the last round in which the file was there
+ * @hh: keyed by @key
+ */
+struct last_reading {
+	struct reading_key {
+		u32 id;
+		u32 number;
+	} key;
+	s64 value;
+	u64 ns;
+	UT_hash_handle hh;
+};
+
+/**
+ * struct round - one pass over the files
+ * @ns: when it began. Readings get this time, so that an event during the pass wins.
+ * @everything: hand over values that have not changed too
+ * @take: gets them
+ * @data: its first argument
+ */
+struct round {
+	u64 ns;
+	bool everything;
+	void (*take)(void *data, const struct item *item);
+	void *data;
+};
+
+static struct last_reading *last_readings;
+static bool everything_due = true;
+static u64 next_round_ns;
+
+static void hand_over(const struct round *round, struct reading_key key, s64 value)
+{
+	struct item item = { .ns = round->ns, .type = ITEM_SERIES, .cpu = -1 };
+
+	item.series.id = key.id;
+	item.series.numbers[0] = value;
+	if (series_by_id(key.id)->keys & KEY_PID)
+		item.series.pid = key.number;
+	else
+		item.series.key = key.number;
+	round->take(round->data, &item);
+}
+
+static void read_file(const struct round *round, const struct sysfs_series *series, u32 number,
+		      const char *path)
+{
+	struct reading_key key = { series->id, number };
+	struct last_reading *last;
+	char text[32], *end;
+	s64 value;
+
+	if (file_read(text, sizeof(text), "%s", path))
+		return;
+	value = strtoll(text, &end, 10);
+	if (end == text)
+		return;
+	/* KGSL prints some frequencies as signed 32-bit numbers. */
+	value = (value < 0 ? (u32)value : value) / series->divisor;
+
+	HASH_FIND(hh, last_readings, &key, sizeof(key), last);
+	if (!last || last->value != value || round->everything)
+		hand_over(round, key, value);
+	if (!last) {
+		last = xcalloc(1, sizeof(*last));
+		last->key = key;
+		HASH_ADD(hh, last_readings, key, sizeof(key), last);
+	}
+	last->value = value;
+	last->ns = round->ns;
+}
+
+static void read_numbered_files(const struct round *round, const struct sysfs_series *series)
+{
+	char *pattern = xasprintf("%s[0-9]*%s", series->folder, series->file);
+	glob_t found = {};
+
+	glob(pattern, 0, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		u32 number = atoi(found.gl_pathv[i] + strlen(series->folder));
+
+		if (series->id != SERIES_MEMORY || number >= FIRST_PID)
+			read_file(round, series, number, found.gl_pathv[i]);
+	}
+	globfree(&found);
+	free(pattern);
+}
+
+/* A process whose page table has gone has no GPU memory. */
+static void zero_departed_processes(const struct round *round)
+{
+	struct last_reading *last, *next;
+
+	HASH_ITER(hh, last_readings, last, next) {
+		if (last->key.id != SERIES_MEMORY || last->ns == round->ns)
+			continue;
+		if (last->value)
+			hand_over(round, last->key, 0);
+		HASH_DEL(last_readings, last);
+		free(last);
+	}
+}
+
+void readings_take(enum trace_clock clock, u32 groups,
+		   void (*take)(void *data, const struct item *item), void *data)
+{
+	const struct round round = { trace_clock_ns(clock), everything_due, take, data };
+
+	if (round.ns < next_round_ns)
+		return;
+	next_round_ns = round.ns + POLL_NS;
+	everything_due = false;
+	for (size_t i = 0; i < ARRAY_SIZE(sysfs_series); i++) {
+		const struct sysfs_series *series = &sysfs_series[i];
+
+		if (!(series->group & groups) ||
+		    (!round.everything && tracefs_has_series(series->id)))
+			continue;
+		if (series->file)
+			read_numbered_files(&round, series);
+		else
+			read_file(&round, series, 0, series->folder);
+		if (series->id == SERIES_MEMORY)
+			zero_departed_processes(&round);
+	}
+}
+
+void readings_repeat(void)
+{
+	everything_due = true;
+}

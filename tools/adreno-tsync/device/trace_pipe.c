@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "device/process.h"
+#include "device/trace_pipe.h"
+#include "formats/ftrace_line.h"
+#include "util/message.h"
+
+/* Each gives at most a page. */
+#define MAX_READS 256
+
+int trace_pipe_open(struct trace_pipe *pipe, const char *folder)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/trace_pipe", folder);
+	pipe->folder = folder;
+	pipe->fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	return pipe->fd < 0 ? -1 : 0;
+}
+
+void trace_pipe_close(struct trace_pipe *pipe)
+{
+	if (pipe->fd < 0)
+		return;
+	close(pipe->fd);
+	pipe->fd = -1;
+	if (pipe->damaged > 1)
+		warning("left out %llu trace events that could not be read", pipe->damaged);
+}
+
+static void take_line(struct trace_pipe *pipe, const char *text, size_t length,
+		      void (*take)(void *data, const struct item *item), void *data)
+{
+	struct item *hole = &pipe->hole, name;
+	struct ftrace_line line;
+	enum ftrace_result result = ftrace_parse_line(text, length, &line);
+	u64 *newest_ns;
+
+	if (result == FTRACE_DAMAGED && !pipe->damaged++)
+		warning("leaving out a trace event: %s: %.*s", line.problem, (int)length, text);
+	if (result != FTRACE_ITEM)
+		return;
+
+	newest_ns = &pipe->newest_ns[(u32)line.item.cpu % TRACE_PIPE_CPUS];
+	if (line.item.type == ITEM_LOST) {
+		line.item.lost.events += hole->type ? hole->lost.events : 0;
+		*hole = line.item;
+		hole->lost.from_ns = *newest_ns ?: pipe->began_ns;
+		return;
+	}
+	if (hole->type) {
+		/* Dated at its start, so that the core doubts every batch in flight during it */
+		hole->ns = hole->lost.from_ns;
+		hole->lost.to_ns = line.item.ns;
+		take(data, hole);
+		hole->type = 0;
+	}
+	*newest_ns = line.item.ns;
+	if (thread_notice(&line.task, line.item.ns, &name))
+		take(data, &name);
+	take(data, &line.item);
+}
+
+static int read_once(struct trace_pipe *pipe, void (*take)(void *data, const struct item *item),
+		     void *data)
+{
+	ssize_t got = read(pipe->fd, pipe->text + pipe->length, sizeof(pipe->text) - pipe->length);
+	char *line = pipe->text, *end, *newline;
+
+	if (got < 0 && errno != EAGAIN && errno != EINTR)
+		return failure("cannot read %s/trace_pipe: %m", pipe->folder);
+	if (got <= 0)
+		return 0;
+
+	end = pipe->text + pipe->length + got;
+	for (; (newline = memchr(line, '\n', end - line)); line = newline + 1)
+		take_line(pipe, line, newline - line, take, data);
+	pipe->length = end - line;
+	memmove(pipe->text, line, pipe->length);
+	return 1;
+}
+
+int trace_pipe_read(struct trace_pipe *pipe, void (*take)(void *data, const struct item *item),
+		    void *data)
+{
+	int result = pipe->fd >= 0;
+
+	for (int i = 0; i < MAX_READS && result > 0; i++)
+		result = read_once(pipe, take, data);
+	return result;
+}

@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reads along a line that need not end in a NUL. A take_ function moves on past what it took. */
+#ifndef FORMATS_CURSOR_H
+#define FORMATS_CURSOR_H
+
+#include <kernel_shim.h>
+
+/* Text that is still to be read */
+struct cursor {
+	const char *at;
+	const char *end;
+};
+
+static inline bool is_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
+
+static inline bool is_blank(char c)
+{
+	return c == ' ' || c == '\t';
+}
+
+static inline void skip_blanks(struct cursor *text)
+{
+	while (text->at < text->end && is_blank(*text->at))
+		text->at++;
+}
+
+static inline const char *word_end(const char *at, const char *end)
+{
+	while (at < end && !is_blank(*at))
+		at++;
+	return at;
+}
+
+static inline bool take(struct cursor *text, const char *literal)
+{
+	size_t length = strlen(literal);
+
+	if ((size_t)(text->end - text->at) < length || memcmp(text->at, literal, length))
+		return false;
+	text->at += length;
+	return true;
+}
+
+static inline bool starts_with(struct cursor text, const char *literal)
+{
+	return take(&text, literal);
+}
+
+static inline bool is(struct cursor text, const char *literal)
+{
+	return take(&text, literal) && text.at == text.end;
+}
+
+static inline bool take_decimal(struct cursor *text, u64 *value)
+{
+	const char *first = text->at, *at = first;
+	u64 sum = 0;
+
+	for (; at < text->end && is_digit(*at); at++)
+		sum = sum * 10 + (*at - '0');
+	*value = sum;
+	text->at = at;
+	if (at - first == 20)
+		return memcmp(first, "18446744073709551615", 20) <= 0;
+	return at > first && at - first < 20;
+}
+
+static inline bool take_hex(struct cursor *text, u64 *value)
+{
+	const char *first = text->at;
+
+	for (*value = 0; text->at < text->end; text->at++) {
+		char c = *text->at | 0x20;
+
+		if (!is_digit(*text->at) && (c < 'a' || c > 'f'))
+			break;
+		*value = *value << 4 | (is_digit(c) ? c - '0' : c - 'a' + 10);
+	}
+	return text->at > first && text->at - first <= 16;
+}
+
+static inline bool take_number(struct cursor *text, u64 *value)
+{
+	if (take(text, "0x"))
+		return take_hex(text, value);
+	if (!take(text, "-"))
+		return take_decimal(text, value);
+	if (!take_decimal(text, value))
+		return false;
+	*value = -*value;
+	return true;
+}
+
+static inline void trim_end(struct cursor *text)
+{
+	while (text->end > text->at && (is_blank(text->end[-1]) || text->end[-1] == '\r' ||
+					text->end[-1] == '\n'))
+		text->end--;
+}
+
+static inline bool contains(struct cursor text, const char *literal)
+{
+	return memmem(text.at, text.end - text.at, literal, strlen(literal));
+}
+
+#endif /* FORMATS_CURSOR_H */

@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A series is anything that a trace says over time, other than batches and scheduling:
+ * a frequency, a process's memory, an app's markers, waits for fences. Each is one row
+ * of the table in series.c. Parsing, the capture's records, tracks, tables, the lists
+ * of events to record and redaction all follow from that row.
+ */
+#ifndef FORMATS_SERIES_H
+#define FORMATS_SERIES_H
+
+#include "formats/event.h"
+
+#define SERIES_IDS		128
+#define SERIES_MAX_EVENTS	4
+
+/*
+ * The ids that code refers to. Any other row can give its id as a plain number.
+ * Captures store ids, so one is never changed or used again.
+ */
+enum series_id {
+	SERIES_FREQUENCY = 1,
+	SERIES_POWER = 2,
+	SERIES_BUSY = 3,
+	SERIES_MEMORY = 4,
+	SERIES_FREQUENCY_CAP = 5,
+	SERIES_THROTTLING = 9,
+	SERIES_TEMPERATURE = 11,
+	SERIES_CPU_FREQUENCY = 13,
+	SERIES_CPU_IDLE = 14,
+	SERIES_MARKER = 20,
+	SERIES_APP_VALUE = 21,
+	SERIES_APP_INSTANT = 22,
+	SERIES_APP_TASK = 23,
+	SERIES_VSYNC = 24,
+	SERIES_FRAME_PLANNED = 25,
+	SERIES_FRAME_ACTUAL = 26,
+	SERIES_VSYNC_SIGNAL = 27,
+	SERIES_VSYNC_PANEL = 28,
+	SERIES_FENCE_WAIT = 30,
+	SERIES_BATCH_WAIT = 31,
+	SERIES_THREAD_WAIT = 32,
+	SERIES_QUEUE_FULL = 33,
+	SERIES_HARDWARE_FENCE = 34,
+	SERIES_PREEMPTION = 35,
+	SERIES_FENCE_SIGNAL = 36,
+	SERIES_COUNTER_GAP = 62,
+	SERIES_RAW_COUNTER = 63,
+};
+
+/* The number of SERIES_FREQUENCY that holds the frequency before, if the event gives it */
+#define FREQUENCY_BEFORE 1
+
+/* What the numbers of SERIES_FRAME_PLANNED and _ACTUAL hold. A display frame has no text. */
+enum { FRAME_TOKEN, FRAME_DISPLAY_TOKEN, FRAME_PRESENT_TYPE, FRAME_JANK_TYPE };
+
+enum series_shape {
+	SHAPE_VALUE,	/* holds until the next one with the same key */
+	SHAPE_SPAN,	/* from an EDGE_BEGIN to the EDGE_END with the same key */
+	SHAPE_MARK,	/* a moment */
+	SHAPE_INTERVAL	/* a hardware counter: holds for its own length, and is unknown after */
+};
+
+/*
+ * What the numbers of a SHAPE_INTERVAL hold. The item's time is the interval's start, and
+ * both ends are right to within INTERVAL_ERROR_NS. A ratio has its divisor as INTERVAL_WEIGHT,
+ * by which a mean must weigh it; where that is 0, weigh by length.
+ *
+ * The value is the whole GPU's, so the pid is no key: it names the process that had the GPU
+ * alone throughout, or is 0. A metric's text is COUNTER_DOUBTED if its formula is, or else "".
+ */
+enum { INTERVAL_THOUSANDTHS, INTERVAL_LENGTH_NS, INTERVAL_ERROR_NS, INTERVAL_WEIGHT };
+#define COUNTER_DOUBTED "doubted"
+
+/* What tells the lines of a series apart. A series can have several of these. */
+enum series_key {
+	KEY_NONE = 0,
+	KEY_PID = 1 << 0,
+	KEY_TID = 1 << 1,	/* the thread that the event fired in */
+	KEY_TEXT = 1 << 2,
+	KEY_NUMBER = 1 << 3	/* a CPU, a context or a cookie */
+};
+
+/**
+ * struct series - a row of the table
+ * @name: in tables and JSON
+ * @title: for people
+ * @unit: of the value; "" for none
+ * @description: one sentence on what it means
+ * @number_name: what KEY_NUMBER counts, such as "cpu"
+ * @id: as stored in captures
+ * @shape: enum series_shape
+ * @keys: enum series_key
+ * @from: the series whose items this one is worked out from, or 0 if it has its own
+ * @texts: with @from, only items that have one of these names count; it ends with NULL
+ * @inferred: what the value means was inferred from KGSL's source, and never seen on a device
+ * @safe_text: its text names no process or thread, so that redaction may keep it
+ * @scale: the value is the item's first number times this; 0 stands for 1
+ * @compute: or else this gives the value; NAN leaves the point out
+ * @events: where it comes from; the unused ones have no name
+ *
+ * An item's numbers must not identify a process: those go in its pid and tid.
+ */
+struct series {
+	const char *name;
+	const char *title;
+	const char *unit;
+	const char *description;
+	const char *number_name;
+	u8 id;
+	u8 shape;
+	u8 keys;
+	u8 from;
+	const char *const *texts;
+	bool inferred;
+	bool safe_text;
+	double scale;
+	double (*compute)(const s64 *numbers);
+	struct event events[SERIES_MAX_EVENTS];
+};
+
+/**
+ * struct point - what a series says at one moment
+ * @series: its row
+ * @ns: when
+ * @value: in the row's unit
+ * @item: its keys, edge and raw numbers
+ */
+struct point {
+	const struct series *series;
+	u64 ns;
+	double value;
+	const struct item_series *item;
+};
+
+/* Where a SHAPE_INTERVAL ends; for any other shape, the point's own time */
+static inline u64 point_end_ns(const struct point *point)
+{
+	s64 length_ns = point->item->numbers[INTERVAL_LENGTH_NS];
+
+	return point->ns +
+	       (point->series->shape == SHAPE_INTERVAL && length_ns > 0 ? length_ns : 0);
+}
+
+/* For a figure of the governor's, how long a time before the point it sums up; otherwise 0 */
+u64 point_looks_back_ns(const struct point *point);
+
+/* Whether it is a state of the system, which stays in force however long ago it was set */
+static inline bool series_holds(const struct series *series)
+{
+	return series->shape == SHAPE_VALUE && series->id != SERIES_BUSY &&
+	       series->id != SERIES_THROTTLING &&
+	       (series->events[0].name || series->id == SERIES_POWER);
+}
+
+/* Ends with a row that has no name. */
+extern const struct series series_table[];
+
+/* NULL for an id that only a later release knows */
+const struct series *series_by_id(u32 id);
+
+/* Gives @item's own point, and one for each series that is worked out from it. */
+void series_points(u64 ns, const struct item_series *item,
+		   void (*take)(void *data, const struct point *point), void *data);
+
+#endif /* FORMATS_SERIES_H */

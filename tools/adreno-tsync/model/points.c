@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+
+#include "core/core.h"
+#include "model/points.h"
+#include "util/memory.h"
+
+struct kept_text {
+	UT_hash_handle hh;
+	char text[];
+};
+
+struct span_key {
+	const char *text;
+	u32 id;
+	s32 pid;
+	s32 tid;
+	u32 key;
+};
+
+/* The spans with one key that have not ended, as indexes into their list. The last ends first. */
+struct open_spans {
+	struct span_key key;
+	size_t *stack;
+	size_t depth;
+	UT_hash_handle hh;
+};
+
+static const char *keep_text(struct points *points, const char *text)
+{
+	size_t length = strnlen(text, ITEM_TEXT_LEN);
+	struct kept_text *kept;
+
+	if (!length)
+		return "";
+	HASH_FIND(hh, points->texts, text, length, kept);
+	if (!kept) {
+		kept = xcalloc(1, sizeof(*kept) + length + 1);
+		memcpy(kept->text, text, length);
+		HASH_ADD(hh, points->texts, text, length, kept);
+	}
+	return kept->text;
+}
+
+static struct open_spans *open_spans_of(struct points *points, const struct point *point)
+{
+	const struct item_series *item = point->item;
+	u32 keys = point->series->keys;
+	struct open_spans *open;
+	/* A thread's end marker need not name its process. */
+	struct span_key key = {
+		.text = keys & KEY_TEXT ? keep_text(points, item->text) : NULL,
+		.id = point->series->id,
+		.pid = keys & KEY_TID ? 0 : item->pid,
+		.tid = item->tid,
+		.key = item->key,
+	};
+
+	HASH_FIND(hh, points->open, &key, sizeof(key), open);
+	if (!open) {
+		open = xcalloc(1, sizeof(*open));
+		open->key = key;
+		HASH_ADD(hh, points->open, key, sizeof(key), open);
+	}
+	return open;
+}
+
+static void forget(struct points *points, struct open_spans *open)
+{
+	HASH_DEL(points->open, open);
+	free(open->stack);
+	free(open);
+}
+
+void points_add(struct points *points, const struct point *point)
+{
+	struct point_list *list = &points->of[point->series->id % SERIES_IDS];
+	const struct item_series *item = point->item;
+	bool is_span = point->series->shape == SHAPE_SPAN;
+	struct open_spans *open = is_span ? open_spans_of(points, point) : NULL;
+	/* A change of clock offset can put a point slightly before the last. */
+	u64 ns = max_t(u64, point->ns, list->count ? list->all[list->count - 1].span.from : 0);
+
+	if (is_span && item->edge == EDGE_END) {
+		if (open->depth)
+			list->all[open->stack[--open->depth]].span.to = ns;
+		if (!open->depth)
+			forget(points, open);
+		return;
+	}
+	if (is_span) {
+		open->stack = array_grow(open->stack, open->depth, sizeof(*open->stack));
+		open->stack[open->depth++] = list->count;
+	}
+	list->all = array_grow(list->all, list->count, sizeof(*list->all));
+	list->all[list->count++] = (struct kept_point){
+		.span = { ns, is_span ? TSYNC_NEVER : max_t(u64, ns, point_end_ns(point)) },
+		.value = point->value,
+		.text = keep_text(points, item->text),
+		.pid = item->pid,
+		.tid = item->tid,
+		.key = item->key,
+		.numbers = { item->numbers[1], item->numbers[2], item->numbers[3] },
+	};
+}
+
+void points_free(struct points *points)
+{
+	struct kept_text *text, *next;
+
+	while (points->open)
+		forget(points, points->open);
+	HASH_ITER(hh, points->texts, text, next) {
+		HASH_DEL(points->texts, text);
+		free(text);
+	}
+	for (int id = 0; id < SERIES_IDS; id++)
+		free(points->of[id].all);
+}
+
+size_t points_first_from(const struct point_list *list, u64 ns)
+{
+	return FIRST_FROM(list->all, list->count, ns);
+}
+
+const struct kept_point *points_value_at(const struct point_list *list, u64 ns)
+{
+	size_t after = points_first_from(list, ns + 1);
+
+	return after ? &list->all[after - 1] : NULL;
+}
+
+double points_mean(const struct point_list *list, struct span span)
+{
+	size_t i = points_first_from(list, span.from + 1);
+	double sum = 0, known_ns = 0;
+
+	if (span.to <= span.from)
+		return i ? list->all[i - 1].value : NAN;
+	for (i -= !!i; i < list->count && list->all[i].span.from < span.to; i++) {
+		u64 until = i + 1 < list->count ? list->all[i + 1].span.from : span.to;
+		u64 ns = span_overlap(span, (struct span){ list->all[i].span.from, until });
+
+		sum += list->all[i].value * ns;
+		known_ns += ns;
+	}
+	return known_ns ? sum / known_ns : NAN;
+}

@@ -1,0 +1,390 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "formats/words.h"
+#include "model/holders.h"
+#include "model/timeline.h"
+#include "util/order.h"
+
+#define LPAC_RING 4
+
+/* A batch with no known owner joins a context only if its number is about the next there. */
+#define NEAR_TIMESTAMPS 64
+
+/* The context that last used an id */
+struct id_user {
+	u32 id;
+	struct context *context;
+	UT_hash_handle hh;
+};
+
+/**
+ * struct loader - a timeline being filled
+ * @timeline: the result
+ * @request: the caller's
+ * @by_key: the contexts
+ * @by_id: who last used each id
+ * @fit: the latest clock record
+ */
+struct loader {
+	struct timeline *timeline;
+	const struct timeline_request *request;
+	struct context *by_key;
+	struct id_user *by_id;
+	struct adreno_tsync_clock fit;
+};
+
+static void name_context(struct context *context, const struct input *input,
+			 const struct adreno_tsync_batch *record)
+{
+	bool shifted = input_info(input)->timeline_clock == TRACE_CLOCK_BOOT;
+	const char *name = input_batch_process(input, record, shifted ? record->boot_offset_ns : 0);
+
+	free(context->process);
+	free(context->label);
+	free(context->title);
+	context->process_name = name;
+	context->process = !record->pid ? xasprintf("unknown process") :
+			   *name ? xasprintf("%s (pid %d)", name, record->pid) :
+				   xasprintf("pid %d", record->pid);
+	context->label = xasprintf("ctx %u%s%.*s", record->ctx, *record->thread ? " " : "",
+				   ADRENO_TSYNC_COMM_LEN, record->thread);
+	context->named = *record->thread;
+	context->title = *name ? xasprintf("%s ctx %u", context->process, record->ctx) :
+				 xasprintf("%s %s", context->process, context->label);
+}
+
+static struct context *add_context(struct timeline *timeline)
+{
+	struct context *context;
+
+	if (timeline->context_count == REPORT_MAX_CONTEXTS)
+		die("%s has over %d contexts, which is more than a report takes",
+		    timeline->info->name, REPORT_MAX_CONTEXTS);
+	context = xcalloc(1, sizeof(*context));
+	context->prio = -1;
+	timeline->contexts = array_grow(timeline->contexts, timeline->context_count,
+					sizeof(*timeline->contexts));
+	timeline->contexts[timeline->context_count++] = context;
+	return context;
+}
+
+static struct id_user *user_of(struct loader *loader, u32 id)
+{
+	struct id_user *user;
+
+	HASH_FIND(hh, loader->by_id, &id, sizeof(id), user);
+	if (!user) {
+		user = xcalloc(1, sizeof(*user));
+		user->id = id;
+		HASH_ADD(hh, loader->by_id, id, sizeof(id), user);
+	}
+	return user;
+}
+
+static bool continues(const struct context *context, const struct adreno_tsync_batch *record)
+{
+	return context && record->timestamp - context->batches[context->count - 1].timestamp - 1 <
+			  NEAR_TIMESTAMPS;
+}
+
+/* Batches that were queued before the trace began, or in a hole, do not say whose they are. */
+static struct context *context_of(struct loader *loader, const struct adreno_tsync_batch *record)
+{
+	struct id_user *user = user_of(loader, record->ctx);
+	struct context_key key = { record->pid, record->ctx };
+	struct context *context, *last = user->context;
+
+	if (!record->pid && continues(last, record))
+		context = last;
+	else
+		HASH_FIND(hh, loader->by_key, &key, sizeof(key), context);
+	if (!context) {
+		if (continues(last, record) && !last->key.pid) {
+			HASH_DEL(loader->by_key, last);
+			context = last;
+		} else {
+			context = add_context(loader->timeline);
+		}
+		context->key = key;
+		HASH_ADD(hh, loader->by_key, key, sizeof(key), context);
+		name_context(context, loader->timeline->input, record);
+	} else if (!context->named && *record->thread && record->pid == context->key.pid) {
+		name_context(context, loader->timeline->input, record);
+	}
+	user->context = context;
+	return context;
+}
+
+static void take_sample(void *data, u64 ns, s64 late_ns)
+{
+	struct timeline *timeline = ((struct loader *)data)->timeline;
+
+	timeline->residuals = array_grow(timeline->residuals, timeline->residual_count,
+					 sizeof(*timeline->residuals));
+	timeline->residuals[timeline->residual_count++] = (struct residual){ ns, late_ns };
+}
+
+/*
+ * The module keeps its samples to itself, but places each batch with all of
+ * them. So a batch's distance from the last published fit shows how that aged.
+ */
+static void compare_with_fit(struct loader *loader, const struct adreno_tsync_batch *record)
+{
+	const struct adreno_tsync_clock *fit = &loader->fit;
+	s64 ticks = record->start_ticks - fit->anchor_ticks;
+	u64 predicted;
+
+	if (!fit->epoch || fit->epoch != record->epoch || fit->shift >= 64)
+		return;
+	if (fit->width == 32)
+		ticks = (s32)ticks;
+	predicted = fit->anchor_ns + (u64)((__int128)ticks * fit->mult >> fit->shift);
+	if (loader->timeline->info->timeline_clock == TRACE_CLOCK_BOOT &&
+	    fit->boot_offset_ns != ADRENO_TSYNC_NO_OFFSET)
+		predicted += (u64)record->boot_offset_ns - fit->boot_offset_ns;
+	take_sample(loader, record->start_ns, record->start_ns - predicted);
+}
+
+static struct batch batch_from(const struct adreno_tsync_batch *record)
+{
+	struct batch batch = {
+		.queued = record->queued_ns,
+		.ready = record->ready_ns,
+		.submit = record->submit_ns,
+		.ring = record->ring_ns,
+		.start = record->start_ns,
+		.end = record->end_ns,
+		.active = record->active_ns,
+		.timestamp = record->timestamp,
+		.error = record->error_ns,
+		.quality = record->quality,
+		.tid = record->tid,
+		.ends_frame = record->flags & TSYNC_KGSL_END_OF_FRAME,
+		.concurrent = record->rb == LPAC_RING,
+		.active_inferred = !record->active_ns,
+	};
+
+	if (!batch.start || batch.end < batch.start)
+		batch.quality |= ADRENO_TSYNC_Q_NO_GPU_TIME;
+	if (batch.quality & ADRENO_TSYNC_Q_NO_GPU_TIME) {
+		batch.start = batch.submit ?: record->retired_ns ?: batch.queued;
+		batch.end = batch.start;
+	} else {
+		batch.active = min_t(u64, batch.active, batch.end - batch.start);
+	}
+	return batch;
+}
+
+static void extend(struct span *extent, u64 ns)
+{
+	if (ns && (!extent->from || ns < extent->from))
+		extent->from = ns;
+	extent->to = max_t(u64, extent->to, ns);
+}
+
+static void take_batch(void *data, const struct adreno_tsync_batch *record)
+{
+	struct loader *loader = data;
+	struct timeline *timeline = loader->timeline;
+	struct batch batch = batch_from(record);
+	struct context *context = context_of(loader, record);
+
+	if (record->prio >= 0)
+		context->prio = record->prio;
+	tally_add(&context->tally, batch.quality);
+	tally_add(&timeline->batches, batch.quality);
+	context->batches = array_grow(context->batches, context->count, sizeof(batch));
+	context->batches[context->count++] = batch;
+	if (batch_skipped(&batch))
+		return;
+
+	extend(&timeline->extent, batch_arrival(&batch));
+	extend(&timeline->extent, batch.start);
+	extend(&timeline->extent, batch.end);
+	if (!batch_timed(&batch))
+		spans_add(&timeline->unplaced, batch.submit ?: batch.start, record->retired_ns);
+	else if (loader->request->for_plots && timeline->info->from_module)
+		compare_with_fit(loader, record);
+}
+
+static void take_clock(void *data, const struct adreno_tsync_clock *clock)
+{
+	struct loader *loader = data;
+
+	if (loader->fit.epoch && clock->epoch && clock->epoch != loader->fit.epoch)
+		spans_add(&loader->timeline->epochs, clock->sample_ns, clock->sample_ns);
+	if (clock->state == ADRENO_TSYNC_STATE_UNRELIABLE)
+		loader->timeline->condemned_for |= 1U << min_t(u32, clock->reason, 31);
+	loader->fit = *clock;
+}
+
+static void take_lost(void *data, const struct adreno_tsync_lost *lost)
+{
+	struct timeline *timeline = ((struct loader *)data)->timeline;
+
+	spans_add(&timeline->losses, lost->from_ns, lost->to_ns);
+	timeline->lost_where |= 1U << min_t(u32, lost->where, 31);
+}
+
+static void take_stage(void *data, u64 ns, const struct item_stage *stage)
+{
+	struct timeline *timeline = ((struct loader *)data)->timeline;
+
+	timeline->stages = array_grow(timeline->stages, timeline->stage_count,
+				      sizeof(*timeline->stages));
+	timeline->stages[timeline->stage_count++] =
+		(struct stage){ { ns, ns + stage->duration_ns }, stage->pid };
+}
+
+static void take_point(void *data, const struct point *point)
+{
+	struct points *points = &((struct loader *)data)->timeline->points;
+	const struct series *series = point->series;
+	s64 before = point->item->numbers[FREQUENCY_BEFORE];
+
+	/* KGSL tells the frequency only when it changes, but may then say what it was before. */
+	if (series->id == SERIES_FREQUENCY && !points->of[series->id].count && before > 0)
+		points_add(points,
+			   &(struct point){ series, 0, before * series->scale, point->item });
+	points_add(points, point);
+}
+
+static void take_sched(void *data, const struct item *item)
+{
+	threads_add(&((struct loader *)data)->timeline->threads, item);
+}
+
+static int by_process_then_load(const void *first, const void *second)
+{
+	const struct context *a = *(struct context **)first, *b = *(struct context **)second;
+
+	return ORDER(b->process_gpu_ns, a->process_gpu_ns) ?: ORDER(a->key.pid, b->key.pid) ?:
+	       ORDER(b->gpu_ns, a->gpu_ns) ?: ORDER(a->key.id, b->key.id);
+}
+
+static void rank_contexts(struct timeline *timeline)
+{
+	struct context **contexts = timeline->contexts;
+	size_t count = timeline->context_count;
+
+	/* No process has a total yet, so this only brings each one's contexts together. */
+	SORT(contexts, count, by_process_then_load);
+	for (size_t first = 0, last = 0; first < count; first = last) {
+		u64 total = 0;
+
+		while (last < count && contexts[last]->key.pid == contexts[first]->key.pid) {
+			struct context *context = contexts[last++];
+
+			for (size_t i = 0; i < context->count; i++)
+				if (!batch_skipped(&context->batches[i]))
+					context->gpu_ns += context->batches[i].active;
+			total += context->gpu_ns;
+		}
+		for (size_t i = first; i < last; i++)
+			contexts[i]->process_gpu_ns = total;
+	}
+	SORT(contexts, count, by_process_then_load);
+	for (size_t i = 0; i < count; i++)
+		contexts[i]->row = i;
+}
+
+static int by_time(const void *a, const void *b)
+{
+	return ORDER(((const struct residual *)a)->ns, ((const struct residual *)b)->ns);
+}
+
+static int by_process(const void *first, const void *second)
+{
+	const struct stage *a = first, *b = second;
+
+	return ORDER(a->pid, b->pid) ?: ORDER(a->span.from, b->span.from);
+}
+
+static void refuse_over(const struct input_info *info, bool for_plots, u64 count, const char *what)
+{
+	u32 most = for_plots ? PLOT_MAX_BATCHES : REPORT_MAX_BATCHES;
+
+	if (count > most)
+		die("%s has %llu %s, and %s takes up to %u: record for less time", info->name,
+		    count, what, for_plots ? "--html" : "a report", most);
+}
+
+static void refuse_too_many(const struct input_info *info, bool for_plots)
+{
+	u64 batches = max_t(u64, info->kgsl[KGSL_SUBMITTED], info->kgsl[KGSL_RETIRED]);
+	u64 samples = max_t(u64, info->kgsl[KGSL_SYNC], info->kgsl[KGSL_GMU_SYNC]);
+
+	if (info->from_module) {
+		batches = info->items[ITEM_BATCH] ?: info->items[ITEM_SUBMIT];
+		samples = info->items[ITEM_CLOCK];
+	}
+	refuse_over(info, for_plots, batches, "batches");
+	refuse_over(info, for_plots, samples, "clock events");
+	refuse_over(info, for_plots, info->items[ITEM_LOST] + info->items[ITEM_UNLOAD], "holes");
+	refuse_over(info, false, info->items[ITEM_STAGE], "render stages");
+}
+
+void timeline_load(struct timeline *timeline, struct input *input,
+		   const struct timeline_request *request)
+{
+	const struct input_info *info = input_info(input);
+	struct loader loader = { .timeline = timeline, .request = request };
+	struct id_user *user, *next;
+	const struct input_sink sink = {
+		.batch = take_batch,
+		.clock = take_clock,
+		.lost = take_lost,
+		.sample = request->for_plots ? take_sample : NULL,
+		.point = take_point,
+		.sched = take_sched,
+		.stage = take_stage,
+		.data = &loader,
+	};
+
+	refuse_too_many(info, request->for_plots);
+	*timeline = (struct timeline){ .input = input, .info = info };
+	input_replay(input, &sink, &timeline->totals);
+	HASH_CLEAR(hh, loader.by_key);
+	HASH_ITER(hh, loader.by_id, user, next) {
+		HASH_DEL(loader.by_id, user);
+		free(user);
+	}
+
+	spans_merge(&timeline->unplaced);
+	spans_merge(&timeline->losses);
+	spans_merge(&timeline->epochs);
+	SORT(timeline->residuals, timeline->residual_count, by_time);
+	SORT(timeline->stages, timeline->stage_count, by_process);
+	threads_add_markers(&timeline->threads, &timeline->points.of[SERIES_MARKER]);
+	holders_find(timeline);
+	rank_contexts(timeline);
+}
+
+const char *timeline_clock_name(const struct timeline *timeline)
+{
+	enum trace_clock clock = timeline->info->timeline_clock;
+
+	return clock ? word_for(clock_words, clock) : "trace's own";
+}
+
+void timeline_free(struct timeline *timeline)
+{
+	for (size_t i = 0; i < timeline->context_count; i++) {
+		struct context *context = timeline->contexts[i];
+
+		free(context->process);
+		free(context->label);
+		free(context->title);
+		free(context->batches);
+		free(context);
+	}
+	free(timeline->contexts);
+	free(timeline->holds.all);
+	free(timeline->holders);
+	free(timeline->unplaced.all);
+	free(timeline->losses.all);
+	free(timeline->epochs.all);
+	free(timeline->residuals);
+	free(timeline->stages);
+	points_free(&timeline->points);
+	threads_free(&timeline->threads);
+}

@@ -1,0 +1,177 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* All that the report needs of a trace, in memory and in the input's timeline clock */
+#ifndef MODEL_TIMELINE_H
+#define MODEL_TIMELINE_H
+
+#include "model/threads.h"
+#include "sources/input.h"
+#include "util/memory.h"
+#include "util/spans.h"
+
+#define REPORT_MAX_BATCHES	20000000
+/* The page takes 30 bytes for each, and a browser's strings end at 512 MB. */
+#define PLOT_MAX_BATCHES	5000000
+/* KGSL has a few hundred at a time. Each takes a kilobyte, and rows of every table. */
+#define REPORT_MAX_CONTEXTS	100000
+
+/**
+ * struct batch - what is kept of a record. A time of 0 is unknown.
+ * @queued: as in struct adreno_tsync_batch
+ * @ready: likewise
+ * @submit: likewise
+ * @ring: likewise
+ * @start: likewise; without GPU times, some moment at which the batch was seen
+ * @end: likewise; without GPU times, @start
+ * @active: KGSL's figure, or if @active_inferred the time that no other batch was inside it
+ * @timestamp: its number in its context
+ * @error: the bound on @start and @end
+ * @quality: ADRENO_TSYNC_Q_* flags
+ * @tid: the thread that queued it, or 0
+ * @ends_frame: it has KGSL's EOF flag
+ * @concurrent: it ran on the compute ring, beside other batches and not instead of them
+ * @active_inferred: KGSL gave no active time
+ */
+struct batch {
+	u64 queued;
+	u64 ready;
+	u64 submit;
+	u64 ring;
+	u64 start;
+	u64 end;
+	u64 active;
+	u32 timestamp;
+	u32 error;
+	u32 quality;
+	s32 tid;
+	bool ends_frame;
+	bool concurrent;
+	bool active_inferred;
+};
+
+/* KGSL reuses an id at once, so only an id and its owner together tell contexts apart. */
+struct context_key {
+	s32 pid;
+	u32 id;
+};
+
+/**
+ * struct context - the batches of one process on one KGSL context
+ * @key: which
+ * @row: its place in the timeline's list
+ * @process_name: its owner's bare name, or ""
+ * @process: how to name its owner
+ * @label: how to name it under that
+ * @title: how to name it in a sentence, such as "game (pid 4300) ctx 7"
+ * @named: @label has a thread's name
+ * @batches: in the order in which they retired
+ * @count: how many
+ * @tally: the same, by class
+ * @prio: its priority, of which 0 is the highest, or -1 if that is unknown
+ * @gpu_ns: their active time, which can be known even where their place is not
+ * @process_gpu_ns: the same over all of its owner's contexts
+ * @hh: for finding it by @key
+ */
+struct context {
+	struct context_key key;
+	size_t row;
+	const char *process_name;
+	char *process;
+	char *label;
+	char *title;
+	bool named;
+	struct batch *batches;
+	size_t count;
+	struct tally tally;
+	s32 prio;
+	u64 gpu_ns;
+	u64 process_gpu_ns;
+	UT_hash_handle hh;
+};
+
+struct residual {
+	u64 ns;
+	s64 value;
+};
+
+struct stage {
+	struct span span;
+	s32 pid;
+};
+
+/**
+ * struct timeline - one trace
+ * @input: for names
+ * @info: what kind
+ * @totals: what reading it came to
+ * @batches: those that were kept, by class
+ * @extent: from the first time of any batch to the last
+ * @contexts: the busiest process's first, and its busiest first
+ * @context_count: how many
+ * @holds: when the GPU ran a timed batch, in order
+ * @holders: whose batch, for each of @holds
+ * @unplaced: when a doubtful or untimed batch was in flight
+ * @losses: when events or records were lost
+ * @lost_where: a bit for each enum adreno_tsync_where among them
+ * @epochs: when the counter was seen to have stepped
+ * @condemned_for: a bit for each reason for which the device was ever called unreliable
+ * @residuals: for the clock plot, if there is to be one
+ * @residual_count: how many
+ * @stages: the slices of gpu.renderstages, by process
+ * @stage_count: how many
+ * @points: every series
+ * @threads: scheduling, if the input was opened for it, and markers by thread
+ */
+struct timeline {
+	const struct input *input;
+	const struct input_info *info;
+	struct input_totals totals;
+	struct tally batches;
+	struct span extent;
+	struct context **contexts;
+	size_t context_count;
+	struct spans holds;
+	const struct context **holders;
+	struct spans unplaced;
+	struct spans losses;
+	u32 lost_where;
+	struct spans epochs;
+	u32 condemned_for;
+	struct residual *residuals;
+	size_t residual_count;
+	struct stage *stages;
+	size_t stage_count;
+	struct points points;
+	struct threads threads;
+};
+
+/**
+ * struct timeline_request - what to load; all zeroes will do
+ * @for_plots: keep the clock's samples too
+ */
+struct timeline_request {
+	bool for_plots;
+};
+
+static inline bool batch_timed(const struct batch *batch)
+{
+	return batch_class(batch->quality) == BATCH_TIMED;
+}
+
+static inline bool batch_skipped(const struct batch *batch)
+{
+	return batch_class(batch->quality) == BATCH_SKIPPED;
+}
+
+/* The first that is known of it */
+static inline u64 batch_arrival(const struct batch *batch)
+{
+	return batch->queued ?: batch->submit ?: batch->start;
+}
+
+/* Exits if the trace has too many batches, contexts or other things to hold. */
+void timeline_load(struct timeline *timeline, struct input *input,
+		   const struct timeline_request *request);
+void timeline_free(struct timeline *timeline);
+const char *timeline_clock_name(const struct timeline *timeline);
+
+#endif /* MODEL_TIMELINE_H */

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "render/perfetto/frame_tracks.h"
+#include "util/text.h"
+
+static struct track *add_track(struct tracks *tracks, const struct context *context,
+			       const char *what, const char *description)
+{
+	char name[32];
+
+	snprintf(name, sizeof(name), "%s ctx %u", what, context->key.id);
+	return tracks_add(tracks, context->key.pid,
+			  &(struct track_look){ name, NULL, description });
+}
+
+/* Returns the slice's lane, and leaves its packet open for more arguments. */
+static u64 begin_slice(struct tracks *tracks, struct track *track, const struct context *context,
+		       struct span span, const char *name, const char *category)
+{
+	u64 lane = tracks_book_lane(tracks, track, span.from, span.to);
+
+	packets_begin_named(tracks->packets, span.from, TYPE_BEGIN, lane, name, category);
+	if (context->key.pid)
+		packets_put_number(tracks->packets, "pid", context->key.pid);
+	packets_put_number(tracks->packets, "ctx", context->key.id);
+	return lane;
+}
+
+static void draw_frames(struct tracks *tracks, const struct drawing *drawing)
+{
+	struct packets *packets = tracks->packets;
+	struct track *track = add_track(tracks, drawing->context, "Frames",
+					"Each frame from its first batch being queued to its end on the GPU");
+
+	for (size_t i = 0; i < drawing->frame_count; i++) {
+		const struct frame *frame = &drawing->frames[i];
+		u64 lane;
+
+		if (!frame->timed || !frame->whole)
+			continue;
+		lane = begin_slice(tracks, track, drawing->context, frame->span,
+				   frame->missed ? "late frame" : "frame", "gpu_frame");
+		packets_put_number(packets, "frame", i);
+		packets_put_number(packets, "gpu_ns", frame->gpu_ns);
+		packets_put_number(packets, "preempted_ns", frame->preempted_ns);
+		if (drawing->due != DUE_NONE)
+			packets_put_number(packets, "missed", frame->missed);
+		if (frame->cycles)
+			packets_put_number(packets, "cycles", frame->cycles);
+		if (frame->interval_ns)
+			packets_put_number(packets, "frame_time_ns", frame->interval_ns);
+		packets_finish(packets);
+		packets_write_end(packets, frame->span.to, lane);
+	}
+}
+
+static void draw_hitches(struct tracks *tracks, const struct drawing *drawing)
+{
+	struct packets *packets = tracks->packets;
+	struct track *track = add_track(tracks, drawing->context, "Hitches",
+					"Refreshes that showed no new frame, named by their main cause");
+
+	for (size_t i = 0; i < drawing->hitch_count; i++) {
+		const struct hitch *hitch = &drawing->hitches[i];
+		char why[512];
+		u64 lane;
+
+		lane = begin_slice(tracks, track, drawing->context, hitch->span,
+				   cause_names[hitch->reasons->cause], "gpu_hitch");
+		packets_put_number(packets, "frame", hitch->frame);
+		packets_put_number(packets, "missed", hitch->missed);
+		packets_put_text(packets, "cause", cause_names[hitch->reasons->cause]);
+		packets_put_number(packets, "cause_ns", hitch->reasons->ns);
+		packets_put_text(packets, "why",
+				 text_printable(why, sizeof(why), hitch->reasons->sentence));
+		packets_finish(packets);
+		packets_write_end(packets, hitch->span.to, lane);
+	}
+}
+
+void frame_tracks_draw(struct tracks *tracks, const struct summary *summary)
+{
+	for (size_t i = 0; i < summary->context_count; i++) {
+		const struct context_summary *context = &summary->contexts[i];
+
+		if (context->frame_time.count)
+			draw_frames(tracks, context->drawing);
+		if (context->drawing->hitch_count)
+			draw_hitches(tracks, context->drawing);
+	}
+}

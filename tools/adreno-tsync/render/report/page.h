@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A section says what it has to say once, to a page. plain.c and html.c each make one. */
+#ifndef RENDER_REPORT_PAGE_H
+#define RENDER_REPORT_PAGE_H
+
+#include <stdio.h>
+
+#include "analysis/summary.h"
+#include "render/report/table.h"
+#include "util/text.h"
+
+#define NAMED_HOLDERS 3
+
+enum style {
+	STYLE_TITLE,
+	STYLE_HEADING,
+	STYLE_GOOD_NEWS,	/* these three are headings too */
+	STYLE_MIXED_NEWS,
+	STYLE_BAD_NEWS,
+	STYLE_SUBHEADING,
+	STYLE_PLAIN,
+	STYLE_ITEM,
+	STYLE_NOTE
+};
+
+/**
+ * struct frame_card - where one frame's latency went, in printable text
+ * @title: which frame, and its latency
+ * @caveat: what the account may be missing, or NULL
+ * @row: its context's row on the timeline
+ * @span: its time on that timeline, which begins at 0
+ * @budget_ns: one refresh
+ * @parts: its phases
+ * @parts.name: what the phase is called, or NULL to leave it out
+ * @parts.holders: lines that say who had the GPU meanwhile, then NULL
+ * @parts.ns: how long it took
+ */
+struct frame_card {
+	char *title;
+	const char *caveat;
+	size_t row;
+	struct span span;
+	u64 budget_ns;
+	struct {
+		const char *name;
+		char *holders[NAMED_HOLDERS + 2];
+		u64 ns;
+	} parts[PHASES];
+};
+
+/**
+ * struct hitch_card - one hitch
+ * @text: printable sentences: when it was, and its causes
+ * @context: whose
+ * @span: from its frame's first arrival until that was shown, on a timeline that begins at 0
+ */
+struct hitch_card {
+	char *text;
+	const struct context_summary *context;
+	struct span span;
+};
+
+/**
+ * struct page - a file, and how to write each kind of thing to it. All text is printable.
+ * @file: where
+ * @say: a heading or a paragraph
+ * @table: a table
+ * @frame: a frame's latency
+ * @hitch: a hitch
+ */
+struct page {
+	FILE *file;
+	void (*say)(FILE *file, enum style style, const char *text);
+	void (*table)(FILE *file, const struct table *table);
+	void (*frame)(FILE *file, const struct frame_card *card);
+	void (*hitch)(FILE *file, const struct hitch_card *card);
+};
+
+void page_say(const struct page *page, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
+void page_list(const struct page *page, const struct sentences *items);
+
+/* Frees the table's contents. */
+void page_table(const struct page *page, struct table *table);
+
+/* Adds to the end of *@text, which is allocated or NULL, making the addition printable. */
+void page_append(char **text, const char *format, ...) PRINTF_LIKE(2, 3);
+
+#endif /* RENDER_REPORT_PAGE_H */

@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+
+#include "render/report/summary_json.h"
+
+#define SUMMARY_JSON_VERSION 1
+
+static const char *const ends_keys[ENDS_KINDS] = {
+	[ENDS_FRAME_TIMELINE] = "frame_timeline",
+	[ENDS_MARKER] = "marker",
+	[ENDS_FLAG] = "eof_flag",
+	[ENDS_PATTERN] = "pattern",
+	[ENDS_GAP] = "frame_gap",
+};
+
+static const char *const due_keys[DUE_KINDS] = {
+	[DUE_FRAME_TIMELINE] = "frame_timeline",
+	[DUE_COMPOSITOR] = "compositor",
+	[DUE_VSYNC] = "vsync",
+	[DUE_RELEASES] = "buffer_releases",
+	[DUE_CADENCE] = "cadence",
+};
+
+static void put_tally(struct json *json, const struct tally *tally)
+{
+	json_open(json, "batches", '{');
+	json_count(json, "total", tally->total);
+	json_count(json, "timed", tally->timed);
+	json_count(json, "doubtful", tally->doubtful);
+	json_count(json, "untimed", tally->untimed);
+	json_count(json, "skipped", tally->skipped);
+	json_close(json, '}');
+}
+
+static void put_spread(struct json *json, const char *key, const struct spread *spread)
+{
+	if (!spread->count) {
+		json_null(json, key);
+		return;
+	}
+	json_open(json, key, '{');
+	json_count(json, "count", spread->count);
+	json_real(json, "mean", round(spread->mean));
+	json_integer(json, "p50", spread->p50, true);
+	json_integer(json, "p90", spread->p90, true);
+	json_integer(json, "p99", spread->p99, true);
+	json_integer(json, "worst", spread->worst, true);
+	json_close(json, '}');
+}
+
+static void put_use(struct json *json, const struct gpu_use *use)
+{
+	put_tally(json, &use->batches);
+	json_integer(json, "gpu_ns", use->gpu_ns, use->active.count);
+	json_real(json, "gpu_percent", use->active.count ? use->percent : NAN);
+	json_integer(json, "preempted_ns", use->preempted_ns, use->batches.timed);
+	json_bool(json, "preemption_inferred", use->inferred);
+	json_bool(json, "from_queued", use->has_queued);
+	put_spread(json, "batch_gpu_ns", &use->active);
+	put_spread(json, "batch_wait_ns", &use->wait);
+	put_spread(json, "batch_latency_ns", &use->latency);
+}
+
+static void put_hitch(struct json *json, const struct hitch *hitch)
+{
+	char *sentence = hitch_sentence(hitch);
+
+	json_open(json, NULL, '{');
+	json_count(json, "start_ns", hitch->span.from);
+	json_count(json, "end_ns", hitch->span.to);
+	json_count(json, "missed", hitch->missed);
+	json_text(json, "sentence", sentence);
+	json_open(json, "causes", '[');
+	for (size_t i = 0; i < hitch->reason_count; i++) {
+		const struct reason *reason = &hitch->reasons[i];
+
+		json_open(json, NULL, '{');
+		json_text(json, "cause", cause_names[reason->cause]);
+		json_count(json, "ns", reason->ns);
+		json_text(json, "detail", *reason->detail ? reason->detail : reason->sentence);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+	json_close(json, '}');
+	free(sentence);
+}
+
+static void put_split(struct json *json, const struct frame_split *split)
+{
+	json_open(json, "split_ns", '{');
+	for (int phase = 0; phase < PHASES; phase++)
+		json_integer(json, phase_keys[phase], split->ns[phase], split->known[phase]);
+	json_close(json, '}');
+}
+
+static void put_latency(struct json *json, const struct latency *latency)
+{
+	json_open(json, "latency", '{');
+	put_spread(json, "ns", &latency->spread);
+	json_integer(json, "over_one_refresh", latency->over_period,
+		     latency->period_ns && latency->spread.count);
+	put_split(json, &latency->split);
+	json_open(json, "slowest", '[');
+	for (size_t i = 0; i < latency->slowest_count; i++) {
+		const struct slow_frame *slow = &latency->slowest[i];
+
+		json_open(json, NULL, '{');
+		json_count(json, "start_ns", slow->frame->span.from);
+		json_count(json, "end_ns", slow->frame->span.to);
+		put_split(json, &slow->split);
+		json_text(json, "caveat", slow->caveat);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+	json_close(json, '}');
+}
+
+static void put_owner(struct json *json, const struct context_summary *context)
+{
+	json_integer(json, "pid", context->context->key.pid, context->context->key.pid);
+	json_text(json, "process", context->process);
+}
+
+void summary_json_context_name(struct json *json, const struct context_summary *context)
+{
+	json_count(json, "ctx", context->context->key.id);
+	put_owner(json, context);
+	json_text(json, "thread", context->thread);
+}
+
+static void put_context(struct json *json, const struct context_summary *context)
+{
+	const struct drawing *drawing = context->drawing;
+
+	json_open(json, NULL, '{');
+	summary_json_context_name(json, context);
+	json_bool(json, "compositor", drawing->is_compositor);
+	put_use(json, &context->use);
+	json_count(json, "frames", context->frames);
+	json_text(json, "frame_ends", ends_keys[drawing->ends]);
+	json_text(json, "due", due_keys[drawing->due]);
+	json_real(json, "hz", drawing->hz ?: NAN);
+	put_spread(json, "frame_time_ns", &context->frame_time);
+	put_spread(json, "frame_gpu_ns",
+		   context->frames ? &context->frame_gpu : &(struct spread){});
+	put_spread(json, "frame_cycles",
+		   context->frames ? &context->frame_cycles : &(struct spread){});
+	json_real(json, "gpu_hz", round(context->gpu_hz) ?: NAN);
+	put_latency(json, &context->latency);
+	json_integer(json, "missed", context->missed, drawing->due != DUE_NONE);
+	json_open(json, "hitches", '[');
+	for (size_t i = 0; i < drawing->hitch_count; i++)
+		put_hitch(json, &drawing->hitches[i]);
+	json_close(json, ']');
+	json_close(json, '}');
+}
+
+static void put_line(struct json *json, const struct series_line *line)
+{
+	json_open(json, NULL, '{');
+	json_text(json, "name", line->name);
+	json_integer(json, "pid", line->pid, line->pid || line->series->keys & KEY_PID);
+	json_text(json, "process", line->process);
+	json_text(json, "unit", line->unit);
+	json_bool(json, "inferred", line->series->inferred);
+	json_bool(json, "doubted", line->doubted);
+	json_bool(json, "alone", line->alone);
+	json_count(json, "count", line->count);
+	json_integer(json, "known_ns", line->known_ns, line->series->shape != SHAPE_MARK);
+	json_real(json, "mean", line->mean);
+	json_real(json, "min", line->least);
+	json_real(json, "max", line->most);
+	json_real(json, "last", line->last);
+	json_close(json, '}');
+}
+
+static void put_stage_check(struct json *json, const struct stage_check *check)
+{
+	const struct stage_match *match = &check->match;
+	const char *outcome = match->ambiguous ? "undecided" : match->agrees ? "agree" : "disagree";
+
+	json_open(json, NULL, '{');
+	json_integer(json, "pid", check->pid, check->pid);
+	json_count(json, "stages", check->stages);
+	json_text(json, "outcome", match->found ? outcome : check->comparable ? "no_offset" : NULL);
+	json_integer(json, "start_offset_ns", match->start_ns, match->found);
+	json_integer(json, "end_offset_ns", match->end_ns, match->found);
+	json_close(json, '}');
+}
+
+void summary_json_source(struct json *json, const struct summary *summary)
+{
+	const struct timeline *timeline = summary->timeline;
+	const struct trust *trust = &summary->trust;
+
+	json_text(json, "trace", summary->title);
+	json_text(json, "source", timeline->info->from_module ? "module" : "kgsl");
+	json_text(json, "clock",
+		  timeline->info->timeline_clock ? timeline_clock_name(timeline) : NULL);
+	json_integer(json, "start_ns", summary->extent.from, summary->extent.to);
+	json_integer(json, "end_ns", summary->extent.to, summary->extent.to);
+	json_text(json, "verdict", verdict_names[trust->verdict]);
+	json_text(json, "explanation", trust->sentence);
+	json_texts(json, "findings", trust->findings.all, trust->findings.count);
+	put_tally(json, &trust->batches);
+	json_real(json, "refresh_hz", summary->pacing.refresh_hz ?: NAN);
+}
+
+void summary_json_write(FILE *file, const struct summary *summary)
+{
+	const struct input_totals *totals = &summary->timeline->totals;
+	struct json document = { .file = file }, *json = &document;
+
+	json_open(json, NULL, '{');
+	json_count(json, "version", SUMMARY_JSON_VERSION);
+	summary_json_source(json, summary);
+	json_text(json, "refresh_from",
+		  summary->options.pacing.hz ? "option" : due_keys[summary->pacing.rate_from]);
+	json_text(json, "headline", summary->headline);
+	json_text(json, "advice", summary->pacing.advice);
+	put_spread(json, "error_ns", &summary->trust.errors);
+	json_integer(json, "bracket_ns", totals->clock.bracket_ns, totals->clock.bracket_ns);
+
+	json_open(json, "processes", '[');
+	for (size_t i = 0; i < summary->process_count; i++) {
+		json_open(json, NULL, '{');
+		put_owner(json, summary->processes[i].contexts);
+		put_use(json, &summary->processes[i].use);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+	json_open(json, "contexts", '[');
+	for (size_t i = 0; i < summary->context_count; i++)
+		put_context(json, &summary->contexts[i]);
+	json_close(json, ']');
+	json_open(json, "series", '[');
+	for (size_t i = 0; i < summary->series.count; i++)
+		put_line(json, &summary->series.all[i]);
+	json_close(json, ']');
+	json_open(json, "render_stages", '[');
+	for (size_t i = 0; i < summary->stages.count; i++)
+		put_stage_check(json, &summary->stages.all[i]);
+	json_close(json, ']');
+	json_close(json, '}');
+}

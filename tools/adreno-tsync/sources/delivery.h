@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How a replay hands its results over. Each function takes times as they were recorded. */
+#ifndef SOURCES_DELIVERY_H
+#define SOURCES_DELIVERY_H
+
+#include "sources/input.h"
+
+/**
+ * struct delivery - where one replay's results go
+ * @input: what is replayed
+ * @sink: the caller's
+ * @totals: what has been delivered
+ * @event_ns: the time given to the latest point or scheduling event
+ * @inferring: the core is being told of an inferred hole, which is not to be passed on
+ * @inferred: the latest of those, which may yet grow, if its to_ns is set
+ */
+struct delivery {
+	struct input *input;
+	const struct input_sink *sink;
+	struct input_totals totals;
+	u64 event_ns;
+	bool inferring;
+	struct adreno_tsync_lost inferred;
+};
+
+/* These serve as the core's callbacks too, so @data is the struct delivery. */
+void deliver_batch(void *data, const struct adreno_tsync_batch *record);
+void deliver_clock(void *data, const struct adreno_tsync_clock *record);
+void deliver_lost(void *data, const struct adreno_tsync_lost *record);
+void deliver_sample(void *data, u64 ns, s64 late_ns);
+
+/* Inferred holes that overlap are delivered as one. NULL says that there are no more. */
+void deliver_inferred(struct delivery *delivery, const struct adreno_tsync_lost *hole);
+
+void deliver_points(struct delivery *delivery, u64 ns, const struct item_series *series);
+void deliver_stage(struct delivery *delivery, const struct item *item);
+void deliver_sched(struct delivery *delivery, const struct item *item);
+
+/* The core's fit at the end, which goes into the totals only */
+void deliver_last_clock(struct delivery *delivery, const struct adreno_tsync_clock *record);
+
+/* Warns, once, if @sink takes events that can only be roughly aligned with the batches. */
+void deliver_warn_of_alignment(struct input *input, const struct input_sink *sink);
+
+#endif /* SOURCES_DELIVERY_H */

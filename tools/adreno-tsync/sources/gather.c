@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Takes each item that a reader finds: checks it, learns from it, and keeps it for replays. */
+#include "sources/clocks.h"
+#include "sources/reader.h"
+#include "sources/spool.h"
+
+#define PROGRESS_ITEMS 16384
+/* All CPUs have buffers of one size. One with under this share of the most events was not full. */
+#define FULL_SHARE 8
+/* The bits of sched_switch's prev_state that ftrace prints as X and Z */
+#define STATE_DEAD 0x30
+
+static void name_thread(struct input *input, s32 tid, s32 pid, const char *comm)
+{
+	input_name_thread(input, tid, pid, comm, ADRENO_TSYNC_COMM_LEN - 1);
+}
+
+static bool offset_in_range(s64 offset_ns)
+{
+	return offset_ns > -(s64)MAX_NS && offset_ns < (s64)MAX_NS;
+}
+
+static void note_record(struct input *input, const struct item *item)
+{
+	const struct adreno_tsync_batch *batch = &item->batch;
+	u64 last_ns = batch->retired_ns ?: batch->submit_ns;
+	s64 offset_ns = batch->boot_offset_ns;
+
+	if (batch->queued_ns >= MAX_NS || batch->ready_ns >= MAX_NS || batch->submit_ns >= MAX_NS ||
+	    batch->start_ns > batch->end_ns || batch->end_ns >= MAX_NS || last_ns >= MAX_NS ||
+	    (offset_ns != ADRENO_TSYNC_NO_OFFSET && !offset_in_range(offset_ns))) {
+		input_fail(input, "batch %u of context %u has impossible times", batch->timestamp,
+			   batch->ctx);
+		return;
+	}
+	/* By the time that a record is written, its thread may be dead, and the id another's. */
+	input->now_ns = item_queued_ns(item);
+	name_thread(input, batch->tid, batch->pid, batch->thread);
+	clocks_note_record(input, item);
+}
+
+static void note_rewind(struct input *input, u64 ns)
+{
+	if ((s64)(input->submitted_ns - ns) > input->rewind_ns) {
+		input->rewind_ns = input->submitted_ns - ns;
+		input->rewind_line = input->line;
+	}
+	input->submitted_ns = ns;
+}
+
+static bool note_kgsl(struct input *input, u64 ns, const struct item_kgsl *kgsl)
+{
+	if (!kgsl->kind || kgsl->kind >= KGSL_KINDS)
+		return false;
+	input->info.kgsl[kgsl->kind]++;
+	if (kgsl->kind == KGSL_SUBMITTED && input->info.format == INPUT_TEXT)
+		note_rewind(input, ns);
+	if (kgsl->kind == KGSL_SUBMITTED)
+		input->last_submit_ns = max_t(u64, input->last_submit_ns, ns);
+	if (kgsl->kind == KGSL_RETIRED)
+		input->has_ticks |= kgsl->retired.end || kgsl->retired.start;
+	if (kgsl->kind == KGSL_QUEUED || kgsl->kind == KGSL_CONTEXT_CREATE)
+		name_thread(input, kgsl->task.tid, kgsl->task.pid, kgsl->task.comm);
+	return true;
+}
+
+static bool note_unload(const struct input *input, const struct item_unload *unload)
+{
+	if (strcmp(unload->module, OUR_MODULE))
+		return false;
+	if (!input->info.items[ITEM_UNLOAD])
+		warning("%s: %s was unloaded during the recording, so batches may be missing",
+			input->info.name, OUR_MODULE);
+	return true;
+}
+
+/* Learns from @item, and returns whether replays need it too. */
+static bool note_item(struct input *input, const struct item *item)
+{
+	switch (item->type) {
+	case ITEM_BATCH:
+	case ITEM_SUBMIT:
+		note_record(input, item);
+		return true;
+	case ITEM_KGSL:
+		return note_kgsl(input, item->ns, &item->kgsl);
+	case ITEM_NAME:
+		input_add_name(input, item);
+		return false;
+	case ITEM_SWITCH:
+		name_thread(input, item->sched_switch.prev_tid, 0, item->sched_switch.prev_comm);
+		name_thread(input, item->sched_switch.next_tid, 0, item->sched_switch.next_comm);
+		if (item->sched_switch.prev_state & STATE_DEAD)
+			input_thread_died(input, item->sched_switch.prev_tid);
+		return input->options.sched && item->cpu >= 0;
+	case ITEM_WAKING:
+		name_thread(input, item->waking.tid, 0, item->waking.comm);
+		return input->options.sched && item->cpu >= 0;
+	case ITEM_SERIES:
+		/* An app's marker says which process its thread is of. */
+		if (item->series.id == SERIES_MARKER || item->series.id == SERIES_APP_INSTANT)
+			input_thread_claims(input, item->series.tid, item->series.pid);
+		return true;
+	case ITEM_LOST:
+		input->info.overflowed |= item->lost.where == ADRENO_TSYNC_LOST_TRACE;
+		return true;
+	case ITEM_LEFT_OUT:
+		input_left_out(input, item->left_out.event,
+			       strnlen(item->left_out.event, sizeof(item->left_out.event)),
+			       item->left_out.count);
+		return false;
+	case ITEM_UNLOAD:
+		return note_unload(input, &item->unload);
+	case ITEM_SNAPSHOT:
+		if (item->snapshot.clock >= TRACE_CLOCK_IDS || item->snapshot.boot_ns >= MAX_NS)
+			return false;
+		clocks_note_snapshot(input, item);
+		return true;
+	}
+	return true;
+}
+
+void input_add(struct input *input, const struct item *item)
+{
+	if (input->failed)
+		return;
+	if (item->ns >= MAX_NS || item->cpu < -1 || item->cpu >= MAX_CPUS) {
+		input_fail(input, "an event has an impossible time or CPU");
+		return;
+	}
+	if (++input->total > MAX_ITEMS) {
+		input_fail(input, "it has over %d events; record for a shorter time", MAX_ITEMS);
+		return;
+	}
+	if (input->total % PROGRESS_ITEMS == 0)
+		progress("reading", source_file_offset(input->source), input->size);
+	if (input->overwritten && item->cpu >= 0 && !input->cpus[item->cpu].count++)
+		input->cpus[item->cpu].first_ns = item->ns;
+	input->now_ns = item->ns ?: input->now_ns;
+	if (note_item(input, item)) {
+		input->info.items[item->type]++;
+		spool_add(input->spool, item);
+	}
+}
+
+void input_add_hole(struct input *input, s32 cpu, u64 from_ns, u64 to_ns, u64 events)
+{
+	struct item item = { .type = ITEM_LOST, .cpu = cpu };
+
+	/* At its start, so that the core doubts every batch that was in flight during it */
+	item.ns = from_ns && from_ns < to_ns ? from_ns : to_ns;
+	item.lost = (struct adreno_tsync_lost){
+		.from_ns = item.ns,
+		.to_ns = to_ns,
+		.events = events,
+		.where = ADRENO_TSYNC_LOST_TRACE,
+		.cpu = cpu,
+	};
+	input_add(input, &item);
+}
+
+void input_note_overwritten(struct input *input, u64 events)
+{
+	input->overwritten += events;
+}
+
+/* The trace is whole only from where the last of the full buffers begins. */
+void input_settle_overwritten(struct input *input)
+{
+	const struct cpu_items *cpu, *end = input->cpus + MAX_CPUS;
+	u64 most = 0, from_ns = MAX_NS, to_ns = 0;
+
+	if (!input->overwritten)
+		return;
+	for (cpu = input->cpus; cpu < end; cpu++)
+		most = max_t(u64, most, cpu->count);
+	for (cpu = input->cpus; cpu < end; cpu++) {
+		if (cpu->count)
+			from_ns = min_t(u64, from_ns, cpu->first_ns);
+		if (cpu->count * FULL_SHARE >= most)
+			to_ns = max_t(u64, to_ns, cpu->first_ns);
+	}
+	input_add_hole(input, -1, from_ns, to_ns, input->overwritten);
+}

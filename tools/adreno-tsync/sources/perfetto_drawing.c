@@ -1,0 +1,250 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Reads back a timeline that we drew from a capture, text or trace.dat, and that therefore
+ * holds no original events for its batches. Each batch's slice has all the columns of its
+ * row as arguments. Holes and verdicts are marks. Series and scheduling are ftrace events,
+ * which need nothing here, except in the first release's timelines: those have three
+ * series, and only as counter tracks.
+ */
+#include "core/event.h"
+#include "sources/perfetto_reader.h"
+#include "util/text.h"
+
+#define KGSL_SLUMBER	0x80
+/* KGSL reports how busy the GPU was once in this many microseconds. */
+#define BUSY_PERIOD_US	1000000
+
+static void read_argument_names(struct perfetto_reader *reader, struct proto interned)
+{
+	const char *batch = OUR_MODULE "_cmdbatch";
+	const struct event *event = event_named(batch, strlen(batch));
+
+	while (proto_next(&interned)) {
+		struct definition *argument;
+		struct proto name;
+
+		if (interned.number != INTERNED_ARGUMENT_NAMES)
+			continue;
+		name = proto_field(proto_enter(&interned), INTERNED_VALUE);
+		argument = perfetto_define(reader, DEFINED_ARGUMENT, reader->sequence,
+					   proto_field(proto_enter(&interned), INTERNED_IID).value);
+		text_copy(argument->name, sizeof(argument->name), (const char *)name.data,
+			  name.size);
+		argument->field = event_field_named(event, (const char *)name.data, name.size);
+	}
+}
+
+static void read_counter_track(struct perfetto_reader *reader, struct proto track)
+{
+	static const struct word names[] = {
+		{ SERIES_FREQUENCY, "GPU frequency" }, { SERIES_POWER, "GPU power state" },
+		{ SERIES_BUSY, "GPU busy" }, {}
+	};
+	struct proto name = proto_field(track, TRACK_NAME);
+	const struct word *word = word_find(names, (const char *)name.data, name.size);
+
+	if (word)
+		perfetto_define(reader, DEFINED_COUNTER, 0,
+				proto_field(track, TRACK_UUID).value)->value = word->value;
+}
+
+static void read_counter(struct perfetto_reader *reader, struct proto event)
+{
+	static const u32 states[] = {
+		KGSL_SLUMBER, TSYNC_KGSL_AWARE, TSYNC_KGSL_NAP, TSYNC_KGSL_ACTIVE
+	};
+	const struct definition *track = perfetto_find(reader, DEFINED_COUNTER, 0,
+						       proto_field(event, EVENT_TRACK).value);
+	struct proto field = proto_field(event, EVENT_DOUBLE_VALUE);
+	struct item item = { .type = ITEM_SERIES };
+	double value = proto_double(&field);
+	s64 *numbers = item.series.numbers;
+
+	if (!track || !(value >= 0 && value < 1e12))
+		return;
+	item.series.id = track->value;
+	item.series.reserved = FROM_COUNTER_TRACK;
+	if (track->value == SERIES_FREQUENCY) {
+		numbers[0] = value / 1000;
+	} else if (track->value == SERIES_POWER) {
+		numbers[0] = states[min_t(u64, value, ARRAY_SIZE(states) - 1)];
+	} else {
+		numbers[0] = value * BUSY_PERIOD_US / 100 + 0.5;
+		numbers[1] = BUSY_PERIOD_US;
+	}
+	perfetto_add_stamped(reader, &item);
+}
+
+/* @text is words joined by '|', and perhaps a last number for bits that had no name. */
+static u32 bits_of(const struct word *words, const struct proto *text)
+{
+	char copy[QUALITY_TEXT_SIZE], *rest = copy, *name;
+	u32 bits = 0;
+
+	text_copy(copy, sizeof(copy), (const char *)text->data, text->size);
+	while ((name = strsep(&rest, "|"))) {
+		const struct word *word = word_find(words, name, strlen(name));
+
+		bits |= word ? word->value : strtoul(name, NULL, 0);
+	}
+	return bits;
+}
+
+static void add_batch(struct perfetto_reader *reader, struct item *item,
+		      const struct proto *process)
+{
+	const struct adreno_tsync_batch *batch = &item->batch;
+	struct perfetto_drawing *drawing = &reader->drawing;
+	bool shifted = batch->boot_offset_ns != ADRENO_TSYNC_NO_OFFSET;
+	u64 ns = (batch->retired_ns ?: batch->submit_ns) + (shifted ? batch->boot_offset_ns : 0);
+
+	/* Batches keep the order that they were drawn in. */
+	if (ns < MAX_NS)
+		drawing->last_ns = max_t(u64, drawing->last_ns, ns);
+	drawing->shifted |= shifted;
+	item->ns = drawing->last_ns;
+	reader->input->now_ns = item->ns;
+	if (process->size)
+		input_name_process(reader->input, batch->pid, (const char *)process->data,
+				   process->size);
+	input_add(reader->input, item);
+}
+
+static void read_batch(struct perfetto_reader *reader, struct proto event)
+{
+	struct item item = { .type = ITEM_BATCH, .cpu = -1 };
+	struct proto process = {};
+	bool found = false;
+
+	item.batch.prio = -1;
+	item.batch.rb = -1;
+	item.batch.boot_offset_ns = ADRENO_TSYNC_NO_OFFSET;
+	while (proto_next(&event)) {
+		u64 values[ARGUMENT_INT + 1] = {};
+		const struct definition *column;
+		struct proto text;
+
+		if (event.number != EVENT_ARGUMENTS)
+			continue;
+		proto_values(proto_enter(&event), values, ARRAY_SIZE(values));
+		column = perfetto_find(reader, DEFINED_ARGUMENT, reader->sequence,
+				       values[ARGUMENT_NAME_IID]);
+		if (!column)
+			continue;
+		if (column->field && column->field->form == FORM_NUMBER) {
+			event_set(column->field, &item, values[ARGUMENT_INT]);
+			continue;
+		}
+		text = proto_field(proto_enter(&event), ARGUMENT_STRING);
+		if (!strcmp(column->name, "quality")) {
+			item.batch.quality = bits_of(quality_words, &text);
+			found = true;
+		} else if (!strcmp(column->name, "process")) {
+			process = text;
+		} else if (!strcmp(column->name, "clock")) {
+			const struct word *clock = word_find(clock_words, (const char *)text.data,
+							     text.size);
+
+			reader->input->info.record_clock = clock ? clock->value : 0;
+		} else if (column->field) {
+			event_set_name(column->field, &item, (const char *)text.data, text.size);
+		}
+	}
+	if (found)
+		add_batch(reader, &item, &process);
+}
+
+static s64 number_named(struct proto event, const char *name, s64 otherwise)
+{
+	while (proto_next(&event)) {
+		struct proto key;
+
+		if (event.number != EVENT_ARGUMENTS)
+			continue;
+		key = proto_field(proto_enter(&event), ARGUMENT_NAME);
+		if (proto_is(&key, name))
+			return proto_field(proto_enter(&event), ARGUMENT_INT).value;
+	}
+	return otherwise;
+}
+
+static u32 value_of(const struct word *words, const char *name)
+{
+	const struct word *word = word_find(words, name, strlen(name));
+
+	return word ? word->value : 0;
+}
+
+static void read_mark(struct perfetto_reader *reader, struct proto event)
+{
+	struct proto field = proto_field(event, EVENT_NAME);
+	struct input_info *info = &reader->input->info;
+	char name[96], first[32], second[32];
+	u64 ns = reader->packet.ns;
+	struct item item = {};
+
+	text_copy(name, sizeof(name), (const char *)field.data, field.size);
+	if (sscanf(name, "lost (%31[a-z_])", first) == 1) {
+		item.type = ITEM_LOST;
+		item.lost = (struct adreno_tsync_lost){
+			.from_ns = ns,
+			.to_ns = ns + min_t(u64, number_named(event, "duration_ns", 0), MAX_NS),
+			.events = number_named(event, "events", 0),
+			.batches = number_named(event, "batches", 0),
+			.where = value_of(where_words, first),
+			.cpu = number_named(event, "cpu", -1),
+		};
+		perfetto_add_stamped(reader, &item);
+	} else if (sscanf(name, "clock %31[a-z_] (%31[a-z_])", first, second) == 2) {
+		item.type = ITEM_CLOCK;
+		item.clock.sample_ns = ns;
+		item.clock.state = value_of(state_words, first);
+		item.clock.reason = value_of(reason_words, second);
+		item.clock.cause = ADRENO_TSYNC_CAUSE_VERDICT;
+		perfetto_add_stamped(reader, &item);
+	} else if (!strcmp(name, MARK_CUT_SHORT)) {
+		info->cut_short = true;
+		warning("%s: the trace that it was made from was cut short", info->name);
+	} else if (!strcmp(name, MARK_UNRECORDED)) {
+		info->unrecorded = number_named(event, "batches", 0);
+	}
+}
+
+static void read_track_event(struct perfetto_reader *reader, struct proto event)
+{
+	u64 type = proto_field(event, EVENT_TYPE).value;
+	struct proto category;
+
+	if (type == TYPE_COUNTER) {
+		read_counter(reader, event);
+	} else if (type != TYPE_END) {
+		category = proto_field(event, EVENT_CATEGORY);
+		if (type == TYPE_INSTANT && proto_is(&category, "gpu_mark"))
+			read_mark(reader, event);
+		else
+			read_batch(reader, event);
+	}
+}
+
+void perfetto_read_drawing(struct perfetto_reader *reader, const struct proto *field)
+{
+	if (field->number == PACKET_INTERNED_DATA)
+		read_argument_names(reader, proto_enter(field));
+	else if (field->number == PACKET_TRACK_DESCRIPTOR)
+		read_counter_track(reader, proto_enter(field));
+	else if (field->number == PACKET_TRACK_EVENT)
+		read_track_event(reader, proto_enter(field));
+}
+
+/* Perfetto has no id for some clocks, so the batches say better than the snapshot which it is. */
+void perfetto_end_drawing(struct perfetto_reader *reader)
+{
+	struct input_info *info = &reader->input->info;
+
+	if (reader->ours != OURS_ALONE)
+		return;
+	info->from_timeline = true;
+	info->timeline_clock = reader->drawing.shifted ? TRACE_CLOCK_BOOT : info->record_clock;
+	info->trace_clock = info->timeline_clock;
+	reader->drawing.has_series = info->items[ITEM_SERIES] || info->kgsl[KGSL_POWER];
+}

@@ -1,7 +1,0 @@
-// SPDX-License-Identifier: GPL-2.0
-#include "trace/item.h"
-
-_Static_assert(sizeof(struct item) == offsetof(struct item, words) +
-	       sizeof(((struct item *)0)->words), "item.words must cover every body");
-
-const struct item blank_item;

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Just enough HTTP to hand one file to one web page in a browser on this machine */
+#ifndef UTIL_FILE_SERVER_H
+#define UTIL_FILE_SERVER_H
+
+#include "util/message.h"
+
+/**
+ * struct file_server - what is served, and to whom
+ * @listener: the socket
+ * @port: its port on 127.0.0.1
+ * @file: a descriptor of the file
+ * @path: the only one that is answered, from its first '/'
+ * @origin: the only site whose pages may read the answer, such as "https://example.org"
+ */
+struct file_server {
+	int listener;
+	u16 port;
+	int file;
+	const char *path;
+	const char *origin;
+};
+
+/* Listens on 127.0.0.1 alone. A @port of 0 takes any free one. Returns -1 with errno set. */
+int file_server_listen(struct file_server *server, u16 port);
+
+/* Answers until a signal ends the process. */
+void file_server_run(const struct file_server *server) NORETURN;
+
+#endif /* UTIL_FILE_SERVER_H */

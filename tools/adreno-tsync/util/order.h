@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Sorting and percentiles */
+#ifndef UTIL_ORDER_H
+#define UTIL_ORDER_H
+
+#include <kernel_shim.h>
+
+#define ORDER(a, b) ({ typeof(a) left = (a), right = (b); (left > right) - (left < right); })
+#define SORT(array, count, compare) sort_array(array, count, sizeof(*(array)), compare)
+
+/* qsort() that takes an empty array as NULL */
+void sort_array(void *array, size_t count, size_t size, int (*compare)(const void *, const void *));
+
+struct figures {
+	s64 *all;
+	size_t count;
+	bool sorted;
+};
+
+void figures_add(struct figures *figures, s64 value);
+void figures_clear(struct figures *figures);
+
+/* By nearest rank, so the answer is always one of the figures. There must be some. */
+s64 figures_percentile(struct figures *figures, unsigned int percent);
+
+/* How some figures are spread. With a @count of 0 the rest is unknown. */
+struct spread {
+	u64 count;
+	double mean;
+	s64 p50;
+	s64 p90;
+	s64 p99;
+	s64 worst;
+};
+
+/* Clears @figures. */
+struct spread figures_spread(struct figures *figures);
+
+#endif /* UTIL_ORDER_H */

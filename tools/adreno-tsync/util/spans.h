@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Stretches of time */
+#ifndef UTIL_SPANS_H
+#define UTIL_SPANS_H
+
+#include <kernel_shim.h>
+
+struct span {
+	u64 from;
+	u64 to;
+};
+
+struct spans {
+	struct span *all;
+	size_t count;
+};
+
+/* 0 if @to is the earlier */
+static inline u64 elapsed(u64 from, u64 to)
+{
+	return to > from ? to - from : 0;
+}
+
+static inline u64 span_overlap(struct span a, struct span b)
+{
+	return elapsed(max_t(u64, a.from, b.from), min_t(u64, a.to, b.to));
+}
+
+/*
+ * For an array in order of time whose elements each begin with their time as a u64:
+ * the index of the first that is at or after @ns, or @count
+ */
+#define FIRST_FROM(array, count, ns) first_from(array, count, sizeof(*(array)), ns)
+size_t first_from(const void *array, size_t count, size_t size, u64 ns);
+
+void spans_add(struct spans *spans, u64 from, u64 to);
+
+/* Sorts them and joins those that overlap. Nothing may be added afterwards. */
+void spans_merge(struct spans *spans);
+
+/* For merged spans: the index of the first that ends at or after @ns */
+size_t spans_first_reaching(const struct spans *spans, u64 ns);
+bool spans_touch(const struct spans *spans, u64 from, u64 to);
+
+#endif /* UTIL_SPANS_H */

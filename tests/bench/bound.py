@@ -45,6 +45,15 @@ def _promise_figures(who: str, tallies: list[promise.Tally]) -> list[Figure]:
         for kind, target in promise.MEDIAN_BOUND_NS.items()]
 
 
+def _slow_figure(tool: Path, name: str, seeds: range) -> Figure:
+    scene = phone.SLOW_SCENES[name]
+    tallies = [one for seed in seeds for one in phone.tallies(tool, scene, seed)]
+    return Figure(f"tool_bound_{name}_ns", max(one.median_bound_ns for one in tallies),
+                  f"{sum(one.outside for one in tallies)} batches outside it, "
+                  f"{max(one.unlocked_percent for one in tallies):.1f}% unlocked",
+                  promise.MEDIAN_BOUND_NS[scene.kind])
+
+
 def _condemned_ms(kernel: Kernel, profile: str, skew_us: int, seed: int) -> float:
     scenario = Scenario(f"{profile} skew_us={skew_us} first_ticks=100000000", "ms=1500")
     result = guest.boot(kernel, scenario.script(seed),
@@ -81,6 +90,7 @@ def figures(kernel: Kernel) -> list[Figure]:
                             [(profile, sign * TWO_FRAMES_US, seed) for sign in (1, -1)
                              for profile, seed in zip(("quest2", "quest3", "gen8"), seeds)])
     return [*_promise_figures("module", in_module), *_promise_figures("tool", in_tool),
+            *(_slow_figure(tool, name, seeds) for name in phone.SLOW_SCENES),
             Figure("module_two_frames_off_ms", max(condemned), "until it is unreliable", 1000),
             Figure("tool_two_frames_off_ms",
                    max(phone.condemned_ms(tool, sign * TWO_FRAMES_US * 1000, seed)

@@ -28,7 +28,7 @@ class Figure:
             target = f"<= {self.at_most:g} " + ("met" if self.value <= self.at_most else "MISSED")
         if self.at_least is not None:
             target = f">= {self.at_least:g} " + ("met" if self.value >= self.at_least else "MISSED")
-        return f"  {self.name:<34}{self.text:>12}  {target:<16}{self.note}".rstrip()
+        return f"  {self.name:<42}{self.text:>12}  {target:<16}{self.note}".rstrip()
 
 
 def in_parallel(work: Callable[[Job], Outcome], jobs: Iterable[Job]) -> list[Outcome]:

@@ -77,6 +77,19 @@ SCENES = {
     "slewed-bare-cores": Scene("no_sync_cores", frames=2700, floors_ns=CORES, slew_ppm=500,
                                events=""),
 }
+# One batch a frame at 30 Hz, ending half-way between two samples, where the bound is widest.
+# Most miss the target for its width, so each is a row of its own in the benchmark.
+SLOW = Scene("sync", period_ns=SECOND // 30, burst=(1, 1), batch_ns=16 * MS, floors_ns=(10 * US,),
+             skew_ns=-2 * US)
+SLOW_WAKES = replace(SLOW, wakes=40, frames=10, cold_ns=30 * US)
+SLOW_SCENES = {
+    "30_hz_sync": SLOW,
+    "30_hz_no_sync": replace(SLOW, kind="no_sync", events=""),
+    "30_hz_wakes_sync": SLOW_WAKES,
+    "30_hz_wakes_no_sync": replace(SLOW_WAKES, kind="no_sync", events=""),
+}
+SLOW_SCENES |= {f"{name}_slewed": replace(scene, slew_ppm=500)
+                for name, scene in SLOW_SCENES.items()}
 
 
 @dataclass

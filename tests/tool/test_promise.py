@@ -21,6 +21,14 @@ def test_healthy_phone(tool, name):
         assert not tally.shortfalls(), tally
 
 
+@pytest.mark.parametrize("name", phone.SLOW_SCENES)
+def test_bound_holds_at_slow_frame_rates(tool, name):
+    """benchmarks.md states these misses: a wide bound, which at its widest unlocks batches."""
+    missed = {"bound", "unlocked"} if name.endswith("no_sync_slewed") else {"bound"}
+    for tally in phone.tallies(tool, phone.SLOW_SCENES[name], seed=len(name)):
+        assert set(tally.shortfalls()) <= missed, tally
+
+
 @pytest.mark.parametrize("skew_ns", [22 * MS, -22 * MS])
 def test_two_frames_off_is_unreliable_within_a_second(tool, skew_ns):
     assert phone.condemned_ms(tool, skew_ns, seed=1) < 1000

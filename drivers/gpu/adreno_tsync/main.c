@@ -44,7 +44,7 @@ static int __init tsync_init(void)
 		goto err_direct;
 	err = tsync_tap_init();
 	if (err)
-		goto err_pump;
+		goto err_worker;
 	err = tsync_attach_init();
 	if (err)
 		goto err_tap;
@@ -64,7 +64,7 @@ err_attach:
 	tsync_attach_exit();
 err_tap:
 	tsync_tap_exit();
-err_pump:
+err_worker:
 	tsync_worker_exit();
 err_direct:
 	tsync_direct_exit();

@@ -255,6 +255,12 @@ static void hold_batch(struct tsync_tracker *tracker, u32 ctx, const struct tsyn
 	tsync_place_note_retired(&core->placer, &core->clock, retired);
 }
 
+/* A direct read has replaced the event's own ticks, which are then in sync_ticks. */
+static u64 kgsl_ticks(const struct tsync_event *event)
+{
+	return event->sample.before_ns ? event->sample.sync_ticks : event->sample.ticks;
+}
+
 static void take_sample(struct tsync_core *core, const struct tsync_event *event, u8 source)
 {
 	struct tsync_sample sample = {
@@ -267,7 +273,7 @@ static void take_sample(struct tsync_core *core, const struct tsync_event *event
 		return;
 	if (source == ADRENO_TSYNC_SOURCE_SUBMITTED)
 		sample.holdup_ns = tsync_holdup_ns(&core->holdup, event->ns, event->sample.kgsl_ns);
-	core->sampled_ticks = sample.before_ns ? event->sample.sync_ticks : sample.point.ticks;
+	core->sampled_ticks = kgsl_ticks(event);
 	tsync_clock_add(&core->clock, &sample);
 	if (core->clock.suspect_count || core->clock.epoch->first_ns == event->ns)
 		core->reset_ns = core->now_ns;
@@ -277,8 +283,7 @@ static void take_sample(struct tsync_core *core, const struct tsync_event *event
 
 static void take_sync(struct tsync_core *core, const struct tsync_event *event)
 {
-	/* A direct read has replaced the event's own ticks, which are then in sync_ticks. */
-	u64 ticks = event->sample.before_ns ? event->sample.sync_ticks : event->sample.ticks;
+	u64 ticks = kgsl_ticks(event);
 
 	/* While the tap changes route, one sync can come twice. */
 	if (ticks != core->sync_ticks || event->ns > core->clock.last.ns + TSYNC_STALL_NS)

@@ -80,6 +80,13 @@ static void allow_step(struct moment *moment, s64 step_ns)
 	      ADRENO_TSYNC_Q_SAMPLES_DISAGREE);
 }
 
+/* Let the batch have ended at any time up to its retired event. */
+static void allow_late_retire(struct placement *at, const struct adreno_tsync_batch *record)
+{
+	widen(&at->end, estimate(&at->end), record->retired_ns + at->stamp_error_ns,
+	      ADRENO_TSYNC_Q_LATE_RETIRE);
+}
+
 /* Returns false if no one epoch can be said to hold the batch. */
 static bool locate(struct placement *at, struct tsync_placer *placer,
 		   const struct tsync_clock *clock, const struct tsync_ticks *ticks,
@@ -168,8 +175,7 @@ static bool spans_step(struct placement *at, const struct tsync_clock *clock,
 	     other_end_ns - TSYNC_COLD_NS > (s64)record->retired_ns)) {
 		/* Unless that step was really several, and one of them is why it retired late. */
 		if ((s64)record->retired_ns - estimate(&at->end) > TSYNC_SHORT_LAG_NS)
-			widen(&at->end, estimate(&at->end), record->retired_ns + at->stamp_error_ns,
-			      ADRENO_TSYNC_Q_LATE_RETIRE);
+			allow_late_retire(at, record);
 		return false;
 	}
 	if (!step_ns || tsync_abs(step_ns) > TSYNC_STALL_NS)
@@ -234,8 +240,7 @@ static u32 check_batch(struct placement *at, struct tsync_placer *placer,
 		 * The event may be late, or the counter may have stepped back. No later sample says
 		 * which.
 		 */
-		widen(&at->end, estimate(&at->end), record->retired_ns + at->stamp_error_ns,
-		      ADRENO_TSYNC_Q_LATE_RETIRE);
+		allow_late_retire(at, record);
 	}
 	return 0;
 }

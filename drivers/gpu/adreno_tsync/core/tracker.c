@@ -133,12 +133,19 @@ static inline struct tsync_context *context_of(struct tsync_tracker *tracker, u3
 	return context->id == id ? context : search_slots(tracker, id);
 }
 
+/* When @context's oldest batch was first heard of */
+static u64 first_heard_ns(const struct tsync_tracker *tracker, const struct tsync_context *context)
+{
+	const struct tsync_batch *head = &tracker->pool[context->head];
+
+	return head->queued_ns ?: head->ready_ns ?: head->submitted_ns;
+}
+
 /* How much @context deserves eviction: its number of batches, times the age of the oldest */
 static u64 eviction_score(const struct tsync_tracker *tracker, const struct tsync_context *context,
 			  u64 now_ns)
 {
-	const struct tsync_batch *head = &tracker->pool[context->head];
-	u64 since_ns = head->queued_ns ?: head->ready_ns ?: head->submitted_ns;
+	u64 since_ns = first_heard_ns(tracker, context);
 
 	return (u64)context->count * min_t(u64, (tsync_abs(now_ns - since_ns) >> 10) + 1, U32_MAX);
 }
@@ -530,7 +537,6 @@ u64 tsync_tracker_expire(struct tsync_tracker *tracker, u64 now_ns)
 u64 tsync_tracker_oldest_ns(const struct tsync_tracker *tracker)
 {
 	const struct tsync_context *context;
-	const struct tsync_batch *head;
 	u32 left = tracker->in_flight;
 	u64 oldest_ns = TSYNC_NEVER;
 
@@ -540,9 +546,7 @@ u64 tsync_tracker_oldest_ns(const struct tsync_tracker *tracker)
 		if (!context->in_flight)
 			continue;
 		left -= context->in_flight;
-		head = &tracker->pool[context->head];
-		oldest_ns = min_t(u64, oldest_ns,
-				  head->queued_ns ?: head->ready_ns ?: head->submitted_ns);
+		oldest_ns = min_t(u64, oldest_ns, first_heard_ns(tracker, context));
 	}
 	return oldest_ns;
 }

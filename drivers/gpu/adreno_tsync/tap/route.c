@@ -29,7 +29,7 @@ void tsync_route_reset(enum tsync_route_state state)
 	raw_spin_unlock_irq(&route_lock);
 }
 
-bool tsync_route_move(enum tsync_route_state from, enum tsync_route_state to)
+void tsync_route_move(enum tsync_route_state from, enum tsync_route_state to)
 {
 	unsigned long flags;
 	bool moved;
@@ -41,7 +41,6 @@ bool tsync_route_move(enum tsync_route_state from, enum tsync_route_state to)
 	raw_spin_unlock_irqrestore(&route_lock, flags);
 	if (moved && to == TSYNC_ROUTE_HANDOVER)
 		irq_work_queue(route_changed);
-	return moved;
 }
 
 void tsync_route_refuse(const char *why, const char *event, const char *field)

@@ -49,8 +49,8 @@ void tsync_route_init(struct irq_work *changed);
 /* Start afresh, while no probe or hook can run. */
 void tsync_route_reset(enum tsync_route_state state);
 
-/* The rest are for any context. This returns false if the state was not @from. */
-bool tsync_route_move(enum tsync_route_state from, enum tsync_route_state to);
+/* The rest are for any context. This does nothing unless the state is @from. */
+void tsync_route_move(enum tsync_route_state from, enum tsync_route_state to);
 
 /* Stay by name, unless the probes have taken over. The strings are static; two may be NULL. */
 void tsync_route_refuse(const char *why, const char *event, const char *field);

@@ -91,7 +91,6 @@ $(O)/fuzz: $(FUZZ_OBJECTS) $(O)/tool-objects/tests/tool/fuzz.o
 # For tests/tool/test_series.py
 $(O)/print_points: $(FUZZ_OBJECTS) $(O)/tool-objects/tests/tool/print_points.o
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS)
--include $(O)/tool-objects/tests/tool/print_points.d
 
 # The core is written for the kernel, where signed arithmetic wraps.
 $(O)/tool-objects/drivers/%.o: private TOOL_FLAGS += -fwrapv
@@ -113,4 +112,5 @@ $(O)/tool-objects/flags: tool-flags-check
 	@mkdir -p $(@D)
 	@echo "$$TOOL_COMMAND" | cmp -s - $@ || echo "$$TOOL_COMMAND" >$@
 
--include $(TOOL_OBJECTS:.o=.d) $(LIB_OBJECTS:.o=.d)
+-include $(TOOL_OBJECTS:.o=.d) $(LIB_OBJECTS:.o=.d) \
+	$(wildcard $(O)/tool-objects/tools/perfetto/*.d $(O)/tool-objects/tests/tool/*.d)

@@ -125,7 +125,7 @@ static double judge(struct drawing *drawing, struct beat beat, double queued_ns)
 		double longer_ns = 0, missed = 0, gained_ns;
 
 		beat.slack_ns = usual_slack_ns + queued_ns;
-		if (i && frame_judgeable(frame) && frame[-1].placed) {
+		if (frame_has_path(drawing, i)) {
 			longer_ns = elapsed(frame[-1].span.to, frame->span.to) - beat.period_ns;
 			late_ns += longer_ns;
 		} else {

@@ -9,6 +9,8 @@
 #include "util/units.h"
 
 #define MAX_SLEEPS	32
+/* How many of the latest waits for the GPU, by any thread, are searched for one thread's */
+#define LOOK_BACK	32
 /* How many threads a frame is followed through: a game's, a render thread's and a driver's */
 #define MAX_HOPS	4
 
@@ -163,7 +165,7 @@ static bool waits_for_gpu(const struct timeline *timeline, s32 tid, const struct
 	const struct point_list *waits = &timeline->points.of[SERIES_THREAD_WAIT];
 	size_t end = points_first_from(waits, sleep->span.from + 1);
 
-	for (size_t i = end; i && end - i < MAX_SLEEPS; i--)
+	for (size_t i = end; i && end - i < LOOK_BACK; i--)
 		if (waits->all[i - 1].tid == tid)
 			return waits->all[i - 1].span.to >= sleep->span.to &&
 			       waits->all[i - 1].span.to != TSYNC_NEVER;
@@ -536,8 +538,7 @@ static s32 find_submitter(struct habits *habits)
 			add_running(&running, timeline, batch_arrival(batch));
 		}
 	}
-	if (running.count)
-		figures_percentile(&running, 50);
+	figures_sort(&running);
 	for (size_t first = 0, end = 0; first < running.count; first = end) {
 		s32 tid = running.all[first];
 		double share;

@@ -171,4 +171,10 @@ static inline bool frame_judgeable(const struct frame *frame)
 	return frame->placed && frame->whole;
 }
 
+/* Whether frame @i and the one before it are well enough known for it to have a path */
+static inline bool frame_has_path(const struct drawing *drawing, size_t i)
+{
+	return i && frame_judgeable(&drawing->frames[i]) && drawing->frames[i - 1].placed;
+}
+
 #endif /* ANALYSIS_DRAWING_H */

@@ -62,12 +62,6 @@ struct inquiry {
 	double usual_hz;
 };
 
-/* Whether frame @i and the one before it are well enough known for it to have a path */
-static inline bool frame_has_path(const struct drawing *drawing, size_t i)
-{
-	return i && frame_judgeable(&drawing->frames[i]) && drawing->frames[i - 1].placed;
-}
-
 /* The GPU's mean frequency while it ran @frame, or 0 if that is unknown */
 static inline double frame_gpu_hz(const struct frame *frame)
 {

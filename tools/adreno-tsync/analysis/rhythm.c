@@ -59,8 +59,7 @@ static double shortest_cluster(const struct figures *times)
 	size_t needed = fmax(ceil(CLUSTER_SHARE * times->count), RHYTHM_MIN_INTERVALS - 1);
 	double ns = 0;
 
-	if (intervals.count)
-		figures_percentile(&intervals, 50);
+	figures_sort(&intervals);
 	for (size_t i = 0; !ns && i + needed <= intervals.count; i++)
 		if (intervals.all[i + needed - 1] <= CLUSTER_WIDTH * intervals.all[i])
 			ns = intervals.all[i + needed / 2];

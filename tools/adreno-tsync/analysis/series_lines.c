@@ -8,12 +8,12 @@
 
 /* The mean of a state's number means nothing, so these give the share of time in a state. */
 static const struct state_share {
-	const char *series;
+	enum series_id id;
 	const char *title;
 	double least_state;
 } state_shares[] = {
-	{ "gpu_power_state", "GPU awake", 2 },
-	{ "cpu_idle", "CPU idle", 0 },
+	{ SERIES_POWER, "GPU awake", 2 },
+	{ SERIES_CPU_IDLE, "CPU idle", 0 },
 };
 
 /* The model keeps equal texts at one address, so the pointer will do as a key. */
@@ -229,7 +229,7 @@ static struct span recorded_span(const struct timeline *timeline)
 static void sum_series(struct line_finder *finder, const struct point_list *list)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(state_shares); i++)
-		if (!strcmp(state_shares[i].series, finder->series->name))
+		if (state_shares[i].id == finder->series->id)
 			finder->share = &state_shares[i];
 	for (size_t i = 0; i < list->count; i++)
 		add_point(finder, &list->all[i]);

@@ -230,8 +230,7 @@ static void sum_up_context(struct summary *summary, struct context_summary *to,
 	to->context = context;
 	to->name = context->title;
 	to->process = context->process_name;
-	/* The label is "ctx ID THREAD". */
-	to->thread = context->named ? strchr(context->label + strlen("ctx "), ' ') + 1 : "";
+	to->thread = context->thread;
 	to->drawing = selection->partial ? select_drawing(drawing, selection) : drawing;
 	gpu_use_measure(&to->use, &context, 1, selection, summary->duration_ns);
 	measure_frames(to);

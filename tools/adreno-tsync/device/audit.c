@@ -2,6 +2,7 @@
 #include "device/audit.h"
 #include "device/module.h"
 #include "util/memory.h"
+#include "util/order.h"
 #include "util/text.h"
 
 /* A second of frames: enough for the clock to lock and for the shares below to mean something */
@@ -105,7 +106,7 @@ static void note_clock(void *data, const struct adreno_tsync_clock *clock)
 
 static int ascending(const void *a, const void *b)
 {
-	return (*(const u64 *)a > *(const u64 *)b) - (*(const u64 *)a < *(const u64 *)b);
+	return ORDER(*(const u64 *)a, *(const u64 *)b);
 }
 
 static double median_us(u64 *values_ns, size_t count)

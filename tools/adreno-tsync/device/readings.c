@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <glob.h>
 
+#include "device/counters/gpu.h"
 #include "device/readings.h"
 #include "device/system.h"
 #include "device/tracefs.h"
@@ -8,7 +9,6 @@
 #include "util/memory.h"
 
 #define POLL_NS		(250 * NSEC_PER_MSEC)
-#define GPU		"/sys/class/kgsl/kgsl-3d0"
 /* KGSL's page tables 0 and 1 are its global and secure ones. The rest are named by pid. */
 #define FIRST_PID	2
 
@@ -27,8 +27,8 @@ static const struct sysfs_series {
 	const char *folder;
 	const char *file;
 } sysfs_series[] = {
-	{ SERIES_FREQUENCY, EVENTS_GPU, 1000, GPU "/gpuclk", NULL },
-	{ SERIES_FREQUENCY_CAP, EVENTS_GPU, 1, GPU "/max_gpuclk", NULL },
+	{ SERIES_FREQUENCY, EVENTS_GPU, 1000, GPU_SYSFS "/gpuclk", NULL },
+	{ SERIES_FREQUENCY_CAP, EVENTS_GPU, 1, GPU_SYSFS "/max_gpuclk", NULL },
 	{ SERIES_MEMORY, EVENTS_GPU, 1, "/sys/class/kgsl/kgsl/pagetables/", "/mapped" },
 	{ SERIES_CPU_FREQUENCY, EVENTS_CPU, 1, "/sys/devices/system/cpu/cpu",
 	  "/cpufreq/scaling_cur_freq" },

@@ -56,9 +56,6 @@
 		TEXT("trace_name", "trace_name", .number = 2),			\
 		IGNORED("trace_begin", .form = FORM_MARKER_BEGIN, .number = begin_number))
 
-/* The numbers of SERIES_BUSY */
-enum { BUSY_US, TOTAL_US, BUS_BEATS, BUS_STALLS };
-
 static double busy_percent(const s64 *numbers)
 {
 	return numbers[TOTAL_US] ? 100.0 * numbers[BUSY_US] / numbers[TOTAL_US] : NAN;
@@ -208,7 +205,8 @@ const struct series series_table[] = {
 	}, {
 		"gpu_throttling", "GPU throttling", "cycles",
 		"Slowed by current limiting since the governor's last poll",
-		.id = 9, .shape = SHAPE_MARK, .inferred = true, .compute = throttled_cycles,
+		.id = SERIES_THROTTLING, .shape = SHAPE_MARK, .inferred = true,
+		.compute = throttled_cycles,
 		.events = {
 			KGSL(GPU, "kgsl_bcl_clock_throttling", EDGE_NONE,
 			     NUMBER(0, "crc_25pct", "crc_25"), NUMBER(1, "crc_58pct", "crc_58"),

@@ -50,6 +50,9 @@ enum series_id {
 /* The number of SERIES_FREQUENCY that holds the frequency before, if the event gives it */
 #define FREQUENCY_BEFORE 1
 
+/* The numbers of SERIES_BUSY */
+enum { BUSY_US, TOTAL_US, BUS_BEATS, BUS_STALLS };
+
 /* What the numbers of SERIES_FRAME_PLANNED and _ACTUAL hold. A display frame has no text. */
 enum { FRAME_TOKEN, FRAME_DISPLAY_TOKEN, FRAME_PRESENT_TYPE, FRAME_JANK_TYPE };
 
@@ -148,7 +151,6 @@ u64 point_looks_back_ns(const struct point *point);
 static inline bool series_holds(const struct series *series)
 {
 	return series->shape == SHAPE_VALUE && series->id != SERIES_BUSY &&
-	       series->id != SERIES_THROTTLING &&
 	       (series->events[0].name || series->id == SERIES_POWER);
 }
 

@@ -3,6 +3,7 @@
 #include "model/holders.h"
 #include "model/timeline.h"
 #include "util/order.h"
+#include "util/text.h"
 
 #define LPAC_RING 4
 
@@ -45,9 +46,9 @@ static void name_context(struct context *context, const struct input *input,
 	context->process = !record->pid ? xasprintf("unknown process") :
 			   *name ? xasprintf("%s (pid %d)", name, record->pid) :
 				   xasprintf("pid %d", record->pid);
-	context->label = xasprintf("ctx %u%s%.*s", record->ctx, *record->thread ? " " : "",
-				   ADRENO_TSYNC_COMM_LEN, record->thread);
-	context->named = *record->thread;
+	text_copy(context->thread, sizeof(context->thread), record->thread, sizeof(record->thread));
+	context->label = xasprintf("ctx %u%s%s", record->ctx, *context->thread ? " " : "",
+				   context->thread);
 	context->title = *name ? xasprintf("%s ctx %u", context->process, record->ctx) :
 				 xasprintf("%s %s", context->process, context->label);
 }
@@ -107,7 +108,7 @@ static struct context *context_of(struct loader *loader, const struct adreno_tsy
 		context->key = key;
 		HASH_ADD(hh, loader->by_key, key, sizeof(key), context);
 		name_context(context, loader->timeline->input, record);
-	} else if (!context->named && *record->thread && record->pid == context->key.pid) {
+	} else if (!*context->thread && *record->thread && record->pid == context->key.pid) {
 		name_context(context, loader->timeline->input, record);
 	}
 	user->context = context;
@@ -190,7 +191,6 @@ static void take_batch(void *data, const struct adreno_tsync_batch *record)
 
 	if (record->prio >= 0)
 		context->prio = record->prio;
-	tally_add(&context->tally, batch.quality);
 	tally_add(&timeline->batches, batch.quality);
 	context->batches = array_grow(context->batches, context->count, sizeof(batch));
 	context->batches[context->count++] = batch;

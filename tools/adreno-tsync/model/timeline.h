@@ -62,10 +62,9 @@ struct context_key {
  * @process: how to name its owner
  * @label: how to name it under that
  * @title: how to name it in a sentence, such as "game (pid 4300) ctx 7"
- * @named: @label has a thread's name
+ * @thread: the name of the thread that queued its work, or ""
  * @batches: in the order in which they retired
  * @count: how many
- * @tally: the same, by class
  * @prio: its priority, of which 0 is the highest, or -1 if that is unknown
  * @gpu_ns: their active time, which can be known even where their place is not
  * @process_gpu_ns: the same over all of its owner's contexts
@@ -78,10 +77,9 @@ struct context {
 	char *process;
 	char *label;
 	char *title;
-	bool named;
+	char thread[ADRENO_TSYNC_COMM_LEN + 1];
 	struct batch *batches;
 	size_t count;
-	struct tally tally;
 	s32 prio;
 	u64 gpu_ns;
 	u64 process_gpu_ns;

@@ -10,6 +10,11 @@ const char *const column_names[] = {
 	"error_ns", "quality", "clock"
 };
 
+struct cell clock_cell(enum trace_clock clock)
+{
+	return cell_text(clock ? word_for(clock_words, clock) : "");
+}
+
 void row_fill(struct row *row, const struct input *input, const struct adreno_tsync_batch *batch,
 	      s64 shift_ns)
 {
@@ -42,5 +47,5 @@ void row_fill(struct row *row, const struct input *input, const struct adreno_ts
 	};
 	*cell++ = cell_unless_zero(batch->error_ns);
 	*cell++ = cell_text(quality_text(row->quality, batch->quality));
-	*cell++ = cell_text(clock ? word_for(clock_words, clock) : "");
+	*cell++ = clock_cell(clock);
 }

@@ -19,6 +19,9 @@ struct row {
 	char quality[QUALITY_TEXT_SIZE];
 };
 
+/* Empty if the trace does not name its clock */
+struct cell clock_cell(enum trace_clock clock);
+
 /* @shift_ns is taken off each time, to undo a replay's move to the timeline. */
 void row_fill(struct row *row, const struct input *input, const struct adreno_tsync_batch *batch,
 	      s64 shift_ns);

@@ -13,11 +13,6 @@ struct row_stream {
 	const struct input *input;
 };
 
-static struct cell clock_cell(enum trace_clock clock)
-{
-	return cell_text(clock ? word_for(clock_words, clock) : "");
-}
-
 void rows_begin(struct cell_table *table, const struct input *input)
 {
 	const struct input_info *info = input_info(input);
@@ -120,14 +115,6 @@ static void put_point(void *data, const struct point *point)
 	cells_put_row(stream->table, cells);
 }
 
-static void look_for_intervals(void *data, const struct item *item)
-{
-	const struct series *series = item->type == ITEM_SERIES ? series_by_id(item->series.id) :
-								  NULL;
-
-	*(bool *)data |= series && series->shape == SHAPE_INTERVAL;
-}
-
 void rows_of_series(struct cell_table *table, struct input *input, struct input_totals *totals)
 {
 	static const char *const columns[] = {
@@ -135,11 +122,9 @@ void rows_of_series(struct cell_table *table, struct input *input, struct input_
 	};
 	struct row_stream stream = { table, input };
 	const struct input_sink sink = { .point = put_point, .as_recorded = true, .data = &stream };
-	bool has_intervals = false;
 
-	input_items(input, look_for_intervals, &has_intervals);
 	cells_begin(table, "series", columns,
-		    has_intervals ? ARRAY_SIZE(columns) : COMMON_SERIES_COLUMNS);
+		    input_info(input)->has_intervals ? ARRAY_SIZE(columns) : COMMON_SERIES_COLUMNS);
 	input_replay(input, &sink, totals);
 	cells_end(table);
 }

@@ -86,15 +86,6 @@ static void add_record(struct input *input, const struct capture_record *record,
 	input_add(input, &item);
 }
 
-/* A power cut can leave zeroes where the last writes should have gone. */
-static bool only_zeroes_follow(struct source *source)
-{
-	for (; source_peek(source, 1); source_skip(source, 1))
-		if (*source->data)
-			return false;
-	return true;
-}
-
 void read_capture(struct input *input)
 {
 	struct source *source = input->source;
@@ -118,8 +109,9 @@ void read_capture(struct input *input)
 		if (record.crc != crc32(0, source->data + sizeof(u32), size - sizeof(u32))) {
 			bool zeroes;
 
+			/* The zeroes must begin inside this record, and go on beyond it. */
 			source_skip(source, size - 1);
-			zeroes = only_zeroes_follow(source) && source->offset > offset + size;
+			zeroes = source_last_zeroes(source) > 1;
 			source->offset = offset;
 			if (zeroes)
 				input_cut_short(input, "it ends in zeroes");

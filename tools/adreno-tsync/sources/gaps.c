@@ -337,7 +337,7 @@ static void check_record(struct gaps *gaps, const struct adreno_tsync_batch *bat
 
 static void note_busy(struct gaps *gaps, const struct item_series *series)
 {
-	double busy_us = series->numbers[0], period_us = series->numbers[1];
+	double busy_us = series->numbers[BUSY_US], period_us = series->numbers[TOTAL_US];
 
 	if (gaps->record_ns && !gaps->worked_ns && period_us > 0 &&
 	    period_us * NSEC_PER_USEC < gaps->now_ns - gaps->record_ns &&

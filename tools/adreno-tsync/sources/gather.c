@@ -74,6 +74,16 @@ static bool note_unload(const struct input *input, const struct item_unload *unl
 	return true;
 }
 
+static void note_series(struct input *input, const struct item_series *item)
+{
+	const struct series *series = series_by_id(item->id);
+
+	input->info.has_intervals |= series && series->shape == SHAPE_INTERVAL;
+	/* An app's marker says which process its thread is of. */
+	if (item->id == SERIES_MARKER || item->id == SERIES_APP_INSTANT)
+		input_thread_claims(input, item->tid, item->pid);
+}
+
 /* Learns from @item, and returns whether replays need it too. */
 static bool note_item(struct input *input, const struct item *item)
 {
@@ -97,9 +107,7 @@ static bool note_item(struct input *input, const struct item *item)
 		name_thread(input, item->waking.tid, 0, item->waking.comm);
 		return input->options.sched && item->cpu >= 0;
 	case ITEM_SERIES:
-		/* An app's marker says which process its thread is of. */
-		if (item->series.id == SERIES_MARKER || item->series.id == SERIES_APP_INSTANT)
-			input_thread_claims(input, item->series.tid, item->series.pid);
+		note_series(input, &item->series);
 		return true;
 	case ITEM_LOST:
 		input->info.overflowed |= item->lost.where == ADRENO_TSYNC_LOST_TRACE;

@@ -58,6 +58,7 @@ void input_option(struct input_options *options, int option, const char *value);
  * @no_ticks: KGSL's events carry no GPU ticks, so no batch has GPU times
  * @cut_short: the file ends early; a warning was given
  * @overflowed: the trace says that its buffer lost events
+ * @has_intervals: some series in it is of SHAPE_INTERVAL
  * @unrecorded: how many more batches KGSL retired than the module recorded, if that is many
  * @trace_clock: the clock of the trace's own stamps
  * @record_clock: the clock of batches as recorded: MONO_RAW from the module, else the trace's
@@ -75,6 +76,7 @@ struct input_info {
 	bool no_ticks;
 	bool cut_short;
 	bool overflowed;
+	bool has_intervals;
 	u64 unrecorded;
 	enum trace_clock trace_clock;
 	enum trace_clock record_clock;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Counts the events that nothing reads, by kind, so that a conversion can own up to them. */
 #include "sources/reader.h"
+#include "util/order.h"
 #include "util/text.h"
 
 #define NAME_SIZE	64
@@ -42,7 +43,7 @@ bool input_left_out_any(const struct input *input, const char *part)
 
 static int commonest_first(const struct left_out *a, const struct left_out *b)
 {
-	return a->count != b->count ? (a->count < b->count ? 1 : -1) : strcmp(a->name, b->name);
+	return ORDER(b->count, a->count) ?: strcmp(a->name, b->name);
 }
 
 void input_say_left_out(struct input *input)

@@ -2,6 +2,7 @@
 #include "sources/limits.h"
 #include "sources/offsets.h"
 #include "util/memory.h"
+#include "util/order.h"
 
 /* NTP slews a clock by at most one part in this many. */
 #define MAX_SLEW	2000
@@ -21,13 +22,12 @@ static int compare_points(const void *left, const void *right)
 {
 	const struct offset_point *a = left, *b = right;
 
-	return a->ns < b->ns ? -1 : a->ns > b->ns;
+	return ORDER(a->ns, b->ns);
 }
 
 void offsets_sort(struct offsets *offsets)
 {
-	if (offsets->count)
-		qsort(offsets->points, offsets->count, sizeof(*offsets->points), compare_points);
+	SORT(offsets->points, offsets->count, compare_points);
 }
 
 static const struct offset_point *search(const struct offsets *offsets, u64 ns, bool shifted)

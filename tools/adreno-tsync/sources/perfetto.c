@@ -342,19 +342,6 @@ static bool only_text_follows(struct source *source)
 	return size > MAX_HEADER || (size && *source->data != TRACE_PACKET_TAG);
 }
 
-/* A power cut can leave zeroes where the last writes should have gone. */
-static bool only_zeroes_follow(struct source *source)
-{
-	u64 offset = source->offset;
-	bool zeroes;
-
-	while (source_peek(source, 1) && !*source->data)
-		source_skip(source, 1);
-	zeroes = source->offset > offset && !source->available;
-	source->offset = offset;
-	return zeroes;
-}
-
 /* Keeps track of the one run of packets that an earlier conversion added. */
 static void skip_ours(struct perfetto_reader *reader, u64 from, u64 to, bool outermost)
 {
@@ -416,7 +403,7 @@ static void judge_end(struct perfetto_reader *reader, struct source *source)
 	    (reader->session.ended || only_text_follows(source)))
 		warning("%s: ignoring what follows the trace, from byte %llu", input->info.name,
 			source->offset);
-	else if (header < 0 && only_zeroes_follow(source))
+	else if (header < 0 && source_last_zeroes(source))
 		input_cut_short(input, "it ends in zeroes");
 	else if (header < 0)
 		input_fail(input, "the trace is damaged: no packet starts here");

@@ -4,6 +4,7 @@
  * in each ftrace bundle, and from the events that tell when a suspend stopped the clocks.
  */
 #include "sources/perfetto_reader.h"
+#include "util/order.h"
 
 #define MAX_READINGS	32
 
@@ -154,10 +155,9 @@ s32 perfetto_use_clock(struct perfetto_reader *reader)
 	return clock->use;
 }
 
-static int compare_times(const void *left, const void *right)
+static int compare_times(const void *a, const void *b)
 {
-	return *(const u64 *)left < *(const u64 *)right ? -1 :
-							  *(const u64 *)left > *(const u64 *)right;
+	return ORDER(*(const u64 *)a, *(const u64 *)b);
 }
 
 /*

@@ -69,8 +69,8 @@ static void read_counter(struct perfetto_reader *reader, struct proto event)
 	} else if (track->value == SERIES_POWER) {
 		numbers[0] = states[min_t(u64, value, ARRAY_SIZE(states) - 1)];
 	} else {
-		numbers[0] = value * BUSY_PERIOD_US / 100 + 0.5;
-		numbers[1] = BUSY_PERIOD_US;
+		numbers[BUSY_US] = value * BUSY_PERIOD_US / 100 + 0.5;
+		numbers[TOTAL_US] = BUSY_PERIOD_US;
 	}
 	perfetto_add_stamped(reader, &item);
 }

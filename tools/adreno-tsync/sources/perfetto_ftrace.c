@@ -39,17 +39,12 @@ static void bind_field(struct binding *binding, struct proto descriptor)
 
 static void read_descriptor(struct perfetto_reader *reader, struct proto dense)
 {
-	struct proto descriptor = proto_open(dense.end, 0, dense.damaged), name;
+	struct proto field = proto_field(dense, DENSE_DESCRIPTOR);
+	struct proto descriptor = proto_enter(&field), name;
+	u64 id = proto_field(dense, DENSE_FIELD_ID).value;
 	struct definition *definition;
 	const struct event *event;
-	u64 id = 0;
 
-	while (proto_next(&dense)) {
-		if (dense.number == DENSE_FIELD_ID)
-			id = dense.value;
-		else if (dense.number == DENSE_DESCRIPTOR)
-			descriptor = proto_enter(&dense);
-	}
 	definition = perfetto_define(reader, DEFINED_DENSE_EVENT, 0, id);
 	free(definition->binding);
 	definition->binding = NULL;

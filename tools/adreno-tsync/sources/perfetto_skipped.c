@@ -12,7 +12,7 @@ static const struct word typed_names[] = {
 	{ 58, "workqueue_execute_start" }, { 114, "sched_wakeup_new" },
 	{ 238, "sched_process_exit" }, { 239, "sched_process_fork" }, { 240, "sched_process_free" },
 	{ 313, "rss_stat" }, { 326, "oom_score_adj_update" }, { 329, "sys_enter" },
-	{ 330, "sys_exit" }, { 342, "cdev_update" }, { 351, "dma_heap_stat" },
+	{ 330, "sys_exit" }, { 351, "dma_heap_stat" },
 	{ 410, "drm_vblank_event_delivered" }, { 411, "drm_sched_job" }, { 412, "drm_run_job" },
 	{ 413, "drm_sched_process_job" }, { 414, "dma_fence_init" }, { 415, "dma_fence_emit" },
 	{ 417, "dma_fence_wait_start" }, { 418, "dma_fence_wait_end" },

@@ -7,17 +7,10 @@
 static void define_pair(struct perfetto_reader *reader, struct proto pair,
 			enum definition_kind kind, u32 sequence)
 {
-	struct proto value = { .data = pair.end };
-	struct definition *definition;
-	u64 id = 0;
+	struct proto value = proto_field(pair, INTERNED_VALUE);
+	u64 id = proto_field(pair, INTERNED_IID).value;
+	struct definition *definition = perfetto_define(reader, kind, sequence, id);
 
-	while (proto_next(&pair)) {
-		if (pair.number == INTERNED_IID)
-			id = pair.value;
-		else if (pair.number == INTERNED_VALUE)
-			value = pair;
-	}
-	definition = perfetto_define(reader, kind, sequence, id);
 	definition->value = value.value;
 	text_copy(definition->name, sizeof(definition->name), (const char *)value.data, value.size);
 }

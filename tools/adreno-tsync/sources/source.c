@@ -70,6 +70,17 @@ bool source_starts_with(struct source *source, const char *bytes, size_t size)
 	return source_peek(source, size) >= size && !memcmp(source->data, bytes, size);
 }
 
+u64 source_last_zeroes(struct source *source)
+{
+	u64 offset = source->offset, count;
+
+	while (source_peek(source, 1) && !*source->data)
+		source_skip(source, 1);
+	count = source->available ? 0 : source->offset - offset;
+	source->offset = offset;
+	return count;
+}
+
 u64 source_file_offset(const struct source *source)
 {
 	while (source->below)

@@ -61,6 +61,11 @@ void source_close(struct source *source);
 
 size_t source_refill(struct source *source, size_t wanted);
 bool source_starts_with(struct source *source, const char *bytes, size_t size);
+/*
+ * A power cut can leave zeroes where the last writes should have gone. Returns how many bytes
+ * are left if all are zero, or else 0. It uses them up, but leaves the offset for a message.
+ */
+u64 source_last_zeroes(struct source *source);
 /* How much of the file at the bottom has been read */
 u64 source_file_offset(const struct source *source);
 

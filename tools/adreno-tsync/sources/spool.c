@@ -3,6 +3,7 @@
 
 #include "sources/spool.h"
 #include "util/memory.h"
+#include "util/order.h"
 #include "util/scratch.h"
 
 /* The fuzzer makes this small, so that small inputs are merged too. */
@@ -99,9 +100,7 @@ static int compare_entries(const void *left, const void *right)
 {
 	const struct spool_entry *a = left, *b = right;
 
-	if (a->ns != b->ns)
-		return a->ns < b->ns ? -1 : 1;
-	return a->packed < b->packed ? -1 : a->packed > b->packed;
+	return ORDER(a->ns, b->ns) ?: ORDER(a->packed, b->packed);
 }
 
 static void write_sorted(struct spool *spool)

@@ -26,13 +26,18 @@ static int by_value(const void *a, const void *b)
 	return ORDER(*(const s64 *)a, *(const s64 *)b);
 }
 
+void figures_sort(struct figures *figures)
+{
+	if (!figures->sorted)
+		SORT(figures->all, figures->count, by_value);
+	figures->sorted = true;
+}
+
 s64 figures_percentile(struct figures *figures, unsigned int percent)
 {
 	size_t rank = (figures->count * percent + 99) / 100;
 
-	if (!figures->sorted)
-		SORT(figures->all, figures->count, by_value);
-	figures->sorted = true;
+	figures_sort(figures);
 	return figures->all[rank ? rank - 1 : 0];
 }
 

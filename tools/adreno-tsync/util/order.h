@@ -19,6 +19,7 @@ struct figures {
 
 void figures_add(struct figures *figures, s64 value);
 void figures_clear(struct figures *figures);
+void figures_sort(struct figures *figures);
 
 /* By nearest rank, so the answer is always one of the figures. There must be some. */
 s64 figures_percentile(struct figures *figures, unsigned int percent);

@@ -282,7 +282,8 @@ static double sum(const struct summand *parts, const struct growth *growth)
 	return total;
 }
 
-double plan_cycles(const struct plan *plan, const struct growth *growth)
+/* The cycles that @growth had room for: more than were counted, if the clock stopped when idle */
+static double plan_cycles(const struct plan *plan, const struct growth *growth)
 {
 	u64 counted = plan->clock_entry ? growth->counts[plan->clock_entry] : 0;
 

@@ -69,9 +69,6 @@ void plan_check(const char *list);
 int plan_make(struct plan *plan, const char *list, const struct gpu *gpu);
 int plan_take_slots(const struct plan *plan);
 
-/* The cycles that @growth had room for: more than were counted, if the clock stopped when idle */
-double plan_cycles(const struct plan *plan, const struct growth *growth);
-
 /* NAN for a ratio whose divisor did not grow. *@weight is as for INTERVAL_WEIGHT. */
 double plan_value(const struct plan *plan, const struct choice *choice,
 		       const struct growth *growth, u32 *weight);

@@ -85,8 +85,7 @@ void gpu_group_draw_batch(struct gpu_group *group, const struct adreno_tsync_bat
 
 	packets_begin_at(group->packets, batch->start_ns, PACKET_RENDER_STAGE);
 	proto_put(draft, STAGE_EVENT_ID, id);
-	proto_put(draft, STAGE_DURATION,
-		  batch->end_ns > batch->start_ns ? batch->end_ns - batch->start_ns : 0);
+	proto_put(draft, STAGE_DURATION, elapsed(batch->start_ns, batch->end_ns));
 	proto_put(draft, STAGE_CONTEXT, context);
 	proto_put(draft, STAGE_QUEUE_IID, queue);
 	proto_put(draft, STAGE_STAGE_IID,

@@ -72,6 +72,12 @@ static u64 last_seen_ns(const struct adreno_tsync_batch *batch)
 	return batch->retired_ns ?: batch->submit_ns ?: batch->queued_ns;
 }
 
+/* Where it is drawn on the GPU's track, or 0 if nowhere */
+static u64 drawn_at_ns(const struct adreno_tsync_batch *batch)
+{
+	return is_placed(batch) ? batch->start_ns : last_seen_ns(batch);
+}
+
 static void draw_queued(struct writer *writer, const struct adreno_tsync_batch *batch, u64 flow)
 {
 	struct track *track = tracks_get(&writer->tracks, TRACKS_THREAD, batch->pid, batch->tid);
@@ -138,7 +144,7 @@ static void draw_on_gpu(struct writer *writer, const struct adreno_tsync_batch *
 {
 	struct track *track = tracks_get(&writer->tracks, TRACKS_GPU, batch->pid, batch->ctx);
 	bool placed = is_placed(batch);
-	u64 from_ns = placed ? batch->start_ns : last_seen_ns(batch);
+	u64 from_ns = drawn_at_ns(batch);
 	u64 uuid = placed ? tracks_book_lane(&writer->tracks, track, from_ns, batch->end_ns) :
 			    track->lanes->uuid;
 	char name[NAME_SIZE];
@@ -232,7 +238,7 @@ static void draw_batch(void *data, const struct adreno_tsync_batch *batch)
 	struct writer *writer = data;
 	const struct timeline_options *options = writer->options;
 	bool shifted = input_info(writer->input)->timeline_clock == TRACE_CLOCK_BOOT;
-	u64 gpu_ns = is_placed(batch) ? batch->start_ns : last_seen_ns(batch), flow = 0;
+	u64 gpu_ns = drawn_at_ns(batch), flow = 0;
 	struct row row;
 
 	row_fill(&row, writer->input, batch, shifted ? batch->boot_offset_ns : 0);
@@ -279,12 +285,6 @@ static void draw_clock(void *data, const struct adreno_tsync_clock *clock)
 	writer->unreliable = unreliable;
 }
 
-/* Whether Perfetto draws the series by itself, from the original or from what is carried over */
-static bool perfetto_draws(const struct series *series)
-{
-	return carry_is_understood(series);
-}
-
 static void carry_over(struct writer *writer, const struct point *point)
 {
 	if (point->series->id == SERIES_FREQUENCY && !writer->frequency)
@@ -303,7 +303,8 @@ static void draw_point(void *data, const struct point *point)
 
 	if (!writer->original && !series->from)
 		carry_over(writer, point);
-	needs_track = writer->options->gpu && !perfetto_draws(series) &&
+	/* What Perfetto understands it draws by itself, from the original or as carried over. */
+	needs_track = writer->options->gpu && !carry_is_understood(series) &&
 		      !gpu_group_draw_point(&writer->group, point);
 
 	/* The frequency always has a track of ours too, in Hz. KGSL reports each change twice. */

@@ -214,24 +214,26 @@ static void html_hitch(FILE *file, const struct hitch_card *card)
 	fputs("</div>\n", file);
 }
 
+static void html_plot(FILE *file, enum plot plot, const struct summary *summary)
+{
+	switch (plot) {
+	case PLOT_FRAMES:
+		html_frame_plot(file);
+		break;
+	case PLOT_TIMELINE:
+		html_timeline(file);
+		break;
+	case PLOT_CLOCK:
+		html_clock_plot(file, summary->timeline);
+		break;
+	}
+}
+
 void html_write(FILE *file, const struct summary *summary)
 {
-	const struct page page = { file, html_say, html_table, html_frame, html_hitch };
+	const struct page page = { file, html_say, html_table, html_frame, html_hitch, html_plot };
 
 	html_begin(file, summary);
-	section_title(&page, summary);
-	section_verdict(&page, summary);
-	section_usage(&page, summary);
-	section_frames(&page, summary);
-	html_frame_plot(file);
-	section_hitches(&page, summary);
-	html_timeline(file);
-	section_evidence(&page, summary);
-	section_series(&page, summary);
-	section_latency(&page, summary);
-	section_batches(&page, summary);
-	section_stages(&page, summary);
-	section_clock(&page, summary);
-	html_clock_plot(file, summary->timeline);
+	sections_write(&page, summary);
 	html_end(file, summary);
 }

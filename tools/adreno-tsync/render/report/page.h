@@ -23,6 +23,8 @@ enum style {
 	STYLE_NOTE
 };
 
+enum plot { PLOT_FRAMES, PLOT_TIMELINE, PLOT_CLOCK };
+
 /**
  * struct frame_card - where one frame's latency went, in printable text
  * @title: which frame, and its latency
@@ -67,6 +69,7 @@ struct hitch_card {
  * @table: a table
  * @frame: a frame's latency
  * @hitch: a hitch
+ * @plot: a plot; NULL on a page that cannot draw
  */
 struct page {
 	FILE *file;
@@ -74,6 +77,7 @@ struct page {
 	void (*table)(FILE *file, const struct table *table);
 	void (*frame)(FILE *file, const struct frame_card *card);
 	void (*hitch)(FILE *file, const struct hitch_card *card);
+	void (*plot)(FILE *file, enum plot plot, const struct summary *summary);
 };
 
 void page_say(const struct page *page, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -113,5 +113,5 @@ static void plain_hitch(FILE *file, const struct hitch_card *card)
 
 struct page plain_page(FILE *file)
 {
-	return (struct page){ file, plain_say, plain_table, plain_frame, plain_hitch };
+	return (struct page){ file, plain_say, plain_table, plain_frame, plain_hitch, NULL };
 }

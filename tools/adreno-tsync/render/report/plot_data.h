@@ -6,7 +6,7 @@
 
 #include "analysis/summary.h"
 
-/* Writes the JSON that page.js draws from, in a form that is safe inside a script element. */
+/* Writes the JSON that page_data.js reads, in a form that is safe inside a script element. */
 void plot_data_write(FILE *file, const struct summary *summary);
 
 #endif /* RENDER_REPORT_PLOT_DATA_H */

@@ -17,6 +17,9 @@ void section_batches(const struct page *page, const struct summary *summary);
 void section_stages(const struct page *page, const struct summary *summary);
 void section_clock(const struct page *page, const struct summary *summary);
 
+/* All of them, with the plots in between */
+void sections_write(const struct page *page, const struct summary *summary);
+
 /* The whole report as text */
 void text_report_write(FILE *file, const struct summary *summary);
 

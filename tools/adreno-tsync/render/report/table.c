@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <assert.h>
 #include <math.h>
-#include <stdio.h>
 
 #include "render/report/table.h"
 #include "util/memory.h"
@@ -9,12 +8,10 @@
 
 char *printable_text(const char *format, va_list arguments)
 {
-	char *raw, *safe;
-	int length = vasprintf(&raw, format, arguments);
+	char *raw = xvasprintf(format, arguments);
+	size_t size = strlen(raw) + 1;
+	char *safe = text_printable(xcalloc(size, 1), size, raw);
 
-	if (length < 0)
-		die("out of memory");
-	safe = text_printable(xcalloc(length + 1, 1), length + 1, raw);
 	free(raw);
 	return safe;
 }

@@ -309,3 +309,19 @@ def test_the_list_and_top(run, profile, name, group):
         pytest.approx(100, rel=0.01))
     assert re.search(r"GPU counter \d+/s \(SP:4\).*GPU utilization \d+%.*MB/s \(doubted\)",
                      result.text("shown"), re.S)
+
+
+def test_utilization_is_of_all_time_when_the_clock_stops_between_batches(run):
+    result = run("""
+        load_kgsl quest3 ifpc=1
+        load_tsync
+        xr-load ms=2000 variety=0 &
+        adreno-tsync top --enable-perfcounter --counters all -n 2 -d 0.5 --json >updates
+        wait
+        save_truth
+        """)
+    update = json.loads(result.text("updates").splitlines()[1])
+    values = {line["name"]: line["value"] for line in update["series"]}
+    busy = sum(true.active_ns for true in records.table(result / "truth.csv")) / 2e7
+    assert busy < 90 and values["gpu_clock"] == pytest.approx(6.9e6 * busy, rel=0.05)
+    assert values["gpu_utilization"] == pytest.approx(busy, rel=0.05)

@@ -59,8 +59,8 @@ def test_around_a_command_has_every_batch_and_the_counters(run, kernel):
     assert "warning" not in result.text("said")
     assert {name.pid for name in capture.name if name.name} >= {true.pid for true in truth}
 
-    assert {row.value for row in capture.counter if row.counter == FREQUENCY} == {690000}
-    busy, = [row for row in capture.counter if row.counter == BUSY]
+    assert {row.value for row in series(capture, FREQUENCY)} == {690000}
+    busy, = series(capture, BUSY)
     worked_ns = sum(true.active_ns for true in truth if true.end_ns <= busy.ns)
     assert busy.value == pytest.approx(worked_ns / 1000, rel=0.02)
     assert busy.total == pytest.approx(10**6, rel=0.02)
@@ -189,8 +189,7 @@ def test_flight_recorder_keeps_the_end_and_the_state_before_it(run):
     # The GPU woke, and was given its frequency, two seconds before the window.
     start = pytest.approx(capture.batch[0].ns, abs=0.02 * SECOND)
     assert [(row.ns, row.value) for row in capture.kgsl] == [(start, ACTIVE)]
-    assert [(row.ns, row.value) for row in capture.counter if row.counter == FREQUENCY] == [
-        (start, 690000)]
+    assert [(row.ns, row.value) for row in series(capture, FREQUENCY)] == [(start, 690000)]
     assert capture.clock[0].ns < capture.batch[0].ns
     assert capture.snapshot[0].ns < capture.batch[0].ns
     assert {name.pid for name in capture.name} >= {true.pid for true in truth}

@@ -4,6 +4,7 @@
 import bisect
 import collections
 import statistics
+from dataclasses import replace
 from types import SimpleNamespace as Row
 
 import pytest
@@ -22,13 +23,14 @@ PATIENCE_MS = 120
 
 
 def watch(boot, kernel, scenario):
-    script = scenario.script().replace("ring-reader read", "timetable-watch").replace(
+    traced = replace(scenario, before_module=f"""{scenario.before_module}
+        echo kgsl:adreno_cmdbatch_retired >/tracing/set_event""")
+    script = traced.script().replace("ring-reader read", "timetable-watch").replace(
         " >ring", " >looks").replace("-- xr-load", "-- /linger xr-load")
     files = {**binding.programs(), "linger": b'#!/bin/sh\n"$@" && sleep 0.2\n'}
     result = boot(kernel, f"""
         echo 8192 >/tracing/buffer_size_kb
-        echo kgsl:adreno_cmdbatch_retired >/events
-        {script.replace("load_tsync", "cat /events >/tracing/set_event; load_tsync")}
+        {script}
         cat /tracing/trace >trace
         """, cpus=scenario.cpus, files=files)
     looks = binding.looks(result / "looks")

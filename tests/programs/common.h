@@ -180,4 +180,15 @@ static inline uint32_t retire_delay(struct dice *dice)
 	return delay(dice, 42 * US, 60 * US, 243 * US);
 }
 
+/* All that KGSL and the GPU add around a batch */
+static inline void set_delays(struct sim_job *job, struct dice *dice, const struct cores *cores,
+			      bool cold)
+{
+	job->sync_delay_ns = sync_delay(dice, cores, cold);
+	job->wake_delay_ns = sync_delay(dice, cores, true);
+	job->submitted_delay_ns = submitted_delay(dice, cores);
+	job->ring_delay_ns = uniform(dice, 47 * US, 329 * US);
+	job->retire_delay_ns = retire_delay(dice);
+}
+
 #endif /* TEST_COMMON_H */

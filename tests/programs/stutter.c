@@ -45,11 +45,7 @@ static void queue(struct client *client, double ms, uint32_t flags)
 	struct sim_job job = { .flags = flags, .bus_percent = 30, .stall_percent = 5 };
 
 	job.duration_ns = ms * MS * uniform(dice, 0.96, 1.04);
-	job.sync_delay_ns = sync_delay(dice, &client->cores, false);
-	job.wake_delay_ns = sync_delay(dice, &client->cores, true);
-	job.submitted_delay_ns = submitted_delay(dice, &client->cores);
-	job.ring_delay_ns = uniform(dice, 47 * US, 329 * US);
-	job.retire_delay_ns = retire_delay(dice);
+	set_delays(&job, dice, &client->cores, false);
 	MUST(ioctl(client->gpu, SIM_IOC_QUEUE, &job));
 }
 

@@ -82,11 +82,8 @@ static void queue(struct app *app, double duration_ns, uint32_t flags)
 	job.duration_ns = duration_ns * 90 / fmax(hz, 90);
 	job.bus_percent = 10 * app->weight;
 	job.stall_percent = 2 * app->weight;
-	job.sync_delay_ns = sync_delay(dice, &app->cores, cold);
-	job.wake_delay_ns = sync_delay(dice, &app->cores, true);
-	job.submitted_delay_ns = submitted_delay(dice, &app->cores);
-	job.ring_delay_ns = uniform(dice, 47 * US, 329 * US);
-	job.retire_delay_ns = retire_delay(dice) + retire_late_us * US;
+	set_delays(&job, dice, &app->cores, cold);
+	job.retire_delay_ns += retire_late_us * US;
 	if (!(flags & (KGSL_MARKER | KGSL_SYNC)) && one_in(dice, mishap_odds))
 		job.mishap = mishap;
 	MUST(ioctl(app->gpu, SIM_IOC_QUEUE, &job));

@@ -10,7 +10,7 @@ BATCH_FLAGS = {0x2: "MARKER", 0x8: "CTX_SWITCH", EOF: "EOF", 0x400: "SYNC"}
 POWER_STATES = {0: "NONE", 2: "ACTIVE", 4: "NAP", 0x20: "AWARE", 0x80: "SLUMBER"}
 QUALITIES = {0x1: "unlocked", 0x8: "replayed", 0x10: "faulted", 0x20: "never_retired",
              0x40: "no_gpu_time"}
-TASK_STATES = {0: "R", 1: "S", 2: "D", 0x80: "I", 0x100: "R+"}
+TASK_STATES = {0: "R", 1: "S", 2: "D", 0x20: "Z", 0x80: "I", 0x100: "R+"}
 
 Value = int | str
 

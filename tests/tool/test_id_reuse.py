@@ -17,7 +17,6 @@ from .series_events import examples
 IDS = [0x2a1b00 + 77 * n for n in range(7)]
 LAUNCHER = ev.Task(0x2b2c01, 0x2b2c01, "launcher", "launcher")
 THREAD, ZOMBIE, LIFE_NS = 0x10000, 0x20, 100 * MS
-ev.TASK_STATES[ZOMBIE] = "Z"
 
 
 def born(ns, task, parent):

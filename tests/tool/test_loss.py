@@ -3,7 +3,6 @@
 
 import json
 import random
-from dataclasses import replace
 
 import pytest
 
@@ -123,7 +122,7 @@ def test_a_batch_between_the_readings_around_a_suspend_is_flagged(tool):
 
 
 def test_a_thread_is_placed_in_its_process_by_its_markers(tool):
-    marker = replace(wire.marker(T0, ev.APP, ""), fields=dict(buf="B|1000|Draw"), text="{buf}")
+    marker = ev.Event(T0, "print", dict(buf="B|1000|Draw"), ev.APP, text="{buf}")
     assert {row["pid"]
             for row in convert(tool, ev.as_text([marker, *EVENTS], False)).rows} == {"1000"}
     assert b"record-tgid" in run(tool, "report", "-", data=ev.as_text(EVENTS, False)).output

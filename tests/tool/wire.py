@@ -3,9 +3,9 @@
 
 from typing import Iterable, Iterator, Sequence
 
-from .events import Event, Task, Value
+from .events import Event, Value
 
-MONO, MONO_RAW, BOOT = 3, 5, 6
+MONO_RAW, BOOT = 5, 6
 FTRACE_SEQUENCE, FRAMES_SEQUENCE = 2, 5
 BUNDLE_NS = 100_000_000
 ENCODINGS = ("typed", "legacy", "dense")
@@ -28,8 +28,7 @@ TYPED: dict[str, tuple[int, str]] = {
     "adreno_cmdbatch_retired": (537, "")}
 # Daemons of any age know these.
 ALWAYS_TYPED = ("sched", "print", "suspend")
-ON_TIME, LATE, DROPPED = 1, 2, 4
-NO_JANK, APP_MISSED_DEADLINE = 1, 64
+ON_TIME, NO_JANK = 1, 1
 
 
 def varint(value: int) -> bytes:
@@ -91,44 +90,12 @@ def _typed(event: Event) -> bytes:
                           for name, value in event.fields.items() if name in order))
 
 
-def marker(ns: int, task: Task, text: str, cpu: int = 0) -> Event:
-    """What an app wrote for atrace, such as "B|1000|DrawFrame"."""
-    return Event(ns, "print", dict(ip=0, buf=text + "\n"), task, cpu)
-
-
-def _compact(events: Sequence[Event]) -> bytes:
-    names: dict[Value, int] = {}
-
-    def columns(name: str, time: int, comm: tuple[int, str], others: dict[int, str]) -> bytes:
-        chosen = [event for event in events if event.name == name]
-        times = [event.ns for event in chosen]
-        values = {number: [int(event.fields[key]) for event in chosen]
-                  for number, key in others.items()}
-        values[time] = [ns - before for ns, before in zip(times, [0] + times)]
-        values[comm[0]] = [names.setdefault(event.fields[comm[1]], len(names)) for event in chosen]
-        return b"".join(put(number, b"".join(map(varint, column)))
-                        for number, column in values.items() if column)
-
-    both = (columns("sched_switch", 1, (6, "next_comm"),
-                    {2: "prev_state", 3: "next_pid", 4: "next_prio"})
-            + columns("sched_waking", 7, (11, "comm"), {8: "pid", 9: "target_cpu", 10: "prio"}))
-    return nest(4, *(put(5, name) for name in names), both) if both else b""
-
-
-def bundle(events: Sequence[Event], encoding: str = "typed", extra: bytes = b"",
-           header: bytes = b"") -> bytes:
-    """With "typed", events that Perfetto has no message for are dense. "compact" is the same,
-    but for scheduling. Any extra goes into the bundle, and any header into its packet."""
+def bundle(events: Sequence[Event], encoding: str = "typed", extra: bytes = b"") -> bytes:
+    """With "typed", events that Perfetto has no message for are dense."""
     numbers: dict[str, int] = {}
     parts, descriptors = [put(1, events[0].cpu)], []
-    if encoding == "compact":
-        parts.append(_compact(events))
-        events = [event for event in events if event.name not in ("sched_switch", "sched_waking")]
     for event in events:
-        if event.name == "tracing_mark_write" and "buf" in event.fields:
-            event = Event(event.ns, "print", event.fields, event.task, event.cpu)
-        if event.name in TYPED and (encoding in ("typed", "compact")
-                                    or event.name.startswith(ALWAYS_TYPED)):
+        if event.name in TYPED and (encoding == "typed" or event.name.startswith(ALWAYS_TYPED)):
             body = _typed(event)
         elif encoding == "legacy":
             body = _legacy(event)
@@ -139,7 +106,7 @@ def bundle(events: Sequence[Event], encoding: str = "typed", extra: bytes = b"",
             body = nest(numbers[event.name], *(
                 put(index, value) for index, value in enumerate(event.fields.values(), 1)))
         parts.append(nest(2, put(1, event.ns), put(2, event.task.tid), body))
-    return packet(nest(1, *parts, *descriptors, extra), header, sequence=FTRACE_SEQUENCE)
+    return packet(nest(1, *parts, *descriptors, extra), sequence=FTRACE_SEQUENCE)
 
 
 def bundles(events: Iterable[Event], encoding: str = "typed",
@@ -171,25 +138,23 @@ def ended(ns: int) -> bytes:
     return service_event(5, ns) + service_event(4, ns)
 
 
-def _frame(kind: int, start_ns: int, end_ns: int, cookie: int, clock: int, *fields: bytes) -> bytes:
+def _frame(kind: int, start_ns: int, end_ns: int, cookie: int, *fields: bytes) -> bytes:
     return b"".join(
-        packet(put(8, ns), put(58, clock), nest(76, event), sequence=FRAMES_SEQUENCE)
+        packet(put(8, ns), put(58, BOOT), nest(76, event), sequence=FRAMES_SEQUENCE)
         for ns, event in [(start_ns, nest(kind, put(1, cookie), *fields)),
                           (end_ns, nest(5, put(1, cookie)))])
 
 
 def app_frame(start_ns: int, end_ns: int, cookie: int, token: int, pid: int, layer: str,
-              actual: bool = False, display_token: int = 0, present: int = ON_TIME,
-              jank: int = NO_JANK, clock: int = BOOT) -> bytes:
+              actual: bool = False, display_token: int = 0) -> bytes:
     """FrameTimeline's plan for an app's frame, or what happened. Each needs its own cookie."""
-    return _frame(4 if actual else 3, start_ns, end_ns, cookie, clock, put(2, token),
+    return _frame(4 if actual else 3, start_ns, end_ns, cookie, put(2, token),
                   put(3, display_token), put(4, pid), put(5, layer),
-                  put(6, present) + put(9, jank) if actual else b"")
+                  put(6, ON_TIME) + put(9, NO_JANK) if actual else b"")
 
 
 def display_frame(start_ns: int, end_ns: int, cookie: int, token: int, pid: int,
-                  actual: bool = False, present: int = ON_TIME, jank: int = NO_JANK,
-                  clock: int = BOOT) -> bytes:
+                  actual: bool = False) -> bytes:
     """The same for SurfaceFlinger's own frame, which ends on the screen"""
-    return _frame(2 if actual else 1, start_ns, end_ns, cookie, clock, put(2, token), put(3, pid),
-                  put(4, present) + put(7, jank) if actual else b"")
+    return _frame(2 if actual else 1, start_ns, end_ns, cookie, put(2, token), put(3, pid),
+                  put(4, ON_TIME) + put(7, NO_JANK) if actual else b"")

@@ -155,12 +155,15 @@ def test_a_lost_retired_event_does_not_keep_the_reads_going(run):
     result = run(f"""
         load_kgsl quest3 idle_ms=80
         load_tsync
-        {RECORD} --counters -o capture -- sh -c 'xr-load ms=100 mishap=3 mishap_odds=1; sleep 1'
+        {RECORD} --counters -o capture -- xr-load ms=200 awake_min_ms=100 awake_max_ms=100 \
+            sleep_ms=1000 variety=0 mishap=3 mishap_odds=1
         save_truth
         save_reads
         """)
-    last_ns = max(true.submit_ns for true in records.table(result / "truth.csv"))
-    assert records.table(result / "reads.csv")[-1].last_ns - last_ns < 50e6
+    submits = [true.submit_ns for true in records.table(result / "truth.csv")]
+    assert max(read.last_ns - max(ns for ns in submits if ns < read.last_ns)
+               for read in records.table(result / "reads.csv")
+               if read.last_ns > min(submits)) < 50e6
 
 
 def test_a_long_batch_from_before_the_start_is_sampled_and_given_to_nobody_else(run):

@@ -142,8 +142,9 @@ def test_typed_route_is_not_blinded_by_hotplug_and_pins_kgsl(boot, main_kernel):
         load_kgsl quest3
         load_tsync
         cat $TSYNC/route >routes
-        ring-reader read -- sh -c 'xr-load ms=3000 &
-            sleep 1.5; deep_suspend; sleep 0.3; deep_suspend; wait' >ring
+        (sleep 1.5; deep_suspend; sleep 0.3; deep_suspend) &
+        ring-reader read -- xr-load ms=3000 >ring
+        wait $!
         save_truth
         cat $TSYNC/route >>routes
         refused rmmod kgsl_sim
@@ -151,6 +152,7 @@ def test_typed_route_is_not_blinded_by_hotplug_and_pins_kgsl(boot, main_kernel):
         cat $TSYNC/route >>routes
         rmmod kgsl_sim
         """, cpus=3, route="typed")
+    assert result.text("dmesg").count("PM: suspend exit") == 2
     assert result.text("routes").split() == ["checking", "typed", "none"]
     assert len(against_truth(result)) > 800
     assert not records.of_kind(records.ring(result / "ring"), "lost")

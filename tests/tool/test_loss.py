@@ -78,7 +78,8 @@ def test_loss_that_nothing_owns_up_to_is_inferred(tool, kind):
 @pytest.mark.parametrize("cpu", [0, 1])
 def test_a_cpu_whose_data_starts_late(tool, cpu):
     late = [event for event in EVENTS if event.cpu != cpu or event.ns > T0 + 500 * MS]
-    assert judge(tool, ev.as_text(late)[len(ev.HEADER):])[0] == "incomplete"
+    verdict, said = judge(tool, ev.as_text(late)[len(ev.HEADER):])
+    assert verdict == "incomplete" and "Hole (inferred)" in said, said
 
 
 @pytest.mark.parametrize("seed", range(20))

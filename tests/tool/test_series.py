@@ -46,7 +46,8 @@ def as_fields(events):
 
 
 FORMS = {"text": ev.as_text, "fields": as_fields, "trace.dat": as_trace_dat,
-         "perfetto": lambda events: b"".join(bundles(events, "legacy"))}
+         "perfetto": lambda events: b"".join(bundles(events, "legacy")),
+         "perfetto typed": lambda events: b"".join(bundles(events, "typed"))}
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

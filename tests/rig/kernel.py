@@ -46,6 +46,11 @@ class Kernel:
     def image(self) -> Path:
         return self.objects / "arch/arm64/boot/Image"
 
+    @property
+    def image_without_kgsl(self) -> Path:
+        """For a real driver, whose events would clash with those of a built-in simulator"""
+        return self.objects / "Image-without-kgsl" if self.kgsl_built_in else self.image
+
     def make(self, *arguments: str) -> list[str]:
         return ["make", JOBS, "-C", str(self.source), f"O={self.objects}", *self.toolchain,
                 *arguments]
@@ -64,8 +69,11 @@ class Kernel:
                 merged = self.objects / "rig.config"
                 merged.write_text("".join(path.read_text() for path in self.configs))
                 run(self.make(f"KCONFIG_ALLCONFIG={merged}", "allnoconfig"))
-            run_long(f"Linux {self.name}", self.make("Image", "modules"),
-                     self.objects / "build.log")
+            log = self.objects / "build.log"
+            if self.kgsl_built_in and not self.image_without_kgsl.exists():
+                run_long(f"Linux {self.name}", self.make("Image"), log)
+                self.image.rename(self.image_without_kgsl)
+            run_long(f"Linux {self.name}", self.make("Image", "modules", "RIG_SIMULATOR=y"), log)
             stamp.write_text(wanted)
 
     def _graft_simulator(self) -> str:
@@ -80,9 +88,10 @@ class Kernel:
                 (home / path.name).write_bytes(text)
         makefile = self.source / "drivers/Makefile"
         rules = makefile.read_text()
-        if "kgsl_sim" not in rules:
+        wanted = re.sub(r".*kgsl_sim.*\n", "", rules) + "obj-$(RIG_SIMULATOR) += kgsl_sim/\n"
+        if rules != wanted:
             makefile.unlink()  # it may be a link into the user's tree
-            makefile.write_text(rules + "obj-y += kgsl_sim/\n")
+            makefile.write_text(wanted)
         return digest.hexdigest()
 
 
@@ -130,7 +139,7 @@ def _linked_source(tree: Path) -> Path:
 def find(name: str) -> Kernel:
     """5.10, 6.1, 6.12, 6.18, latest, or the path of a kernel tree."""
     base = CONFIGS / "base.config"
-    own = (base, CONFIGS / f"{name}.config")
+    own = (base, CONFIGS / "board.config", CONFIGS / f"{name}.config")
     if name == "5.10":
         return Kernel(name, _debian_source(name, "bullseye"), own, kgsl_built_in=True)
     if name == "6.1":

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#ifdef __KERNEL__
 #include <linux/module.h>
 #include <linux/vmalloc.h>
+#endif
 
 #include "harness.h"
 

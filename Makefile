@@ -4,6 +4,7 @@
 # make KGSL_SRC=...      the same with the typed route, for the KGSL of that source
 # make tools             build/adreno-tsync
 # make demo [TRACE=...]  the main job, in QEMU
+# make check [ONLY=...]  the tests that need no kernel
 # make test | bench | soak
 # make module KERNEL=... the module, for one of the rig's kernels
 #
@@ -14,7 +15,7 @@ KDIR ?= $(or $(KERNEL_SRC),/lib/modules/$(shell uname -r)/build)
 PYTHON ?= PATH="/usr/bin:$$PATH" python3
 RIG = PYTHONPATH=tests $(PYTHON) -B -m rig
 
-.PHONY: modules modules_install clean demo test bench soak module
+.PHONY: modules modules_install clean demo check test bench soak module
 
 modules modules_install:
 	@test -f "$(KDIR)/Makefile" || { echo "No kernel build tree at $(KDIR): name one with" \
@@ -27,9 +28,10 @@ clean:
 
 # Installing is the first step, so that a fresh machine needs nothing but make.
 demo module: PACKAGES = tests/rig/packages.txt tools/packages.txt
-test bench soak: PACKAGES = tools/packages.txt $(wildcard tests/packages*.txt tests/*/packages*.txt)
+check test bench soak: PACKAGES = tools/packages.txt \
+	$(wildcard tests/packages*.txt tests/*/packages*.txt)
 
-demo test bench soak module:
+demo check test bench soak module:
 	@tests/rig/need-packages.sh $(PACKAGES)
 	@$(RIG) $@ --kernel "$(KERNEL)" --trace "$(TRACE)" --only "$(ONLY)"
 

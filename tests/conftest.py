@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Fixtures for tests that run in the guest, and the closing line."""
+"""Which tests need a kernel, their fixtures, and the closing line."""
 
 import re
 import uuid
@@ -9,11 +9,56 @@ import pytest
 from rig import guest, kernel as kernels
 from rig.host import BUILD, ROOT, locked
 
+# A test needs a kernel if it uses one of these, itself or through another fixture.
+KERNEL_FIXTURES = {"kernel", "main_kernel", "debug_kernel", "real_kernel", "boot", "boot_once"}
+
 
 def pytest_addoption(parser):
     parser.addoption("--kernel", default="", help="run guest tests on this kernel alone")
     parser.addoption("--route", choices=guest.ROUTES, help="run every guest by this route alone")
     parser.addoption("--soak", action="store_true", help="the long form of the torture tests")
+    parser.addoption("--no-kernel", action="store_true", help="only tests that need no kernel")
+    parser.addoption("--list-kernels", action="store_true",
+                     help="run nothing, and name the rig's kernels that the chosen tests use")
+
+
+def _needs_kernel(item):
+    return not KERNEL_FIXTURES.isdisjoint(item.fixturenames)
+
+
+def _kernels_of(item):
+    names = {"main_kernel": kernels.MAIN, "debug_kernel": kernels.DEBUG}
+    if "kernel" in item.fixturenames:
+        names["kernel"] = item.callspec.params["kernel"]
+    return {names[fixture] for fixture in item.fixturenames if fixture in names}
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--no-kernel"):
+        config.hook.pytest_deselected(items=list(filter(_needs_kernel, items)))
+        items[:] = [item for item in items if not _needs_kernel(item)]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtestloop(session):
+    if not session.config.getoption("--list-kernels"):
+        return None
+    for name in sorted(set().union(*map(_kernels_of, session.items))):
+        print(f"\nuses Linux {name}")
+    return True
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_protocol(item):
+    """Whatever builds or boots a kernel asks where its objects are, so it is refused there."""
+    def refuse(_):
+        pytest.fail("this test builds or boots a kernel, so it must use one of the fixtures "
+                    + ", ".join(sorted(KERNEL_FIXTURES)))
+
+    with pytest.MonkeyPatch.context() as patch:
+        if not _needs_kernel(item):
+            patch.setattr(kernels.Kernel, "objects", property(refuse))
+        yield
 
 
 def pytest_generate_tests(metafunc):

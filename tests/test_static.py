@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from rig import modules
+from rig import kernel as kernels, modules
 from rig.host import ROOT, RigError, run
 
 SKIPPED = {"build", ".git", "__pycache__"}
@@ -29,8 +29,14 @@ def files(*patterns):
     return sorted(found)
 
 
+@pytest.fixture(scope="module")
+def scripts():
+    """Linux's own, which run from its source, unbuilt"""
+    return kernels.find(kernels.MAIN).source / "scripts"
+
+
 @pytest.mark.parametrize("folder", ["drivers", "include", "lib", "tools", "tests"])
-def test_checkpatch(main_kernel, folder):
+def test_checkpatch(scripts, folder):
     groups = collections.defaultdict(list)
     for path in files("*.c", "*.h"):
         if path.parts[0] == folder:
@@ -38,7 +44,7 @@ def test_checkpatch(main_kernel, folder):
             groups[next((EXCUSED[mark] for mark in EXCUSED if mark in text), "")].append(path)
     assert groups
     for excused, paths in groups.items():
-        run([main_kernel.source / "scripts/checkpatch.pl", "--terse", "--no-summary",
+        run([scripts / "checkpatch.pl", "--terse", "--no-summary",
              f"--ignore={excused or 'NONE'}", "-f", *paths], cwd=ROOT)
 
 
@@ -48,10 +54,10 @@ def test_c_lines_fit_100_columns_unless_they_hold_a_string():
                 if len(line.expandtabs()) > 100 and not re.search(r'".{20,}"', line)]
 
 
-def test_kernel_doc(main_kernel):
+def test_kernel_doc(scripts):
     sources = [path for path in files("*.c", "*.h")
                if path.parts[0] in ("drivers", "include", "lib")]
-    assert run([main_kernel.source / "scripts/kernel-doc", "-none", *sources], cwd=ROOT) == ""
+    assert run([scripts / "kernel-doc", "-none", *sources], cwd=ROOT) == ""
 
 
 def test_sparse_and_extra_warnings(main_kernel):

@@ -1,14 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What the Makefile's demo, test, bench, soak and module targets run."""
+"""What the Makefile's demo, check, test, bench, soak and module targets run."""
 
 import argparse
 import os
+import re
 import shutil
+import subprocess
 import sys
 from pathlib import Path
+from typing import Sequence
 
 from . import guest, kernel, modules
 from .host import BUILD, ROOT, RigError, clean_environment, say
+
+PYTEST = [sys.executable, "-B", "-m", "pytest"]
 
 
 def build_module(name: str) -> None:
@@ -19,19 +24,26 @@ def build_module(name: str) -> None:
     print(target.relative_to(ROOT))
 
 
-def run_tests(name: str, *arguments: str) -> None:
-    # Built here, where their progress shows and one at a time has all the cores.
-    for each in [name] if name else kernel.NAMES:
-        say(f"Preparing Linux {each}")
-        guest.standard_files(kernel.find(each))
+def prepare_kernels(arguments: Sequence[str]) -> None:
+    """Build those that the chosen tests use: here, where progress shows and each has all cores."""
+    # If collecting fails, the run that follows says why.
+    listing = subprocess.run([*PYTEST, "--list-kernels", *arguments], env=clean_environment(),
+                             capture_output=True, text=True).stdout
+    for name in re.findall(r"^uses Linux (.+)$", listing, re.M):
+        say(f"Preparing Linux {name}")
+        guest.standard_files(kernel.find(name))
+
+
+def run_tests(*arguments: str) -> None:
+    if "--no-kernel" not in arguments:
+        prepare_kernels(arguments)
     workers = str(min(len(os.sched_getaffinity(0)), 8))
-    command = [sys.executable, "-B", "-m", "pytest", "-n", workers, f"--kernel={name}", *arguments]
-    os.execve(sys.executable, command, clean_environment())
+    os.execve(sys.executable, [*PYTEST, "-n", workers, *arguments], clean_environment())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="make")
-    parser.add_argument("target", choices=["demo", "test", "bench", "soak", "module"])
+    parser.add_argument("target", choices=["demo", "check", "test", "bench", "soak", "module"])
     for option in ("--kernel", "--trace", "--only"):
         parser.add_argument(option, default="")
     options = parser.parse_args()
@@ -46,10 +58,12 @@ def main() -> None:
         bench.main(options.only)
     elif options.target == "soak":
         say("This takes over an hour. For its progress, watch build/test/*/console")
-        run_tests(kernel.DEBUG, "--soak", "-rPfE", "-k", options.only,
+        run_tests(f"--kernel={kernel.DEBUG}", "--soak", "-rPfE", "-k", options.only,
                   "tests/guest/test_torture.py")
+    elif options.target == "check":
+        run_tests("--no-kernel", "-k", options.only, "tests")
     else:
-        run_tests(options.kernel, "-k", options.only, "tests")
+        run_tests(f"--kernel={options.kernel}", "-k", options.only, "tests")
 
 
 if __name__ == "__main__":

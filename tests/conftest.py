@@ -9,8 +9,9 @@ import pytest
 from rig import guest, kernel as kernels
 from rig.host import BUILD, ROOT, locked
 
+FIXED_KERNELS = {"main_kernel": kernels.MAIN, "debug_kernel": kernels.DEBUG, "gki_kernel": "5.10"}
 # A test needs a kernel if it uses one of these, itself or through another fixture.
-KERNEL_FIXTURES = {"kernel", "main_kernel", "debug_kernel", "real_kernel", "boot", "boot_once"}
+KERNEL_FIXTURES = {*FIXED_KERNELS, "kernel", "real_kernel", "boot", "boot_once"}
 
 
 def pytest_addoption(parser):
@@ -27,7 +28,7 @@ def _needs_kernel(item):
 
 
 def _kernels_of(item):
-    names = {"main_kernel": kernels.MAIN, "debug_kernel": kernels.DEBUG}
+    names = dict(FIXED_KERNELS)
     if "kernel" in item.fixturenames:
         names["kernel"] = item.callspec.params["kernel"]
     return {names[fixture] for fixture in item.fixturenames if fixture in names}
@@ -50,14 +51,11 @@ def pytest_runtestloop(session):
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_protocol(item):
-    """Whatever builds or boots a kernel asks where its objects are, so it is refused there."""
-    def refuse(_):
-        pytest.fail("this test builds or boots a kernel, so it must use one of the fixtures "
-                    + ", ".join(sorted(KERNEL_FIXTURES)))
-
+    """By the environment, so that the refusal reaches the test's child processes too."""
     with pytest.MonkeyPatch.context() as patch:
         if not _needs_kernel(item):
-            patch.setattr(kernels.Kernel, "objects", property(refuse))
+            patch.setenv(kernels.REFUSAL, "this test builds or boots a kernel, so it must use one "
+                         f"of the fixtures {', '.join(sorted(KERNEL_FIXTURES))}")
         yield
 
 
@@ -93,6 +91,12 @@ def main_kernel():
 @pytest.fixture(scope="session")
 def debug_kernel():
     return kernels.find(kernels.DEBUG)
+
+
+@pytest.fixture(scope="session")
+def gki_kernel():
+    """Of the series whose GKI symbol list the module is held to"""
+    return kernels.find(FIXED_KERNELS["gki_kernel"])
 
 
 @pytest.fixture(scope="session")

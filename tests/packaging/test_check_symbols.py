@@ -88,9 +88,9 @@ def test_lists_must_be_named():
 
 
 @pytest.mark.skipif(not GKI_5_10.exists(), reason="no GKI 5.10 symbol list beside the checkout")
-def test_module_for_5_10_imports_only_gki_symbols():
-    built = make("module", "KERNEL=5.10")
+def test_module_for_5_10_imports_only_gki_symbols(gki_kernel):
+    built = make("module", f"KERNEL={gki_kernel.name}")
     assert built.returncode == 0, built.stderr
-    done = make("check-symbols", "KERNEL=5.10", f"SYMBOLS={GKI_5_10}")
+    done = make("check-symbols", f"KERNEL={gki_kernel.name}", f"SYMBOLS={GKI_5_10}")
     assert (done.returncode, done.stdout) == (0, ""), done.stderr
-    assert str((BUILD / "5.10/adreno_tsync.ko").relative_to(ROOT)) in done.stderr
+    assert str((BUILD / gki_kernel.name / "adreno_tsync.ko").relative_to(ROOT)) in done.stderr

@@ -20,6 +20,8 @@ CONFIGS = Path(__file__).parent / "configs"
 SIMULATOR = ROOT / "tests/kgsl_sim"
 GCC = ("ARCH=arm64", f"CROSS_COMPILE={CROSS}")
 CLANG = ("ARCH=arm64", "LLVM=-19")
+# While this environment variable is set, no kernel is built or booted. Its value says why.
+REFUSAL = "TSYNC_NO_KERNEL"
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Kernel:
 
     @property
     def objects(self) -> Path:
+        if REFUSAL in os.environ:
+            raise RigError(os.environ[REFUSAL])
         recipe = [path.read_text() for path in self.configs]
         recipe += [*self.toolchain, str(self.source), str(self.kgsl_built_in)]
         digest = hashlib.sha256("\n".join(recipe).encode()).hexdigest()[:12]

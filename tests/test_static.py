@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from rig import kernel as kernels, modules
+from rig import kernel as kernels, lint, modules
 from rig.host import ROOT, RigError, run
 
 SKIPPED = {"build", ".git", "__pycache__"}
@@ -44,8 +44,10 @@ def test_checkpatch(scripts, folder):
             groups[next((EXCUSED[mark] for mark in EXCUSED if mark in text), "")].append(path)
     assert groups
     for excused, paths in groups.items():
-        run([scripts / "checkpatch.pl", "--terse", "--no-summary",
-             f"--ignore={excused or 'NONE'}", "-f", *paths], cwd=ROOT)
+        lint.each([scripts / "checkpatch.pl", "--terse", "--no-summary",
+                   f"--ignore={excused or 'NONE'}", "-f"], paths,
+                  rules=[scripts / "checkpatch.pl", scripts / "spelling.txt",
+                         ROOT / ".checkpatch.conf"])
 
 
 def test_c_lines_fit_100_columns_unless_they_hold_a_string():
@@ -57,7 +59,7 @@ def test_c_lines_fit_100_columns_unless_they_hold_a_string():
 def test_kernel_doc(scripts):
     sources = [path for path in files("*.c", "*.h")
                if path.parts[0] in ("drivers", "include", "lib")]
-    assert run([scripts / "kernel-doc", "-none", *sources], cwd=ROOT) == ""
+    lint.each([scripts / "kernel-doc", "-none"], sources, rules=[scripts / "kernel-doc"])
 
 
 def test_sparse_and_extra_warnings(main_kernel):
@@ -150,7 +152,31 @@ def test_shellcheck():
 
 
 def test_flake8():
-    run(["/usr/bin/python3", "-m", "flake8", *files("*.py")], cwd=ROOT)
+    flake8 = ["/usr/bin/python3", "-m", "flake8"]
+    lint.each(flake8, files("*.py"), rules=[ROOT / "setup.cfg", run([*flake8, "--version"])])
+
+
+def test_lint_passes_over_only_what_passed_unchanged(tmp_path, monkeypatch):
+    monkeypatch.setattr(lint, "PASSED", tmp_path / "passed")
+    one, other, rules, log = (tmp_path / name for name in ("one", "other", "rules", "log"))
+
+    def seen():
+        log.write_text("")
+        lint.each(["sh", "-c", f'echo "$@" >>{log}; grep -h bad "$@"; ! grep -q worse "$@"', "-"],
+                  [one, other], rules=[rules])
+        return [Path(word) for word in log.read_text().split()]
+
+    for path in one, other, rules:
+        path.write_text("good")
+    assert (seen(), seen()) == ([one, other], [])
+    other.write_text("fine")
+    assert seen() == [other]
+    rules.write_text("strict")
+    assert seen() == [one, other]
+    for text in "bad", "bad", "worse", "worse":
+        one.write_text(text)
+        with pytest.raises(RigError):
+            seen()
 
 
 def test_mypy():

@@ -4,6 +4,7 @@
 The scenes are those in which test_properties.py finds none.
 """
 
+import os
 import shutil
 
 import pytest
@@ -52,11 +53,20 @@ TERMS = {
 }
 
 
+def one_by_one(worlds):
+    """So that the search can end at the first violation"""
+    if "seed" not in worlds:
+        return [worlds]
+    return [worlds | dict(seed=worlds["seed"] + n, worlds=1) for n in range(worlds["worlds"])]
+
+
 @pytest.mark.parametrize("name", TERMS)
 def test_bound_fails_without(tmp_path, name):
     file, text, instead, worlds = TERMS[name]
-    core = shutil.copytree(CORE, tmp_path / "core")
+    core = shutil.copytree(CORE, tmp_path / "core", copy_function=os.symlink)
     source = (core / file).read_text()
     assert source.count(text) == 1
+    (core / file).unlink()
     (core / file).write_text(source.replace(text, instead))
-    assert total(visit(build(tmp_path / "property", "-O1", core=core), **worlds), "violations")
+    program = build(tmp_path / "property", "-O1", core=core)
+    assert any(total(visit(program, **world), "violations") for world in one_by_one(worlds))

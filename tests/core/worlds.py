@@ -4,6 +4,7 @@
 from pathlib import Path
 from types import SimpleNamespace as Row
 
+from rig import compiler
 from rig.host import ROOT, run
 
 CORE = ROOT / "drivers/gpu/adreno_tsync/core"
@@ -15,9 +16,10 @@ MISHAPS = dict(seed=1, worlds=125)
 
 
 def build(program: Path, *flags: str, core: Path = CORE) -> Path:
-    run(["gcc", *flags, "-D_GNU_SOURCE", "-Iinclude", "-Itools/include", f"-I{core.parent}",
-         *ROOT.glob("tests/core/*.c"), *core.glob("*.c"), "-lm", "-o", program], cwd=ROOT)
-    return program
+    sources = [*ROOT.glob("tests/core/*.c"),
+               *(path.relative_to(core.parent) for path in core.glob("*.c"))]
+    return compiler.program(program, sources, *flags, "-D_GNU_SOURCE", f"-I{ROOT}/include",
+                            f"-I{ROOT}/tools/include", "-I.", folder=core.parent)
 
 
 def visit(program: Path, **settings: int) -> list[Row]:

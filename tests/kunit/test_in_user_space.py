@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from rig import compiler
 from rig.host import ROOT, RigError, run
 
 HERE = Path(__file__).parent
@@ -15,10 +16,10 @@ CASES = [name for path in SUITES for name in re.findall(r"KUNIT_CASE\((\w+)", pa
 
 
 def build(program, *sources):
-    run(["gcc", "-O1", "-g", "-Wall", "-Werror", "-fwrapv", "-fsanitize=address,undefined",
-         "-fno-sanitize-recover=all", f"-I{HERE}/user", f"-I{DRIVER}", "-Iinclude",
-         "-Itools/include", HERE / "user/main.c", *sources, "-o", program], cwd=ROOT)
-    return program
+    return compiler.program(
+        program, [HERE / "user/main.c", *sources], "-O1", "-g", "-Wall", "-Werror", "-fwrapv",
+        "-fsanitize=address,undefined", "-fno-sanitize-recover=all", f"-I{HERE}/user",
+        f"-I{DRIVER}", "-Iinclude", "-Itools/include")
 
 
 @pytest.fixture(scope="module")

@@ -15,6 +15,7 @@
 enum field_form {
 	FORM_NUMBER,
 	FORM_HZ,		/* a number, kept in kHz */
+	FORM_LEVEL,		/* a power level, kept as one more, so that 0 is unknown */
 	FORM_RING,		/* a number, or -1 for the address that 4.x records in its place */
 	FORM_NAME,
 	FORM_MARKER,		/* all of the text, with no key: what an app wrote for atrace */

@@ -236,6 +236,8 @@ u64 event_convert(const struct event_field *field, struct item *item, u64 value)
 	switch (field->form) {
 	case FORM_HZ:
 		return (u32)value / 1000;
+	case FORM_LEVEL:
+		return (u32)(value + 1);
 	case FORM_RING:
 		return value < MAX_RINGS ? value : -1ULL;
 	case FORM_MARKER_LETTER:

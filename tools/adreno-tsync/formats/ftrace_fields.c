@@ -150,7 +150,8 @@ static bool take_value(struct cursor *text, const struct event_field *field,
 
 	if (field->form == FORM_NAME)
 		return take_name(text, field, line);
-	if (field->form == FORM_NUMBER || field->form == FORM_HZ || field->form == FORM_RING) {
+	if (field->form == FORM_NUMBER || field->form == FORM_HZ || field->form == FORM_LEVEL ||
+	    field->form == FORM_RING) {
 		if (!take_number(text, &value))
 			return false;
 		if (!take(text, ","))

@@ -46,7 +46,8 @@ enum item_type {
 	ITEM_SNAPSHOT = 11,	/* snapshot */
 	ITEM_UNLOAD = 12,	/* unload */
 	ITEM_LEFT_OUT = 13,	/* left_out */
-	ITEM_TYPES
+	ITEM_TYPES,
+	ITEM_SETTLED = 256	/* series: made from ITEM_SERIES by sources/settle.c; never stored */
 };
 
 enum kgsl_kind {
@@ -103,6 +104,13 @@ struct item_kgsl {
 
 enum edge { EDGE_NONE, EDGE_BEGIN, EDGE_END };
 
+enum series_remark {
+	REMARK_NONE,
+	REMARK_FROM_TRACK,	/* read from a counter track of ours: for use if there is no better */
+	REMARK_UNKNOWN,		/* the value is not known from here on */
+	REMARK_REPEAT		/* it sums up a time that shorter samples cover too */
+};
+
 /**
  * struct item_series - one event of a series
  * @id: which; see series.h
@@ -111,8 +119,10 @@ enum edge { EDGE_NONE, EDGE_BEGIN, EDGE_END };
  * @pid: the process, for a series that has KEY_PID
  * @tid: the thread, for one that has KEY_TID
  * @key: the CPU, context or cookie, for one that has KEY_NUMBER
- * @reserved: 0
+ * @remark: enum series_remark; 0 in a capture
  * @text: a name
+ * @no_text: 0, where @ticks is used
+ * @ticks: for a series that is settled: when the GMU logged the event, or 0
  */
 struct item_series {
 	u32 id;
@@ -121,8 +131,14 @@ struct item_series {
 	s32 pid;
 	s32 tid;
 	u32 key;
-	u32 reserved;
-	char text[ITEM_TEXT_LEN];
+	u32 remark;
+	union {
+		char text[ITEM_TEXT_LEN];
+		struct {
+			u64 no_text;
+			u64 ticks;
+		};
+	};
 };
 
 /*

@@ -52,6 +52,7 @@ static void terminate_names(struct item *item)
 		break;
 	case ITEM_SERIES:
 		TERMINATE(item->series.text);
+		item->series.remark = REMARK_NONE;
 		break;
 	case ITEM_STAGE:
 		TERMINATE(item->stage.name);

@@ -63,7 +63,7 @@ static void read_counter(struct perfetto_reader *reader, struct proto event)
 	if (!track || !(value >= 0 && value < 1e12))
 		return;
 	item.series.id = track->value;
-	item.series.reserved = FROM_COUNTER_TRACK;
+	item.series.remark = REMARK_FROM_TRACK;
 	if (track->value == SERIES_FREQUENCY) {
 		numbers[0] = value / 1000;
 	} else if (track->value == SERIES_POWER) {

@@ -268,9 +268,6 @@ void perfetto_end_clocks(struct perfetto_reader *reader);
 /* Only after perfetto_end_clocks(). False if that clock has no snapshot. */
 bool perfetto_to_boot(struct perfetto_reader *reader, s32 use, u64 *ns, bool *in_doubt);
 
-/* In a waiting series' reserved member: it is to be used only if the timeline has no better. */
-#define FROM_COUNTER_TRACK 1
-
 /* perfetto_stamped.c: items that get the time of their packet */
 void perfetto_add_stamped(struct perfetto_reader *reader, struct item *item);
 void perfetto_read_frame(struct perfetto_reader *reader, struct proto event);

@@ -205,8 +205,8 @@ static void place(void *data, const struct item *waiting)
 		unshift_loss(reader->input, &item.lost);
 	if (is_series && item.series.edge && !pair_frame(placing, &item.series))
 		return;
-	if (is_series && item.series.reserved == FROM_COUNTER_TRACK) {
-		item.series.reserved = 0;
+	if (is_series && item.series.remark == REMARK_FROM_TRACK) {
+		item.series.remark = REMARK_NONE;
 		if (reader->drawing.has_series)
 			return;
 	}

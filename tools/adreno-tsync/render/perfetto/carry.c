@@ -50,6 +50,8 @@ static s64 number_in(const struct event_field *field, const struct item *item)
 
 	if (field->form == FORM_TASK_STATE)
 		return old_task_state(value);
+	if (field->form == FORM_LEVEL)
+		return value - 1;
 	return field->form == FORM_HZ ? value * 1000 : value;
 }
 

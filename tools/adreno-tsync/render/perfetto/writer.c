@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+
 #include "render/perfetto/carry.h"
 #include "render/perfetto/frame_tracks.h"
 #include "render/perfetto/series_tracks.h"
@@ -309,8 +311,10 @@ static void draw_point(void *data, const struct point *point)
 
 	/* The frequency always has a track of ours too, in Hz. KGSL reports each change twice. */
 	if (series->id == SERIES_FREQUENCY) {
-		needs_track = writer->options->gpu && point->value != writer->frequency;
-		writer->frequency = point->value;
+		double hz = isnan(point->value) ? 0 : point->value;
+
+		needs_track = writer->options->gpu && hz != writer->frequency;
+		writer->frequency = hz;
 	}
 	if (needs_track)
 		series_tracks_draw(&writer->series, point);

@@ -12,7 +12,8 @@
 
 #define show_flags(flags) ((flags) ? __print_flags(flags, "|", \
 	{ 0x002, "MARKER" }, { 0x008, "CTX_SWITCH" }, { 0x100, "EOF" }, { 0x400, "SYNC" }) : "none")
-#define show_recovery(bits) ((bits) ? __print_flags(bits, "|", { 2, "replay" }) : "none")
+#define RECOVERIES { 2, "replay" }, { 4, "skipib" }, { 8, "skipframe" }, { 0x80, "skipcmd" }
+#define show_recovery(bits) ((bits) ? __print_flags(bits, "|", RECOVERIES) : "none")
 
 #undef HARDWARE_ONLY
 #if SIM_HARDWARE_SCHEDULER
@@ -260,7 +261,8 @@ TRACE_EVENT(adreno_cmdbatch_fault,
 		__entry->fault = fault;
 	),
 	TP_printk("ctx=%u ts=%u type=%s", __entry->id, __entry->timestamp,
-		  __print_symbolic(__entry->fault, { 0, "none" }, { 2, "hard" }))
+		  __print_symbolic(__entry->fault, { 0, "none" }, { 1, "soft" }, { 2, "hard" },
+				   { 4, "timeout" }))
 );
 
 TRACE_EVENT(adreno_cmdbatch_recovery,
@@ -277,7 +279,56 @@ TRACE_EVENT(adreno_cmdbatch_recovery,
 		__entry->action = action;
 	),
 	TP_printk("ctx=%u ts=%u action=%s", __entry->id, __entry->timestamp,
-		  show_recovery(__entry->action))
+		  __print_symbolic(__entry->action, RECOVERIES))
+);
+
+/* As on both Quests. Later generations give the two addresses 64 bits. */
+TRACE_EVENT(adreno_gpu_fault,
+	TP_PROTO(unsigned int ctx, unsigned int ts, unsigned int status, unsigned int rptr,
+		 unsigned int wptr, unsigned int ib1base, unsigned int ib1size,
+		 unsigned int ib2base, unsigned int ib2size, int rb_id),
+	TP_ARGS(ctx, ts, status, rptr, wptr, ib1base, ib1size, ib2base, ib2size, rb_id),
+	TP_STRUCT__entry(
+		__field(unsigned int, ctx)
+		__field(unsigned int, ts)
+		__field(unsigned int, status)
+		__field(unsigned int, rptr)
+		__field(unsigned int, wptr)
+		__field(unsigned int, ib1base)
+		__field(unsigned int, ib1size)
+		__field(unsigned int, ib2base)
+		__field(unsigned int, ib2size)
+		__field(int, rb_id)
+	),
+	TP_fast_assign(
+		__entry->ctx = ctx;
+		__entry->ts = ts;
+		__entry->status = status;
+		__entry->rptr = rptr;
+		__entry->wptr = wptr;
+		__entry->ib1base = ib1base;
+		__entry->ib1size = ib1size;
+		__entry->ib2base = ib2base;
+		__entry->ib2size = ib2size;
+		__entry->rb_id = rb_id;
+	),
+	TP_printk("ctx=%d ts=%d rb_id=%d status=%X RB=%X/%X IB1=%X/%X IB2=%X/%X", __entry->ctx,
+		  __entry->ts, __entry->rb_id, __entry->status, __entry->wptr, __entry->rptr,
+		  __entry->ib1base, __entry->ib1size, __entry->ib2base, __entry->ib2size)
+);
+
+TRACE_EVENT(adreno_drawctxt_invalidate,
+	TP_PROTO(struct adreno_context *drawctxt),
+	TP_ARGS(drawctxt),
+	TP_STRUCT__entry(
+		__field(unsigned int, id)
+		__field(unsigned int, priority)
+	),
+	TP_fast_assign(
+		__entry->id = drawctxt->base.id;
+		__entry->priority = drawctxt->base.priority;
+	),
+	TP_printk("ctx=%u priority=%u", __entry->id, __entry->priority)
 );
 
 #endif /* KGSL_SIM_ADRENO_TRACE_H */

@@ -73,6 +73,19 @@ void sim_context_detach(struct sim_context *context)
 	spin_unlock(&sim_queue_lock);
 }
 
+void sim_context_invalidate(struct sim_context *context)
+{
+	struct sim_batch *batch, *next;
+
+	spin_lock(&sim_queue_lock);
+	context->invalid = true;
+	sim_fire(&(struct sim_event){ .type = SIM_INVALIDATE, .ctx = context->id,
+				      .prio = context->prio });
+	list_for_each_entry_safe(batch, next, &context->queue, node)
+		dequeue(batch);
+	spin_unlock(&sim_queue_lock);
+}
+
 /* Only the software dispatcher has an event for a marker that it need not run. */
 static void expire_marker(struct sim_batch *batch)
 {
@@ -97,6 +110,11 @@ int sim_context_queue(struct sim_context *context, struct sim_job *job)
 	batch = kzalloc(sizeof(*batch), GFP_KERNEL | __GFP_NOFAIL);
 
 	spin_lock(&sim_queue_lock);
+	if (context->invalid) {
+		spin_unlock(&sim_queue_lock);
+		kfree(batch);
+		return -EDEADLK;
+	}
 	job->timestamp = job->flags & KGSL_SYNC ? 0 : ++context->queued;
 	batch->job = *job;
 	batch->context = context;

@@ -6,8 +6,14 @@
 #include "sim.h"
 
 #define RING_LIMIT	(SIM_HARDWARE_SCHEDULER ? 256 : 4)
+#define FAULT_SOFT	1
 #define FAULT_HARD	2
-#define RECOVERY_REPLAY	2
+#define FAULT_TIMEOUT	4
+#define STATUS_BUSY	0x800002
+#define RECOVERY_REPLAY		0x02
+#define RECOVERY_SKIPIB		0x04
+#define RECOVERY_SKIPFRAME	0x08
+#define RECOVERY_SKIPCMD	0x80
 /* From the counter's latch to gmu_ao_sync, at a wake that no job asked for */
 #define WAKE_SYNC_NS	2000
 
@@ -18,6 +24,12 @@ module_param(no_sync, bool, 0644);
 MODULE_PARM_DESC(no_sync, "Fire neither sync event");
 static bool no_gmu_sync;
 module_param(no_gmu_sync, bool, 0644);
+static char on_fault[12] = "skipcmd";
+module_param_string(on_fault, on_fault, sizeof(on_fault), 0644);
+MODULE_PARM_DESC(on_fault, "invalidate; or, without GMU scheduling, skipcmd, skipframe, skipib or replay");
+static unsigned int snapshot_ms;
+module_param(snapshot_ms, uint, 0644);
+MODULE_PARM_DESC(snapshot_ms, "The next fault takes a snapshot, for this long");
 
 /* Guards the variables from here to @reported */
 static DEFINE_MUTEX(scheduler_lock);
@@ -42,6 +54,13 @@ static void power(enum sim_event_type type, u32 state)
 	sim_fire_simple(type, 0, state);
 }
 
+static void request_boot(void)
+{
+	if (SIM_HARDWARE_SCHEDULER)
+		power(SIM_REQUEST_STATE, KGSL_STATE_ACTIVE);
+	power(SIM_REQUEST_STATE, KGSL_STATE_AWARE);
+}
+
 static void boot_gmu(u32 sync_delay_ns)
 {
 	struct sim_event event = { .type = SIM_GMU_SYNC };
@@ -53,13 +72,14 @@ static void boot_gmu(u32 sync_delay_ns)
 	}
 	power(SIM_SET_STATE, KGSL_STATE_AWARE);
 	usleep_range(1500, 1600);
+	if (!SIM_HARDWARE_SCHEDULER)
+		power(SIM_REQUEST_STATE, KGSL_STATE_ACTIVE);
 	power(SIM_SET_STATE, KGSL_STATE_ACTIVE);
 }
 
 static void wake(u32 sync_delay_ns)
 {
-	power(SIM_REQUEST_STATE, KGSL_STATE_ACTIVE);
-	power(SIM_REQUEST_STATE, KGSL_STATE_AWARE);
+	request_boot();
 	sim_counter_wake(ktime_get_raw_ns() - slept_ns);
 	boot_gmu(sync_delay_ns);
 	sim_governor_power(true);
@@ -82,13 +102,29 @@ static void slumber(void)
 	awake = false;
 }
 
+/* What an earlier fault of its context does to a batch */
+static void follow_recovery(struct sim_batch *batch)
+{
+	struct sim_context *context = batch->context;
+
+	if (context->skip_frame) {
+		batch->truth.fate = SIM_FATE_EMPTIED;
+		context->skip_frame = !(batch->job.flags & KGSL_END_OF_FRAME);
+	} else if (context->after_skipcmd && batch->truth.fate != SIM_FATE_EMPTIED) {
+		batch->retired.value |= RECOVERY_SKIPCMD;
+		context->after_skipcmd = false;
+	}
+}
+
 static void submit(struct sim_batch *batch)
 {
 	struct sim_event event = sim_event_of(SIM_SYNC, batch);
 	u32 mishap = batch->truth.submissions++ ? SIM_NONE : batch->job.mishap;
-	u32 recovery = batch->retired.value;
+	u32 recovery;
 	u64 due_ns;
 
+	follow_recovery(batch);
+	recovery = batch->retired.value;
 	/* The software dispatcher's sync names the newest queued batch, not this one. */
 	if (!SIM_HARDWARE_SCHEDULER)
 		event.timestamp = READ_ONCE(batch->context->queued);
@@ -203,26 +239,77 @@ static void complete_reported(void)
 		complete_batch(batch, batch->truth.fate);
 }
 
-static void reset_loudly(struct sim_batch *guilty)
+/* What KGSL does with the guilty batch: a RECOVERY_*, or 0 to invalidate its context */
+static u32 recovery_for(const struct sim_batch *guilty)
 {
-	struct sim_event event = sim_event_of(SIM_FAULTED, guilty);
+	if (guilty->job.mishap == SIM_TIMEOUT || sysfs_streq(on_fault, "invalidate") ||
+	    (!SIM_HARDWARE_SCHEDULER && READ_ONCE(guilty->context->detached)))
+		return 0;
+	return sysfs_streq(on_fault, "replay") ? RECOVERY_REPLAY :
+	       sysfs_streq(on_fault, "skipib") ? RECOVERY_SKIPIB :
+	       sysfs_streq(on_fault, "skipframe") ? RECOVERY_SKIPFRAME : RECOVERY_SKIPCMD;
+}
 
-	event.value = FAULT_HARD;
+static void fire_about(enum sim_event_type type, const struct sim_batch *batch, u32 value)
+{
+	struct sim_event event = sim_event_of(type, batch);
+
+	event.value = value;
 	sim_fire(&event);
-	if (!SIM_HARDWARE_SCHEDULER) {
-		power(SIM_REQUEST_STATE, KGSL_STATE_RESET);
-		power(SIM_SET_STATE, KGSL_STATE_RESET);
-	} else if (sim_gen8) {
+}
+
+static void take_snapshot(void)
+{
+	if (snapshot_ms)
+		msleep(snapshot_ms);
+	snapshot_ms = 0;
+}
+
+/* The GMU drops the guilty batch, whatever the policy. Only a gen8 announces the power's loss. */
+static void reset_with_gmu(struct sim_batch *guilty)
+{
+	fire_about(SIM_GPU_FAULT, guilty, STATUS_BUSY);
+	take_snapshot();
+	if (!recovery_for(guilty))
+		sim_context_invalidate(guilty->context);
+	if (sim_gen8)
 		power(SIM_SET_STATE, KGSL_STATE_NONE);
-	}
+	request_boot();
 	sim_counter_reset();
 	boot_gmu(guilty->job.wake_delay_ns);
-	if (!SIM_HARDWARE_SCHEDULER) {
-		event.type = SIM_RECOVERY;
-		event.value = RECOVERY_REPLAY;
-		sim_fire(&event);
-		guilty->retired.value = RECOVERY_REPLAY;
+}
+
+static void reset_with_dispatcher(struct sim_batch *guilty)
+{
+	bool timed_out = guilty->job.mishap == SIM_TIMEOUT;
+	u32 recovery = recovery_for(guilty);
+
+	/* KGSL replays a batch only after a soft fault. */
+	fire_about(SIM_FAULTED, guilty, timed_out ? FAULT_TIMEOUT :
+		   recovery == RECOVERY_REPLAY ? FAULT_SOFT : FAULT_HARD);
+	fire_about(SIM_GPU_FAULT, guilty, timed_out ? 0 : STATUS_BUSY);
+	take_snapshot();
+	power(SIM_REQUEST_STATE, KGSL_STATE_INIT);
+	power(SIM_SET_STATE, KGSL_STATE_INIT);
+	request_boot();
+	sim_counter_reset();
+	boot_gmu(guilty->job.wake_delay_ns);
+	memset(ring_context, 0, sizeof(ring_context));
+
+	if (!recovery)
+		return sim_context_invalidate(guilty->context);
+	fire_about(SIM_RECOVERY, guilty, recovery);
+	if (recovery == RECOVERY_SKIPCMD) {
+		/* It retires with no recovery, and the context's next batch with this one. */
+		guilty->truth.fate = SIM_FATE_EMPTIED;
+		guilty->retired.value = 0;
+		guilty->context->after_skipcmd = true;
+		return;
 	}
+	guilty->retired.value |= recovery;
+	guilty->context->skip_frame = recovery == RECOVERY_SKIPFRAME;
+	if (recovery == RECOVERY_SKIPIB)
+		guilty->truth.fate = SIM_FATE_EMPTIED;
 }
 
 static void recover(void)
@@ -238,17 +325,23 @@ static void recover(void)
 	if (!SIM_HARDWARE_SCHEDULER)
 		report_retired(false);
 	sim_perfcounter_reset();
-	if (guilty->job.mishap == SIM_FAULT)
-		reset_loudly(guilty);
-	else
+	if (guilty->job.mishap == SIM_SILENT_FAULT)
 		sim_counter_reset();
+	else if (SIM_HARDWARE_SCHEDULER)
+		reset_with_gmu(guilty);
+	else
+		reset_with_dispatcher(guilty);
+	guilty->truth.hang_ended_ns = ktime_get_raw_ns();
 
 	list_for_each_entry_safe(batch, next, &survivors, node) {
-		list_del(&batch->node);
-		if (SIM_HARDWARE_SCHEDULER && batch == guilty)
+		if (batch->context->invalid || (SIM_HARDWARE_SCHEDULER && batch == guilty)) {
+			list_del(&batch->node);
 			complete_batch(batch, SIM_FATE_ABANDONED);
-		else
-			submit(batch);
+		}
+	}
+	list_for_each_entry_safe(batch, next, &survivors, node) {
+		list_del(&batch->node);
+		submit(batch);
 	}
 }
 

@@ -120,6 +120,11 @@ static __always_inline void trace(const struct sim_event *e, struct arguments *a
 		return trace_adreno_cmdbatch_fault(&a->command, e->value);
 	case SIM_RECOVERY:
 		return trace_adreno_cmdbatch_recovery(&a->command, e->value);
+	case SIM_GPU_FAULT:
+		return trace_adreno_gpu_fault(e->ctx, e->timestamp, e->value, 0, 0, 0, 0, 0, 0,
+					      e->rb);
+	case SIM_INVALIDATE:
+		return trace_adreno_drawctxt_invalidate(&a->context);
 	case SIM_SET_STATE:
 		return trace_kgsl_pwr_set_state(&sim_kgsl_device, e->value);
 	case SIM_REQUEST_STATE:

@@ -8,6 +8,7 @@
 #include "sim.h"
 
 #define FETCH_NS	6000
+#define EMPTY_BATCH_NS	150
 #define GMU_NOTICE_NS	22000
 /* What the counters say that a preemption took. The model's take no time. */
 #define PREEMPTION_NS	30000
@@ -21,6 +22,9 @@ MODULE_PARM_DESC(skew_ns, "The same, for a healthy one");
 static unsigned int coalesce_us;
 module_param(coalesce_us, uint, 0644);
 MODULE_PARM_DESC(coalesce_us, "Finished batches are reported only this often");
+static unsigned int timeout_ms = 2000;
+module_param(timeout_ms, uint, 0644);
+MODULE_PARM_DESC(timeout_ms, "How long a batch that never ends may run");
 static bool ifpc;
 module_param(ifpc, bool, 0644);
 MODULE_PARM_DESC(ifpc, "Its clock stops between batches, as in inter-frame power collapse");
@@ -86,8 +90,9 @@ static struct sim_batch *running(u64 *change_ns)
 
 static bool hangs(const struct sim_batch *batch)
 {
-	return batch->truth.submissions == 1 &&
-	       (batch->job.mishap == SIM_FAULT || batch->job.mishap == SIM_SILENT_FAULT);
+	return !batch->truth.hang_began_ns && batch->truth.fate != SIM_FATE_EMPTIED &&
+	       (batch->job.mishap == SIM_FAULT || batch->job.mishap == SIM_SILENT_FAULT ||
+		batch->job.mishap == SIM_TIMEOUT);
 }
 
 static void work_on(struct sim_batch *batch, u64 ns)
@@ -188,7 +193,12 @@ void sim_gpu_run(struct sim_batch *batch, u64 ring_ns)
 	advance();
 	batch->truth.start_ns = 0;
 	batch->truth.active_ns = 0;
-	batch->work_left = batch->job.duration_ns * SIM_TOP_MHZ;
+	if (batch->truth.fate == SIM_FATE_EMPTIED)
+		batch->work_left = EMPTY_BATCH_NS * SIM_TOP_MHZ;
+	else if (batch->job.mishap == SIM_TIMEOUT)
+		batch->work_left = (u64)timeout_ms * NSEC_PER_MSEC * clock_mhz;
+	else
+		batch->work_left = batch->job.duration_ns * SIM_TOP_MHZ;
 	batch->retired.ring = stamp(ring_ns);
 	batch->runnable_ns = ring_ns + FETCH_NS;
 	list_add_tail(&batch->node, &rings[batch->retired.rb]);
@@ -224,6 +234,8 @@ struct sim_batch *sim_gpu_reset(struct list_head *survivors)
 	raw_spin_lock_irq(&gpu_lock);
 	guilty = hung;
 	hung = NULL;
+	if (guilty)
+		guilty->truth.hang_began_ns = guilty->truth.start_ns;
 	for (ring = 0; guilty && ring < SIM_RINGS; ring++)
 		list_splice_tail_init(&rings[ring], survivors);
 	raw_spin_unlock_irq(&gpu_lock);

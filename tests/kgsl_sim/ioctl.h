@@ -14,7 +14,7 @@
 
 enum sim_mishap {
 	SIM_NONE,
-	SIM_FAULT,		/* hangs the GPU, which is reset */
+	SIM_FAULT,		/* hangs the GPU as it ends, and the GPU is reset */
 	SIM_SILENT_FAULT,	/* the same, with no fault or power event */
 	SIM_VANISH,		/* runs, but has no retired event */
 	SIM_BAD_SAMPLE,		/* sync and submitted report ticks that are off by .ticks */
@@ -23,6 +23,7 @@ enum sim_mishap {
 	SIM_STALE_START,	/* start is that of a batch a second ago */
 	SIM_LOSE_SYNC,
 	SIM_LOSE_SUBMIT,	/* sync and submitted are both lost */
+	SIM_TIMEOUT,		/* never ends. KGSL resets the GPU, and invalidates its context */
 };
 
 struct sim_job {
@@ -49,6 +50,7 @@ enum sim_event_type {
 	SIM_DONE,
 	SIM_FAULTED,
 	SIM_RECOVERY,
+	SIM_GPU_FAULT,
 	SIM_GMU_SYNC,
 	SIM_SET_STATE,
 	SIM_REQUEST_STATE,
@@ -58,6 +60,7 @@ enum sim_event_type {
 	SIM_PWRLEVEL,
 	SIM_GPUBUSY,
 	SIM_CONTEXT_SWITCH,
+	SIM_INVALIDATE,
 };
 
 /* One tracepoint's arguments */
@@ -92,7 +95,7 @@ struct sim_flood {
 };
 
 #define SIM_IOC_CREATE	_IO('K', 1)	/* the file becomes a context of that priority */
-#define SIM_IOC_QUEUE	_IOWR('K', 2, struct sim_job)
+#define SIM_IOC_QUEUE	_IOWR('K', 2, struct sim_job)	/* EDEADLK once it is invalidated */
 #define SIM_IOC_WAIT	_IO('K', 3)	/* until all that it queued has finished */
 #define SIM_IOC_FIRE	_IOWR('K', 4, struct sim_event)
 #define SIM_IOC_FLOOD	_IOW('K', 5, struct sim_flood)

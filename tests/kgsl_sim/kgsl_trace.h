@@ -22,9 +22,8 @@ DECLARE_EVENT_CLASS(kgsl_power_state,
 	TP_STRUCT__entry(DEVICE_FIELD __field(unsigned int, state)),
 	TP_fast_assign(DEVICE_ASSIGN; __entry->state = state;),
 	TP_printk("d_name=%s state=%s", __get_str(device_name),
-		  __print_symbolic(__entry->state, { 0, "NONE" }, { 2, "ACTIVE" },
-				   { 0x10, "SUSPEND" }, { 0x20, "AWARE" }, { 0x80, "SLUMBER" },
-				   { 0x100, "RESET" }))
+		  __print_symbolic(__entry->state, { 0, "NONE" }, { 1, "INIT" }, { 2, "ACTIVE" },
+				   { 0x10, "SUSPEND" }, { 0x20, "AWARE" }, { 0x80, "SLUMBER" }))
 );
 DEFINE_EVENT(kgsl_power_state, kgsl_pwr_set_state,
 	TP_PROTO(struct kgsl_device *device, unsigned int state),

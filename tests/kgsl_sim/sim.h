@@ -20,11 +20,11 @@
 #define SIM_MAX_SLOTS		40
 
 #define KGSL_STATE_NONE		0x000
+#define KGSL_STATE_INIT		0x001
 #define KGSL_STATE_ACTIVE	0x002
 #define KGSL_STATE_SUSPEND	0x010
 #define KGSL_STATE_AWARE	0x020
 #define KGSL_STATE_SLUMBER	0x080
-#define KGSL_STATE_RESET	0x100
 
 struct sim_context {
 	struct list_head node;
@@ -36,11 +36,14 @@ struct sim_context {
 	u32 unfinished;		/* jobs */
 	u32 in_flight;
 	bool detached;
+	bool invalid;		/* it was blamed for a fault, and takes no more work */
+	bool skip_frame;	/* its batches go out empty, up to the next that ends a frame */
+	bool after_skipcmd;	/* its next batch retires with that recovery */
 	struct sim_pagetable *pagetable;
 	u64 mapped;		/* bytes */
 };
 
-enum sim_fate { SIM_FATE_RETIRED, SIM_FATE_ABANDONED, SIM_FATE_SKIPPED };
+enum sim_fate { SIM_FATE_RETIRED, SIM_FATE_ABANDONED, SIM_FATE_SKIPPED, SIM_FATE_EMPTIED };
 
 /* What truly happened to a batch */
 struct sim_truth {
@@ -49,6 +52,8 @@ struct sim_truth {
 	u64 start_ns;
 	u64 end_ns;
 	u64 active_ns;
+	u64 hang_began_ns;	/* the start of its run that hung */
+	u64 hang_ended_ns;	/* the GPU was back */
 	u32 ctx;
 	u32 timestamp;
 	pid_t pid;
@@ -151,6 +156,7 @@ extern spinlock_t sim_queue_lock;
 struct sim_context *sim_context_create(int prio);
 bool sim_context_any(void);
 void sim_context_detach(struct sim_context *context);
+void sim_context_invalidate(struct sim_context *context);
 int sim_context_queue(struct sim_context *context, struct sim_job *job);
 /* The next batch that can be submitted to a ring with room. Lowers *@retry_ns to a wait's end. */
 struct sim_batch *sim_context_next(const u32 *ring_load, u32 ring_limit, u64 *retry_ns);

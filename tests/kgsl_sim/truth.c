@@ -45,18 +45,18 @@ static void stop(struct seq_file *file, void *row)
 
 static int show(struct seq_file *file, void *row)
 {
-	static const char *const fates[] = { "retired", "abandoned", "skipped" };
+	static const char *const fates[] = { "retired", "abandoned", "skipped", "emptied" };
 	const struct sim_truth *t = row;
 
 	if (row == SEQ_START_TOKEN)
-		seq_puts(file, "ctx,timestamp,start_ns,end_ns,active_ns,queued_ns,submit_ns,pid,tid,life,fate,mishap,submissions,stepped\n");
+		seq_puts(file, "ctx,timestamp,start_ns,end_ns,active_ns,queued_ns,submit_ns,pid,tid,life,fate,mishap,submissions,stepped,hang_began_ns,hang_ended_ns\n");
 	else if (t == &rows[CAPACITY])
 		seq_puts(file, "the truth log overflowed\n");
 	else
-		seq_printf(file, "%u,%u,%llu,%llu,%llu,%llu,%llu,%d,%d,%u,%s,%u,%u,%d\n", t->ctx,
-			   t->timestamp, t->start_ns, t->end_ns, t->active_ns, t->queued_ns,
+		seq_printf(file, "%u,%u,%llu,%llu,%llu,%llu,%llu,%d,%d,%u,%s,%u,%u,%d,%llu,%llu\n",
+			   t->ctx, t->timestamp, t->start_ns, t->end_ns, t->active_ns, t->queued_ns,
 			   t->submit_ns, t->pid, t->tid, t->life, fates[t->fate], t->mishap,
-			   t->submissions, t->stepped);
+			   t->submissions, t->stepped, t->hang_began_ns, t->hang_ended_ns);
 	return 0;
 }
 

@@ -23,6 +23,8 @@ BODIES = {
         "sample_ns anchor_ticks anchor_ns step_ns boot_offset_ns mult shift width epoch error_ns "
         "error_ppb nominal_hz rate_ppb period_ms spread_ns state reason cause source bracket_ns"),
     3: ("lost", "<4QIi", "from_ns to_ns events batches where cpu"),
+    4: ("fault", "<3QqIIii16s",
+        "fault_ns began_ns resumed_ns boot_offset_ns ctx timestamp pid tid thread"),
 }
 TRACE_LINE = re.compile(r"\s*(.*?)-(\d+)\s+(?:\(.*?\)\s+)?\[\d+\]\s+(?:\S+\s+)?"
                         r"(\d+)\.(\d+):\s+(\w+):\s*(.*)")

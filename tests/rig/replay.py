@@ -14,9 +14,9 @@ MAX_SPAN_NS = 3600 * 10**9
 # In the order of enum sim_event_type
 EVENTS = ("adreno_cmdbatch_queued adreno_cmdbatch_ready adreno_cmdbatch_sync "
           "adreno_cmdbatch_submitted adreno_cmdbatch_retired adreno_cmdbatch_done "
-          "adreno_cmdbatch_fault adreno_cmdbatch_recovery gmu_ao_sync kgsl_pwr_set_state "
-          "kgsl_pwr_request_state kgsl_context_create kgsl_context_detach kgsl_context_destroy "
-          "kgsl_pwrlevel").split()
+          "adreno_cmdbatch_fault adreno_cmdbatch_recovery adreno_gpu_fault gmu_ao_sync "
+          "kgsl_pwr_set_state kgsl_pwr_request_state kgsl_context_create kgsl_context_detach "
+          "kgsl_context_destroy kgsl_pwrlevel").split()
 WORDS = {"MARKER": 2, "IB_LIST": 4, "CTX_SWITCH": 8, "PROFILING": 0x10, "EOF": 0x100,
          "SYNC": 0x400, "PWR_CONSTRAINT": 0x800, "INIT": 1, "ACTIVE": 2, "NAP": 4, "SUSPEND": 0x10,
          "AWARE": 0x20, "SLUMBER": 0x80, "RESET": 0x100, "MINBW": 0x100, "replay": 2, "skipib": 4,
@@ -34,7 +34,7 @@ def _number(event: Row, *keys: str) -> int:
 def step(event: Row, at_ns: int) -> bytes:
     wide = ("ticks", "start", "retire", "submitted_to_rb", "retired_on_gmu", "active")
     narrow = (["ctx"], ["ts"], ["flags"], ["ctx_prio", "prio"], ["rb_id"], ["inflight"],
-              ["recovery", "state", "freq", "priority"])
+              ["recovery", "action", "state", "freq", "priority"])
     return STEP.pack(at_ns, *(_number(event, key) % 2**64 for key in wide),
                      EVENTS.index(event.kind), *(_number(event, *keys) % 2**32 for keys in narrow),
                      event.task.encode()[:15])

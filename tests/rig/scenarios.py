@@ -4,7 +4,7 @@
 from dataclasses import dataclass
 
 (FAULT, SILENT_FAULT, VANISH, BAD_SAMPLE, STEP, ZERO_START, STALE_START, LOSE_SYNC,
- LOSE_SUBMIT) = range(1, 10)
+ LOSE_SUBMIT, TIMEOUT) = range(1, 11)
 SLEEPY = "ms=3000 awake_min_ms=100 awake_max_ms=500 sleep_ms=200"
 KGSL_EVENTS = "echo 1 >/tracing/events/kgsl/enable"
 SUSPENDS = "(for i in 1 2 3; do sleep 0.7; deep_suspend; done) &"

@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0
+"""A GPU that hangs: who is blamed, which times are kept, and how long it stopped."""
+
+import pytest
+
+from rig import records
+from rig.scenarios import FAULT, TIMEOUT
+
+from .checks import against_truth
+
+# By name: the simulator's arguments, the mishap, and the fate of the guilty batch
+HANGS = {
+    "skipcmd": ("quest2 snapshot_ms=80", FAULT, "emptied"),
+    "skipframe": ("quest2 on_fault=skipframe", FAULT, "emptied"),
+    "skipib": ("quest2 on_fault=skipib", FAULT, "emptied"),
+    "replay": ("quest2 on_fault=replay", FAULT, "retired"),
+    "invalidate": ("quest2 on_fault=invalidate", FAULT, "abandoned"),
+    "timeout": ("quest2", TIMEOUT, "abandoned"),
+    "gmu": ("quest3 snapshot_ms=300", FAULT, "abandoned"),
+    "gmu-timeout": ("gen8", TIMEOUT, "abandoned"),
+}
+# The latest that the load's retired events come. A hung batch's start is dated by one.
+RETIRE_LAG_NS = 500_000
+
+
+@pytest.mark.parametrize("name", HANGS)
+def test_each_fault_once_with_its_batch_and_length(boot, main_kernel, name, route):
+    kgsl, mishap, fate = HANGS[name]
+    result = boot(main_kernel, f"""
+        load_kgsl {kgsl}
+        load_tsync
+        echo 1 >/tracing/events/adreno_tsync/enable
+        ring-reader read -- xr-load ms=800 variety=0 mishap={mishap} \\
+            mishap_odds={40 if mishap == FAULT else 150} >ring
+        cat /tracing/trace >ftrace
+        save_truth
+        save_sysfs
+        """, cpus=1)
+    assert result.sysfs()["route"].startswith(route.replace("-", " "))
+    pairs = against_truth(result)
+    for batch, true in pairs:
+        assert ("faulted" in batch.quality) == bool(true.hang_began_ns), (batch, true)
+        assert ("skipped" in batch.quality) == (true.fate == "emptied" and not true.hang_began_ns)
+        assert bool(batch.start_ns) == (true.fate == "retired"), (batch, true)
+        assert true.fate == "retired" or not batch.active_ns
+    assert any("skipped" in batch.quality for batch, _ in pairs) == (name == "skipframe")
+
+    hung = sorted((true for _, true in pairs if true.hang_began_ns),
+                  key=lambda true: true.hang_ended_ns)
+    assert {true.fate for true in hung} == {fate}
+    for faults in (records.of_kind(records.ring(result / "ring"), "fault"),
+                   records.of_kind(records.ftrace(result / "ftrace"), "adreno_tsync_fault")):
+        for fault, true in zip(faults, hung, strict=True):
+            assert (fault.ctx, fault.timestamp, fault.pid, fault.tid) == (
+                true.ctx, true.timestamp, true.pid, true.tid)
+            assert fault.began_ns < fault.fault_ns < fault.resumed_ns
+            assert fault.resumed_ns == pytest.approx(true.hang_ended_ns, abs=100_000)
+            # It may have waited for a higher ring: for the whole of a game's frame, at worst.
+            assert -RETIRE_LAG_NS < true.hang_began_ns - fault.began_ns < 8e6
+            assert (fault.resumed_ns - fault.began_ns > 2e9) == (mishap == TIMEOUT)

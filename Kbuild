@@ -2,8 +2,8 @@
 obj-m := adreno_tsync.o
 
 tsync_dir := drivers/gpu/adreno_tsync
-tsync_core := bound bound_cache clock core envelope fence fit gap holdup nominal place rate \
-	tracker verdict
+tsync_core := bound bound_cache clock core envelope fault fence fit gap holdup nominal place \
+	rate tracker verdict
 tsync_tap := attach audit binding catalog direct direct_address fold hotplug intake \
 	latency perf_hook probes queue route tap typed
 tsync_out := clock_device consumer device ring sysfs timetable trace
@@ -29,7 +29,8 @@ tsync_typed_flags := -DTSYNC_KGSL_SRC $(tsync_kgsl_dirs:%=-I%) $(KGSL_CFLAGS) \
 	$(addprefix -idirafter ,$(wildcard $(KGSL_SRC)/downstream_dependencies)) \
 	-Werror=incompatible-pointer-types -Wno-unused-function \
 	$(call tsync_kgsl_has,RETIRE_INFO,retire_info) $(call tsync_kgsl_has,ACTIVE,info->active) \
-	$(call tsync_kgsl_has,READY,adreno_cmdbatch_ready) $(call tsync_kgsl_has,GMU_SYNC,gmu_ao_sync)
+	$(call tsync_kgsl_has,READY,adreno_cmdbatch_ready) $(call tsync_kgsl_has,GMU_SYNC,gmu_ao_sync) \
+	$(call tsync_kgsl_has,WIDE_IB,u64 ib1base)
 # Before Linux 5.4 these flags go by the file's name alone.
 CFLAGS_typed.o := $(tsync_typed_flags)
 CFLAGS_$(tsync_dir)/tap/typed.o := $(tsync_typed_flags)

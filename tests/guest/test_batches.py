@@ -84,7 +84,7 @@ def test_every_batch_once_in_ftrace_perf_and_ring(boot, kernel, profile, route):
     assert abs(int(sysfs["rate_ppb"]) + 70000) < 2000
     assert int(sysfs["stats/epochs"]) == len({true.life for _, true in ran})
     assert sysfs["route"] == ("typed" if route == "typed" else "by name: built without KGSL_SRC")
-    assert int(sysfs["scalar_probes"]) == (route == "typed") * (10 if profile == "quest2" else 12)
+    assert int(sysfs["scalar_probes"]) == (route == "typed") * (12 if profile == "quest2" else 14)
     assert sysfs["folded"] == ("0" if profile == "quest2" else "1")
 
 

@@ -31,7 +31,7 @@ def test_each_fault_once_with_its_batch_and_length(boot, main_kernel, name, rout
         load_tsync
         echo 1 >/tracing/events/adreno_tsync/enable
         ring-reader read -- xr-load ms=800 variety=0 mishap={mishap} \\
-            mishap_odds={40 if mishap == FAULT else 150} >ring
+            mishap_odds={40 if mishap == FAULT else 150} >ring || true  # an app may lose its context
         cat /tracing/trace >ftrace
         save_truth
         save_sysfs

@@ -23,6 +23,9 @@ MISMATCHES = {
               "KGSL_SRC differs in adreno_cmdbatch_retired.submitted_to_rb"),
     "newer": ("quest2", "hardware", [],
               "KGSL_SRC differs in adreno_cmdbatch_retired.submitted_to_rb"),
+    "wide-addresses": ("quest3", "hardware", [("unsigned int ib1base", "u64 ib1base"),
+                                              ("unsigned int ib2base", "u64 ib2base")],
+                       "KGSL_SRC differs in adreno_gpu_fault.ib1base"),
     "no-gmu-sync": ("quest3", "hardware", [("gmu_ao_sync", "other_event")],
                     "KGSL_SRC differs in gmu_ao_sync"),
 }

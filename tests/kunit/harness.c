@@ -28,6 +28,14 @@ static void on_lost(void *data, const struct adreno_tsync_lost *lost)
 	((struct harness *)data)->lost_batches += lost->batches;
 }
 
+static void on_fault(void *data, const struct adreno_tsync_fault *fault)
+{
+	struct harness *h = data;
+
+	h->fault = *fault;
+	h->faults++;
+}
+
 int harness_init(struct kunit *test)
 {
 	const struct tsync_config config = {
@@ -39,7 +47,7 @@ int harness_init(struct kunit *test)
 	};
 	struct harness *h = kunit_kzalloc(test, sizeof(*h), GFP_KERNEL);
 	struct tsync_sink sink = {
-		.batch = on_batch, .clock = on_clock, .lost = on_lost, .data = h
+		.batch = on_batch, .clock = on_clock, .lost = on_lost, .fault = on_fault, .data = h
 	};
 	void *memory = h ? vzalloc(tsync_core_size(&config)) : NULL;
 

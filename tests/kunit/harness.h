@@ -29,6 +29,8 @@ struct harness {
 	u32 periods_ms[MAX_PERIODS];
 	u32 period_count;
 	u64 lost_batches;
+	u32 faults;
+	struct adreno_tsync_fault fault;
 };
 
 int harness_init(struct kunit *test);

@@ -76,6 +76,12 @@ static void emit_lost(void *data, const struct adreno_tsync_lost *lost)
 	tsync_timetable_lost(lost);
 }
 
+static void emit_fault(void *data, const struct adreno_tsync_fault *fault)
+{
+	trace_adreno_tsync_fault(fault);
+	tsync_ring_write(ADRENO_TSYNC_RECORD_FAULT, fault, sizeof(*fault));
+}
+
 /* If memory is short the core cuts batches short, and says so. The next drain tries again. */
 static void make_room(u32 batches)
 {
@@ -215,6 +221,7 @@ int tsync_worker_init(void)
 		.batch = emit_batch,
 		.clock = emit_clock,
 		.lost = emit_lost,
+		.fault = emit_fault,
 	};
 	const struct tsync_config config = {
 		.nominal_hz = tsync_direct_nominal_hz(),

@@ -210,6 +210,37 @@ TRACE_EVENT_FN(adreno_tsync_lost,
 	tsync_consumer_get, tsync_consumer_put
 );
 
+TRACE_EVENT_FN(adreno_tsync_fault,
+	TP_PROTO(const struct adreno_tsync_fault *fault),
+	TP_ARGS(fault),
+	TP_STRUCT__entry(
+		__field(u64, fault_ns)
+		__field(u64, began_ns)
+		__field(u64, resumed_ns)
+		__field(s64, boot_offset_ns)
+		__field(u32, ctx)
+		__field(u32, timestamp)
+		__field(s32, pid)
+		__field(s32, tid)
+		__array(char, thread, ADRENO_TSYNC_COMM_LEN)
+	),
+	TP_fast_assign(
+		__entry->fault_ns = fault->fault_ns;
+		__entry->began_ns = fault->began_ns;
+		__entry->resumed_ns = fault->resumed_ns;
+		__entry->boot_offset_ns = fault->boot_offset_ns;
+		__entry->ctx = fault->ctx;
+		__entry->timestamp = fault->timestamp;
+		__entry->pid = fault->pid;
+		__entry->tid = fault->tid;
+		memcpy(__entry->thread, fault->thread, ADRENO_TSYNC_COMM_LEN);
+	),
+	TP_printk("ctx=%u timestamp=%u pid=%d tid=%d fault_ns=%llu began_ns=%llu resumed_ns=%llu boot_offset_ns=%lld thread=%s",
+		  __entry->ctx, __entry->timestamp, __entry->pid, __entry->tid, __entry->fault_ns,
+		  __entry->began_ns, __entry->resumed_ns, __entry->boot_offset_ns, __entry->thread),
+	tsync_consumer_get, tsync_consumer_put
+);
+
 #endif /* _TRACE_ADRENO_TSYNC_H */
 
 #include <trace/define_trace.h>

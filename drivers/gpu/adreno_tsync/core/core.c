@@ -4,6 +4,7 @@
  * the samples after it have come. core.h describes the whole.
  */
 #include "core.h"
+#include "fault.h"
 #include "holdup.h"
 #include "place.h"
 #include "tracker.h"
@@ -49,9 +50,11 @@ struct tsync_held {
  * @reason: the verdict as last reported
  * @submitted_ns: a ring of the latest submissions' times
  * @oldest_submitted: the index of the oldest entry of @submitted_ns
+ * @retired_ns: by ring, the latest retired event of a batch that went to the GPU
  * @held: a ring of config.max_held
  * @held_first: its oldest
  * @held_count: entries in it
+ * @faults: the latest
  * @holdup: how late submitted events are
  * @clock: ticks to time
  * @placer: batches to time
@@ -74,9 +77,11 @@ struct tsync_core {
 	u32 reason;
 	u64 submitted_ns[PROFILING_SLOTS];
 	u32 oldest_submitted;
+	u64 retired_ns[TSYNC_RINGS];
 	struct tsync_held *held;
 	u32 held_first;
 	u32 held_count;
+	struct tsync_faults faults;
 	struct tsync_holdup holdup;
 	struct tsync_clock clock;
 	struct tsync_placer placer;
@@ -223,6 +228,27 @@ static void describe_batch(const struct tsync_core *core, u32 ctx, const struct 
 		record->quality |= ADRENO_TSYNC_Q_EVENTS_LOST;
 }
 
+/*
+ * A batch of @ctx has retired with skipcmd, so the one before it faulted and was run again
+ * empty. In a trace without the events of faults, nothing else says so.
+ */
+static void blame_previous(struct tsync_core *core, u32 ctx)
+{
+	u32 i = core->held_count;
+
+	while (i--) {
+		struct tsync_held *held = &core->held[(core->held_first + i) % core->config.max_held];
+
+		if (held->record.ctx != ctx || held->record.quality & ADRENO_TSYNC_Q_SKIPPED)
+			continue;
+		if (held->record.quality & ADRENO_TSYNC_Q_REPLAYED) {
+			held->record.quality |= ADRENO_TSYNC_Q_FAULTED;
+			held->ticks = (struct tsync_ticks){};
+		}
+		return;
+	}
+}
+
 static void hold_batch(struct tsync_tracker *tracker, u32 ctx, const struct tsync_batch *batch,
 		       const struct tsync_event *retired)
 {
@@ -230,6 +256,8 @@ static void hold_batch(struct tsync_tracker *tracker, u32 ctx, const struct tsyn
 	u64 lap_began_ns = core->submitted_ns[core->oldest_submitted];
 	struct tsync_held *held;
 
+	if (retired && retired->retired.recovery & TSYNC_KGSL_SKIPCMD)
+		blame_previous(core, ctx);
 	if (core->held_count == core->config.max_held)
 		release_first(core);
 	held = &core->held[(core->held_first + core->held_count++) % core->config.max_held];
@@ -241,6 +269,12 @@ static void hold_batch(struct tsync_tracker *tracker, u32 ctx, const struct tsyn
 		return;
 	}
 	held->record.retired_ns = retired->ns;
+	if (retired->retired.inflight >= 0)
+		core->retired_ns[(u32)batch->rb % TSYNC_RINGS] = retired->ns;
+	if (batch->quality & ADRENO_TSYNC_Q_NO_GPU_TIME) {
+		held->ticks = (struct tsync_ticks){};
+		return;
+	}
 	held->fences = core->clock.fences.made;
 	held->ticks = (struct tsync_ticks){
 		.submit = batch->submit_ticks,
@@ -323,6 +357,10 @@ static void take_submitted(struct tsync_core *core, const struct tsync_event *ev
 {
 	const struct tsync_batch *batch;
 
+	if (core->faults.waiting) {
+		tsync_faults_back_by(&core->faults, event->ns);
+		tsync_faults_send(&core->faults, 0);
+	}
 	if (event->sample.boot_offset_ns != ADRENO_TSYNC_NO_OFFSET)
 		core->boot_offset_ns = event->sample.boot_offset_ns;
 	if (!repeats_sample(core, event))
@@ -393,10 +431,43 @@ static void note_break(struct tsync_core *core)
 
 static void take_power(struct tsync_core *core, const struct tsync_event *event)
 {
-	if (event->power_state == TSYNC_KGSL_ACTIVE)
+	if (event->power_state == TSYNC_KGSL_ACTIVE) {
 		core->precursor_ns = event->ns;
-	else if (event->power_state != TSYNC_KGSL_AWARE && event->power_state != TSYNC_KGSL_NAP)
+		tsync_faults_send(&core->faults, event->ns);
+	} else if (event->power_state != TSYNC_KGSL_AWARE && event->power_state != TSYNC_KGSL_NAP) {
 		note_break(core);
+	}
+}
+
+/* When @batch came to the head of its ring, or 0 if the events that would say are missing */
+static u64 reached_gpu_ns(const struct tsync_core *core, const struct tsync_batch *batch)
+{
+	u64 ns = max_t(u64, batch->submitted_ns, core->retired_ns[(u32)batch->rb % TSYNC_RINGS]);
+
+	return batch->submitted_ns && ns >= core->loss_ns ? ns : 0;
+}
+
+static void take_fault(struct tsync_core *core, const struct tsync_event *event)
+{
+	const struct tsync_batch *batch = tsync_tracker_fault(&core->tracker, event);
+	struct adreno_tsync_fault fault = {
+		.fault_ns = core->now_ns,
+		.boot_offset_ns = core->boot_offset_ns,
+		.ctx = event->ctx,
+		.timestamp = event->ctx ? event->timestamp : 0,
+	};
+
+	note_break(core);
+	if (batch) {
+		fault.began_ns = reached_gpu_ns(core, batch);
+		fault.pid = batch->task.pid;
+		fault.tid = batch->task.tid;
+		memcpy(fault.thread, batch->task.comm, sizeof(fault.thread) - 1);
+	}
+	if (event->type == TSYNC_RECOVERY)
+		tsync_faults_recovered(&core->faults, &fault);
+	else
+		tsync_faults_begin(&core->faults, &fault);
 }
 
 void tsync_core_event(struct tsync_core *core, const struct tsync_event *event)
@@ -413,6 +484,7 @@ void tsync_core_event(struct tsync_core *core, const struct tsync_event *event)
 		break;
 	case TSYNC_GMU_SYNC:
 		note_break(core);	/* the GMU has just booted */
+		tsync_faults_back_by(&core->faults, event->ns);
 		take_sync(core, event);
 		break;
 	case TSYNC_SYNC:
@@ -426,8 +498,9 @@ void tsync_core_event(struct tsync_core *core, const struct tsync_event *event)
 		tsync_tracker_retired(&core->tracker, event);
 		break;
 	case TSYNC_FAULT:
-		note_break(core);
-		tsync_tracker_fault(&core->tracker, event);
+	case TSYNC_GPU_FAULT:
+	case TSYNC_RECOVERY:
+		take_fault(core, event);
 		break;
 	case TSYNC_POWER:
 		take_power(core, event);
@@ -452,6 +525,8 @@ void tsync_core_lost(struct tsync_core *core, const struct adreno_tsync_lost *lo
 	struct adreno_tsync_lost report = *lost;
 
 	note_break(core);
+	/* The end of a reset may be among what is missing. */
+	tsync_faults_send(&core->faults, 0);
 	core->loss_ns = max_t(u64, core->loss_ns, end_ns);
 	if (gap) {
 		report.batches = tsync_tracker_gap(&core->tracker, gap);
@@ -469,6 +544,9 @@ u64 tsync_core_advance(struct tsync_core *core, u64 now_ns)
 
 	report_ignored(core);
 	release_due(core, now_ns);
+	if (now_ns >= tsync_faults_deadline(&core->faults))
+		tsync_faults_send(&core->faults, 0);
+	next_ns = min_t(u64, next_ns, tsync_faults_deadline(&core->faults));
 	if (core->held_count)
 		next_ns = min_t(u64, next_ns, deadline_of(core, &core->held[core->held_first]));
 	return next_ns;
@@ -490,6 +568,7 @@ u64 tsync_core_recorded_ns(const struct tsync_core *core)
 void tsync_core_flush(struct tsync_core *core)
 {
 	tsync_clock_measure(&core->clock);
+	tsync_faults_send(&core->faults, 0);
 	tsync_tracker_flush(&core->tracker);
 	while (core->held_count)
 		release_first(core);
@@ -543,6 +622,7 @@ struct tsync_core *tsync_core_init(void *memory, const struct tsync_config *conf
 	core->boot_offset_ns = ADRENO_TSYNC_NO_OFFSET;
 	core->reason = ADRENO_TSYNC_REASON_NO_SAMPLES;
 	core->held = (struct tsync_held *)(core + 1);
+	core->faults.sink = &core->sink;
 	core->tracker.config = &core->config;
 	core->tracker.stats = &core->stats;
 	core->tracker.finished = hold_batch;

@@ -38,6 +38,7 @@ struct tsync_gap;
  * @batch: a batch's one final record
  * @clock: the fit or the verdict changed
  * @lost: something was lost
+ * @fault: the GPU faulted, and is back or is not expected back
  * @sample: the clock accepted a sample, taken at ns and late_ns above the fit
  * @data: the first argument of each
  */
@@ -46,6 +47,7 @@ struct tsync_sink {
 	void (*batch)(void *data, const struct adreno_tsync_batch *batch);
 	void (*clock)(void *data, const struct adreno_tsync_clock *clock);
 	void (*lost)(void *data, const struct adreno_tsync_lost *lost);
+	void (*fault)(void *data, const struct adreno_tsync_fault *fault);
 	void (*sample)(void *data, u64 ns, s64 late_ns);
 	void *data;
 };

@@ -12,6 +12,8 @@ enum tsync_event_type {
 	TSYNC_SUBMITTED,	/* adreno_cmdbatch_submitted: batch, sample */
 	TSYNC_RETIRED,		/* adreno_cmdbatch_retired: batch, retired */
 	TSYNC_FAULT,		/* adreno_cmdbatch_fault: ctx, timestamp */
+	TSYNC_GPU_FAULT,	/* adreno_gpu_fault: ctx, timestamp, rb */
+	TSYNC_RECOVERY,		/* adreno_cmdbatch_recovery: ctx, timestamp, action */
 	TSYNC_GMU_SYNC,		/* gmu_ao_sync: sample */
 	TSYNC_POWER,		/* kgsl_pwr_set_state: power_state */
 	TSYNC_CONTEXT_CREATE,	/* kgsl_context_create: ctx, task */
@@ -26,6 +28,11 @@ enum tsync_event_type {
 #define TSYNC_KGSL_ACTIVE	0x002
 #define TSYNC_KGSL_NAP		0x004
 #define TSYNC_KGSL_AWARE	0x020
+/* Its recoveries: run the batch again, without one of its buffers, or empty */
+#define TSYNC_KGSL_REPLAY	0x002
+#define TSYNC_KGSL_SKIPIB	0x004
+#define TSYNC_KGSL_SKIPFRAME	0x008	/* with the rest of its frame empty too */
+#define TSYNC_KGSL_SKIPCMD	0x080
 
 /**
  * struct tsync_task - the thread that an event fired in
@@ -61,9 +68,10 @@ struct tsync_task {
  * @retired.ring: ticks when the GMU put it on a ring
  * @retired.gmu: ticks when the GMU saw it finished
  * @retired.active: ticks spent running
- * @retired.recovery: recovery actions applied to it
+ * @retired.recovery: recoveries applied to it; but TSYNC_KGSL_SKIPCMD is of the batch before
  * @retired.inflight: negative if it never went to the GPU
  * @power_state: the KGSL_STATE_* that was entered
+ * @action: the recovery that KGSL chose
  */
 struct tsync_event {
 	u64 ns;
@@ -92,6 +100,7 @@ struct tsync_event {
 			s32 inflight;
 		} retired;
 		u32 power_state;
+		u32 action;
 	};
 };
 

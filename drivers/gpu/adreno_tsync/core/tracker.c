@@ -366,6 +366,24 @@ static bool has_had_record(const struct tsync_context *context, const struct tsy
 		context->retired_end == event->retired.end);
 }
 
+/* The ticks of a run from which KGSL has taken the work would be mistaken for that work's. */
+static void follow_recovery(struct tsync_context *context, struct tsync_batch *batch, u32 own)
+{
+	/* KGSL reports this one on the batch after the guilty one, which runs as usual. */
+	own &= ~TSYNC_KGSL_SKIPCMD;
+	if (own)
+		batch->quality |= ADRENO_TSYNC_Q_FAULTED;
+	own |= context->recovery;
+
+	if (batch->quality & ADRENO_TSYNC_Q_FAULTED) {
+		if (own & (TSYNC_KGSL_SKIPIB | TSYNC_KGSL_SKIPFRAME | TSYNC_KGSL_SKIPCMD))
+			batch->quality |= ADRENO_TSYNC_Q_NO_GPU_TIME;
+	} else if (own & TSYNC_KGSL_SKIPFRAME) {
+		batch->quality |= ADRENO_TSYNC_Q_SKIPPED | ADRENO_TSYNC_Q_NO_GPU_TIME;
+	}
+	context->recovery = batch->flags & TSYNC_KGSL_END_OF_FRAME ? 0 : own & TSYNC_KGSL_SKIPFRAME;
+}
+
 void tsync_tracker_retired(struct tsync_tracker *tracker, const struct tsync_event *event)
 {
 	struct tsync_context *context = context_of(tracker, event->ctx);
@@ -400,26 +418,34 @@ void tsync_tracker_retired(struct tsync_tracker *tracker, const struct tsync_eve
 		overtake(tracker, context, event, batch->submitted_ns);
 		previous = 0;
 	}
-	if (event->retired.recovery)
-		batch->quality |= ADRENO_TSYNC_Q_FAULTED;
 	if (batch->rb < 0)
 		batch->rb = event->rb;
 	batch->flags |= event->flags;
+	if ((event->retired.recovery || context->recovery) && !skipped)
+		follow_recovery(context, batch, event->retired.recovery);
 
 	tracker->finished(tracker, context->id, batch, event);
 	if (batch != &untracked)
 		remove_after(tracker, context, previous);
 }
 
-void tsync_tracker_fault(struct tsync_tracker *tracker, const struct tsync_event *event)
+const struct tsync_batch *tsync_tracker_fault(struct tsync_tracker *tracker,
+					      const struct tsync_event *event)
 {
-	struct tsync_context *context = context_of(tracker, event->ctx);
+	/* KGSL's ids begin at 1. */
+	struct tsync_context *context = event->ctx ? context_of(tracker, event->ctx) : NULL;
 	struct tsync_batch *batch;
-	u32 previous;
 
-	batch = context ? find(tracker, context, event->timestamp, &previous) : NULL;
-	if (batch)
-		batch->quality |= ADRENO_TSYNC_Q_FAULTED;
+	if (!context || already_retired(context, event->timestamp) ||
+	    was_given_up(context, event->timestamp))
+		return NULL;
+	batch = find_or_add(tracker, context, event);
+	batch->quality |= ADRENO_TSYNC_Q_FAULTED;
+	if (batch->rb < 0)
+		batch->rb = event->rb;
+	if (event->type == TSYNC_RECOVERY)
+		context->recovery = event->action;
+	return batch;
 }
 
 void tsync_tracker_context(struct tsync_tracker *tracker, const struct tsync_event *event)
@@ -566,6 +592,7 @@ void tsync_tracker_flush(struct tsync_tracker *tracker)
 		context->pid = 0;
 		context->has_retired = false;
 		context->detached = false;
+		context->recovery = 0;
 		context->flushed = true;
 	}
 }

@@ -68,6 +68,7 @@ struct tsync_batch {
  * @has_given_up: see @given_up_first
  * @flushed: tracking has paused since the last was given up, so the id may have changed hands
  * @detached: KGSL has detached it
+ * @recovery: the recovery that applies to its next batch to retire, or 0
  */
 struct tsync_context {
 	u64 progress_ns;
@@ -88,6 +89,7 @@ struct tsync_context {
 	bool has_given_up;
 	bool flushed;
 	bool detached;
+	u8 recovery;
 };
 
 /**
@@ -128,7 +130,6 @@ struct tsync_tracker {
 void tsync_tracker_queued(struct tsync_tracker *tracker, const struct tsync_event *event);
 void tsync_tracker_ready(struct tsync_tracker *tracker, const struct tsync_event *event);
 void tsync_tracker_retired(struct tsync_tracker *tracker, const struct tsync_event *event);
-void tsync_tracker_fault(struct tsync_tracker *tracker, const struct tsync_event *event);
 void tsync_tracker_context(struct tsync_tracker *tracker, const struct tsync_event *event);
 
 /*
@@ -138,6 +139,10 @@ void tsync_tracker_context(struct tsync_tracker *tracker, const struct tsync_eve
 const struct tsync_batch *tsync_tracker_submitted(struct tsync_tracker *tracker,
 						  const struct tsync_event *event, u64 now_ns,
 						  u64 reset_ns);
+
+/* The same, for a fault or a recovery. Returns the batch that it blames, or NULL. */
+const struct tsync_batch *tsync_tracker_fault(struct tsync_tracker *tracker,
+					      const struct tsync_event *event);
 
 /* Forget the batches whose retired events fell into @gap. Returns how many get no record. */
 u64 tsync_tracker_gap(struct tsync_tracker *tracker, const struct tsync_gap *gap);

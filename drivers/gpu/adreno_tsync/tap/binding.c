@@ -38,6 +38,10 @@ static const struct {
 		WANT("submitted_to_rb", retired.ring), WANT("retired_on_gmu", retired.gmu),
 		WANT("active", retired.active) } },
 	[TSYNC_FAULT] = { "adreno_cmdbatch_fault", { CTX, TIMESTAMP } },
+	[TSYNC_GPU_FAULT] = { "adreno_gpu_fault", {
+		NEED("ctx", ctx), NEED("ts", timestamp), WANT("rb_id", rb) } },
+	[TSYNC_RECOVERY] = { "adreno_cmdbatch_recovery", {
+		CTX, TIMESTAMP, WANT("action", action) } },
 	[TSYNC_GMU_SYNC] = { "gmu_ao_sync", { NEED("ticks", sample.ticks) } },
 	[TSYNC_POWER] = { "kgsl_pwr_set_state", { NEED("state", power_state) } },
 	[TSYNC_CONTEXT_CREATE] = { "kgsl_context_create", { CTX } },

@@ -45,6 +45,17 @@ static void expect_retired_field(const char *name, bool expected)
 		tsync_route_refuse("KGSL_SRC differs in", tsync_event_name(TSYNC_RETIRED), name);
 }
 
+static void expect_address_size(void)
+{
+	struct trace_event_call *call = tapped->calls[TSYNC_GPU_FAULT];
+	struct tsync_field field;
+
+	if (call && tsync_find_field(call, "ib1base", &field) &&
+	    field.size != tsync_typed.address_size)
+		tsync_route_refuse("KGSL_SRC differs in", tsync_event_name(TSYNC_GPU_FAULT),
+				   "ib1base");
+}
+
 /*
  * The older, LTO-based CFI also traps on a wrong prototype, but cannot be asked.
  * Each known change of prototypes came with new events or fields, so compare those.
@@ -55,6 +66,7 @@ static void check_generation(void)
 
 	expect_retired_field("submitted_to_rb", tsync_typed.retire_info);
 	expect_retired_field("active", tsync_typed.active);
+	expect_address_size();
 	for_each_event_type(type) {
 		const struct trace_event_call *call = tapped->calls[type];
 		const void *probe = tsync_typed.probes[type];

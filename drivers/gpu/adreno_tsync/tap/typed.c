@@ -106,6 +106,19 @@ READER(fault, struct kgsl_drawobj *drawobj)
 	event->timestamp = GET(guard, drawobj->timestamp);
 }
 
+READER(recovery, struct kgsl_drawobj *drawobj, unsigned int action)
+{
+	read_fault(event, guard, drawobj);
+	event->action = action;
+}
+
+READER(gpu_fault, unsigned int ctx, unsigned int timestamp, int rb)
+{
+	event->ctx = ctx;
+	event->timestamp = timestamp;
+	event->rb = rb;
+}
+
 READER(owner, struct kgsl_context *context)
 {
 	struct kgsl_context copy;
@@ -260,6 +273,24 @@ static void on_fault(void *data, struct kgsl_drawobj_cmd *command, unsigned int 
 	TAKE_GUARDED(TSYNC_FAULT, fault, &command->base);
 }
 
+static void on_recovery(void *data, struct kgsl_drawobj_cmd *command, unsigned int action)
+{
+	TAKE_GUARDED(TSYNC_RECOVERY, recovery, &command->base, action);
+}
+
+#ifdef TSYNC_KGSL_HAS_WIDE_IB
+#define GPU_ADDRESS u64
+#else
+#define GPU_ADDRESS unsigned int
+#endif
+
+static void on_gpu_fault(void *data, unsigned int ctx, unsigned int timestamp, unsigned int status,
+			 unsigned int rptr, unsigned int wptr, GPU_ADDRESS ib1,
+			 unsigned int ib1_size, GPU_ADDRESS ib2, unsigned int ib2_size, int rb)
+{
+	TAKE_GUARDED(TSYNC_GPU_FAULT, gpu_fault, ctx, timestamp, rb);
+}
+
 static void on_create(void *data, struct kgsl_device *device, struct kgsl_context *context,
 		      unsigned int flags)
 {
@@ -290,6 +321,8 @@ const struct tsync_typed tsync_typed = {
 		[TSYNC_SUBMITTED] = PROBE(adreno_cmdbatch_submitted, on_submitted),
 		[TSYNC_RETIRED] = PROBE(adreno_cmdbatch_retired, on_retired),
 		[TSYNC_FAULT] = PROBE(adreno_cmdbatch_fault, on_fault),
+		[TSYNC_GPU_FAULT] = PROBE(adreno_gpu_fault, on_gpu_fault),
+		[TSYNC_RECOVERY] = PROBE(adreno_cmdbatch_recovery, on_recovery),
 #ifdef TSYNC_KGSL_HAS_GMU_SYNC
 		[TSYNC_GMU_SYNC] = PROBE(gmu_ao_sync, on_gmu_sync),
 #endif
@@ -299,6 +332,7 @@ const struct tsync_typed tsync_typed = {
 		[TSYNC_CONTEXT_DESTROY] = PROBE(kgsl_context_destroy, on_destroy),
 		[TSYNC_CONTEXT_SWITCH] = PROBE(adreno_drawctxt_switch, on_switch),
 	},
+	.address_size = sizeof(GPU_ADDRESS),
 #ifdef TSYNC_KGSL_HAS_RETIRE_INFO
 	.retire_info = true,
 #endif

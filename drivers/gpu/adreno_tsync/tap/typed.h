@@ -18,12 +18,14 @@
  * @probes: by event type; NULL where the headers have no such event
  * @retire_info: the events pass their numbers as in KGSL for Linux 5.4 and later
  * @active: retired has that field
+ * @address_size: bytes in the addresses that adreno_gpu_fault passes
  */
 struct tsync_typed {
 	const char *absent;
 	void *probes[TSYNC_EVENT_TYPES];
 	bool retire_info;
 	bool active;
+	u8 address_size;
 };
 
 extern const struct tsync_typed tsync_typed;

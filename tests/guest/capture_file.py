@@ -16,6 +16,7 @@ FREQUENCY, BUSY, MEMORY, MARKER = 1, 3, 4, 20
 KGSL_RETIRED, KGSL_POWER = 5, 8
 BODIES = {
     **records.BODIES,
+    14: records.BODIES[4],
     5: ("kgsl", "<4I2iI", "event ctx timestamp flags prio rb value"),
     6: ("counter", "<II4qiiI4x96s", "counter edge value total error weight pid tid key name"),
     7: ("name", "<ii128s", "pid tid name"),

@@ -1,11 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
 """A GPU that hangs: who is blamed, which times are kept, and how long it stopped."""
 
+import json
+import re
+import subprocess
+
 import pytest
 
 from rig import records
 from rig.scenarios import FAULT, TIMEOUT
+from tool.build import build_tool
 
+from .capture_file import run_with_tool
 from .checks import against_truth
 
 # By name: the simulator's arguments, the mishap, and the fate of the guilty batch
@@ -31,7 +37,7 @@ def test_each_fault_once_with_its_batch_and_length(boot, main_kernel, name, rout
         load_tsync
         echo 1 >/tracing/events/adreno_tsync/enable
         ring-reader read -- xr-load ms=800 variety=0 mishap={mishap} \\
-            mishap_odds={40 if mishap == FAULT else 150} >ring || true  # an app may lose its context
+            mishap_odds={40 if mishap == FAULT else 150} >ring || true  # a context may be lost
         cat /tracing/trace >ftrace
         save_truth
         save_sysfs
@@ -58,3 +64,41 @@ def test_each_fault_once_with_its_batch_and_length(boot, main_kernel, name, rout
             # It may have waited for a higher ring: for the whole of a game's frame, at worst.
             assert -RETIRE_LAG_NS < true.hang_began_ns - fault.began_ns < 8e6
             assert (fault.resumed_ns - fault.began_ns > 2e9) == (mishap == TIMEOUT)
+
+
+@pytest.mark.parametrize("module", ["load_tsync", ""])
+@pytest.mark.parametrize("profile", ["quest2", "quest3"])
+def test_record_top_and_check_show_each_fault(boot, main_kernel, profile, module):
+    result = run_with_tool(boot, main_kernel, f"""
+        load_kgsl {profile} snapshot_ms=40
+        {module}
+        adreno-tsync top -d 0.3 >shown &
+        shown=$!
+        adreno-tsync top -d 0.3 --json >updates &
+        updates=$!
+        outcome check adreno-tsync check -o bundle.tar.gz -- adreno-tsync record -o hangs.tsync \\
+            -- xr-load ms=1500 variety=0 mishap={FAULT} mishap_odds=100 >checked
+        sleep 0.7
+        kill -INT $shown $updates
+        wait
+        save_truth
+        """)
+    hung = sorted((true for true in records.table(result / "truth.csv") if true.hang_began_ns),
+                  key=lambda true: true.hang_ended_ns)
+    assert hung
+    summary = json.loads(subprocess.check_output(
+        [build_tool(), "report", "--json", "-", result / "hangs.tsync"]))
+    live = [fault for line in result.text("updates").splitlines()
+            for fault in json.loads(line)["faults"]]
+    for faults in summary["faults"], live:
+        for fault, true in zip(faults, hung, strict=True):
+            assert (fault["ctx"], fault["timestamp"], fault["pid"], fault["inferred"]) == (
+                true.ctx, true.timestamp, true.pid, False)
+            waited_ns = fault["stopped_ns"] - (true.hang_ended_ns - true.hang_began_ns)
+            assert fault["process"] and -RETIRE_LAG_NS < waited_ns < 8e6
+    assert re.search(rf"GPU FAULT {len(hung)}, \d s ago: stopped for [\d.]+ ms by batch "
+                     rf"{hung[-1].timestamp} of ctx {hung[-1].ctx}, pid {hung[-1].pid} \w",
+                     result.text("shown").split("From ")[-1])
+    assert f"info  faults      the GPU was reset {len(hung)} time" in result.text("checked")
+    assert re.findall(r"^FAIL +(\w+)", result.text("checked"), re.M) == (
+        [] if module else ["attachment"])

@@ -7,7 +7,7 @@ from typing import Iterable, Mapping
 HZ = 19_200_000
 EOF = 0x100
 BATCH_FLAGS = {0x2: "MARKER", 0x8: "CTX_SWITCH", EOF: "EOF", 0x400: "SYNC"}
-POWER_STATES = {0: "NONE", 2: "ACTIVE", 4: "NAP", 0x20: "AWARE", 0x80: "SLUMBER"}
+POWER_STATES = {0: "NONE", 1: "INIT", 2: "ACTIVE", 4: "NAP", 0x20: "AWARE", 0x80: "SLUMBER"}
 QUALITIES = {0x1: "unlocked", 0x8: "replayed", 0x10: "faulted", 0x20: "never_retired",
              0x40: "no_gpu_time"}
 TASK_STATES = {0: "R", 1: "S", 2: "D", 0x20: "Z", 0x80: "I", 0x100: "R+"}
@@ -110,6 +110,12 @@ FORMATS = {
         "dq_id={dispatch_queue}, submitted_to_rb={submitted_to_rb} "
         "retired_on_gmu={retired_on_gmu} active={active}",
     "adreno_cmdbatch_fault": "ctx={id} ts={timestamp} type=soft",
+    "adreno_gpu_fault":
+        "ctx={ctx} ts={ts} rb_id={rb_id} status={status:X} RB=1F40/1EB5 IB1=0/0 IB2=0/0",
+    "adreno_tsync_fault":
+        "ctx={ctx} timestamp={timestamp} pid={pid} tid={tid} fault_ns={fault_ns} "
+        "began_ns={began_ns} resumed_ns={resumed_ns} boot_offset_ns={boot_offset_ns} "
+        "thread={thread}",
     "adreno_drawctxt_switch": "rb level={rb_level} oldctx={oldctx} newctx={newctx}",
     "module_free": "{name}",
     "gmu_ao_sync": "ticks={ticks}",

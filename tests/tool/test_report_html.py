@@ -18,7 +18,8 @@ from selenium.webdriver.common.keys import Keys
 from scenes.truth import simulate
 from scenes.world import GROUPS, Plant, draw
 
-from .report_input import BROWSER, COMPOSITOR, EOF, GAME, clock, run_report, write_trace
+from .report_input import (BROWSER, COMPOSITOR, EOF, GAME, Event, clock, ns,
+                           run_report, write_trace)
 
 SCENE = [GAME.batch(1, 0, 1, 2, 4, 8, flags=EOF), COMPOSITOR.prompt(1, 45, 46),
          GAME.batch(2, 40, 40, 41, 42, 54, active=11, flags=EOF),
@@ -113,6 +114,20 @@ def test_timeline_draws_each_kind_of_batch_in_its_place(show, browser):
     assert colors_at(browser, "timeline", 45.5, 10, 18) == {"preempted"}
     assert colors_at(browser, "timeline", 75, 10, 18) == {"warn"}
     assert "active" not in colors_at(browser, "timeline", 90, 0, 38)
+
+
+def test_a_fault_comes_first_and_is_marked_across_the_timeline(show, browser):
+    show(SCENE + [Event(ns(31), "adreno_tsync_fault", dict(
+        ctx=5, timestamp=9, pid=100, tid=100, fault_ns=ns(25), began_ns=ns(20), resumed_ns=ns(30),
+        boot_offset_ns=0, thread="game"))])
+    assert browser.find_element(By.TAG_NAME, "h2").text == "GPU faults: 1"
+    assert [browser.execute_script("""
+        const [red, green, , alpha] = byId("timeline").getContext("2d")
+            .getImageData(xOf(arguments[0]), 100, 1, 1).data;
+        return alpha > 0 && red > 2 * green;""", ms * 1e6)
+            for ms in (17, 23, 28, 33)] == [False, True, True, False]
+    browser.find_element(By.CSS_SELECTOR, "button.show").click()
+    assert browser.execute_script("return marks.frame") == {"from": 20e6, "to": 30e6}
 
 
 def test_tips_give_the_record(show, browser):

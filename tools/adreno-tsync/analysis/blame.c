@@ -6,6 +6,7 @@
 #define WORTH_NAMING 0.15
 
 const char *const cause_names[CAUSES] = {
+	[CAUSE_GPU_FAULT] = "gpu_fault",
 	[CAUSE_GPU_LOAD] = "gpu_load",
 	[CAUSE_LOW_CLOCK] = "low_clock",
 	[CAUSE_THERMAL] = "thermal",

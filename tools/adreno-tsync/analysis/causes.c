@@ -105,19 +105,56 @@ static double blame_idle(struct blame *blame, struct habits *habits, struct chai
 	return 0;
 }
 
+/*
+ * Charges the stops whose reset came while frame @i was awaited. A frame that finished before
+ * the reset was on a ring that the hang did not hold up.
+ */
+static void blame_faults(struct blame *blame, const struct inquiry *inquiry, size_t i)
+{
+	const struct frame *frame = &inquiry->drawing->frames[i];
+	struct span wait = { i ? frame[-1].span.to : frame->span.from, frame->span.to };
+	const struct fault *faults = inquiry->timeline->faults;
+	size_t low = 0, high = inquiry->timeline->fault_count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (faults[middle].span.to < wait.from)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (const struct fault *fault = faults + low;
+	     fault < faults + inquiry->timeline->fault_count && fault->span.to <= wait.to; fault++)
+		blame_add(blame, CAUSE_GPU_FAULT, span_overlap(fault->span, wait),
+			  xasprintf("%s", fault->culprit ?: ""), "the GPU %s%s",
+			  fault->culprit ? "was reset after a fault in " : "was reset",
+			  fault->culprit ?: "");
+}
+
 static void explain(struct hitch *hitch, struct habits *habits)
 {
 	const struct inquiry *inquiry = habits->inquiry;
 	const struct frame *frame = &inquiry->drawing->frames[hitch->frame];
 	double late_ns = (s64)(frame->span.to - frame->due_ns) + inquiry->usual_slack_ns;
 	struct chain chain = { .idlest = hitch->frame };
-	struct blame blame = {};
-	double unexplained_ns;
+	struct blame blame = {}, faults = {}, others = {};
+	double unexplained_ns, stopped_ns;
 
 	follow_back(&chain, habits, hitch->frame, late_ns);
 	blame_move(&blame, &chain.on_gpu, blame_total(&chain.on_gpu));
 	unexplained_ns = blame_idle(&blame, habits, &chain);
 	hitch->maybe_chosen = 2 * unexplained_ns > blame_total(&blame);
+
+	/* All else seems slow too while the GPU is stopped, so it gets only what is left over. */
+	blame_faults(&faults, inquiry, hitch->frame);
+	stopped_ns = fmin(blame_total(&faults), fmax(late_ns, 1));
+	if (stopped_ns) {
+		hitch->maybe_chosen &= 2 * stopped_ns < late_ns;
+		blame_move(&others, &blame, fmin(blame_total(&blame), late_ns - stopped_ns));
+		blame = others;
+		blame_move(&blame, &faults, stopped_ns);
+	}
 	if (blame_total(&blame) < fmax(late_ns / 4, 1))
 		blame_add(&blame, CAUSE_UNKNOWN,
 			  late_ns > 1 ? late_ns : hitch->span.to - hitch->span.from + 1,

@@ -6,6 +6,7 @@
 #include "model/timeline.h"
 
 enum cause {
+	CAUSE_GPU_FAULT,
 	CAUSE_GPU_LOAD,
 	CAUSE_LOW_CLOCK,
 	CAUSE_THERMAL,
@@ -69,7 +70,7 @@ struct hitch {
  * @cycles: @gpu_ns at the GPU's frequency of the time, or 0 if that is unknown
  * @missed: refreshes that were missed while it was awaited
  * @timed: all of its batches are
- * @placed: all have a start and an end, if only doubtful ones
+ * @placed: all have a start and an end, if only doubtful ones, but for any that faulted
  * @whole: none of its batches or events can be missing from the trace
  */
 struct frame {

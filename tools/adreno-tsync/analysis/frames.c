@@ -139,7 +139,8 @@ static struct frame measure(const struct batch *first, const struct batch *last,
 		frame.gpu_ns += batch->active;
 		frame.preempted_ns += elapsed(batch->active, batch->end - batch->start);
 		frame.timed &= batch_timed(batch);
-		frame.placed &= batch_class(batch->quality) != BATCH_UNTIMED;
+		frame.placed &= batch_class(batch->quality) != BATCH_UNTIMED ||
+				batch->quality & ADRENO_TSYNC_Q_FAULTED;
 		frame.whole &= (batch->submit || !batch_timed(batch)) &&
 			       (batch->queued || !has_queued) &&
 			       !(batch->quality & ADRENO_TSYNC_Q_EVENTS_LOST);

@@ -261,10 +261,43 @@ static void sum_up_processes(struct summary *summary, const struct context *cons
 	}
 }
 
+static void choose_faults(struct summary *summary)
+{
+	const struct timeline *timeline = summary->timeline;
+
+	summary->faults = xcalloc(timeline->fault_count, sizeof(*summary->faults));
+	for (size_t i = 0; i < timeline->fault_count; i++) {
+		struct span span = timeline->faults[i].span;
+
+		if (selection_has(&summary->selection, span.from) ||
+		    selection_overlap(&summary->selection, span))
+			summary->faults[summary->fault_count++] = &timeline->faults[i];
+	}
+}
+
+/* A trace that lacks KGSL's report, or ends before it, shows a hang only by such batches. */
+static bool never_finished(const struct summary *summary, const struct context *context)
+{
+	u32 excuses = ADRENO_TSYNC_Q_EVENTS_LOST | ADRENO_TSYNC_Q_RETIRE_LOST;
+
+	/* A process that exits leaves such batches too. With power states, a reset would show. */
+	if (summary->timeline->info->kgsl[KGSL_POWER])
+		excuses |= ADRENO_TSYNC_Q_DETACHED;
+	for (size_t i = 0; i < context->count; i++) {
+		const struct batch *batch = &context->batches[i];
+
+		if (batch->quality & ADRENO_TSYNC_Q_NEVER_RETIRED && !(batch->quality & excuses) &&
+		    !batch_outlived_trace(batch, summary->timeline) &&
+		    selection_has_batch(&summary->selection, batch))
+			return true;
+	}
+	return false;
+}
+
 static char *make_headline(const struct summary *summary)
 {
-	const struct context_summary *victim = NULL;
-	char *worst, *headline;
+	const struct context_summary *victim = NULL, *stuck = NULL;
+	char *worst, *headline = NULL;
 	u64 judged = 0;
 
 	for (size_t i = 0; i < summary->context_count; i++) {
@@ -275,17 +308,29 @@ static char *make_headline(const struct summary *summary)
 		if (context->missed &&
 		    (!victim || by_length(context->worst_hitches, victim->worst_hitches) < 0))
 			victim = context;
+		if (!stuck && never_finished(summary, context->context))
+			stuck = context;
 	}
+	if (summary->fault_count)
+		headline = xasprintf("%zu GPU fault%s.", summary->fault_count,
+				     plural(summary->fault_count, "s"));
+	else if (stuck)
+		headline = xasprintf("Work of %s never finished: %s.", stuck->name,
+				     "it was abandoned, or the GPU hung");
+	if (!victim && headline)
+		return headline;
 	if (!victim && !judged)
 		return xasprintf("No hitches could be looked for: nothing here draws at a steady rate.");
 	if (!victim)
 		return xasprintf("No hitches in %llu frame%s.", judged, plural(judged, "s"));
 	worst = hitch_sentence(*victim->worst_hitches);
+	if (headline)
+		sentence_extend(&headline, " ");
 	if (summary->hitches == 1)
-		headline = xasprintf("1 hitch, in %s. %s.", victim->name, worst);
+		sentence_extend(&headline, "1 hitch, in %s. %s.", victim->name, worst);
 	else
-		headline = xasprintf("%llu hitches. The worst was in %s. %s.", summary->hitches,
-				     victim->name, worst);
+		sentence_extend(&headline, "%llu hitches. The worst was in %s. %s.",
+				summary->hitches, victim->name, worst);
 	free(worst);
 	return headline;
 }
@@ -321,6 +366,7 @@ void summary_make(struct summary *summary, const struct timeline *timeline,
 	for (size_t i = 0; i < summary->context_count; i++)
 		sum_up_context(summary, &summary->contexts[i], chosen[i]);
 	sum_up_processes(summary, chosen);
+	choose_faults(summary);
 	summary->headline = make_headline(summary);
 	trust_judge(&summary->trust, timeline, chosen, summary->context_count, selection);
 	series_lines_find(&summary->series, timeline, selection, wants_process, summary);
@@ -344,6 +390,7 @@ void summary_free(struct summary *summary)
 	free(summary->contexts);
 	free(summary->processes);
 	free(summary->headline);
+	free(summary->faults);
 	free(summary->stages.all);
 	series_lines_free(&summary->series);
 	trust_free(&summary->trust);

@@ -84,8 +84,10 @@ struct summary_options {
  * @extent: from the first of them to the last, within the timeline's extent
  * @duration_ns: how much of that is selected
  * @trust: how far the rest can be believed
+ * @faults: those in the selection, whichever process is to blame
+ * @fault_count: how many
  * @pacing: the display's rate, and the frames of all contexts, selected or not
- * @headline: one sentence on whether anything stuttered
+ * @headline: whether anything hung or stuttered
  * @hitches: how many the shown contexts have
  * @missed: and how many refreshes those missed
  * @contexts: those shown, the busiest process's first
@@ -103,6 +105,8 @@ struct summary {
 	struct span extent;
 	u64 duration_ns;
 	struct trust trust;
+	const struct fault **faults;
+	size_t fault_count;
 	struct pacing pacing;
 	char *headline;
 	u64 hitches;

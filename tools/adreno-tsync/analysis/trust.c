@@ -22,7 +22,7 @@ static const struct word flag_meanings[] = {
 	{ ADRENO_TSYNC_Q_FEW_SAMPLES, "too few clock samples to rule out that all were late" },
 	{ ADRENO_TSYNC_Q_FAR_SAMPLE, "the clocks may have drifted since the nearest sample" },
 	{ ADRENO_TSYNC_Q_RETIRE_LOST, "its retired event was overwritten, or otherwise lost" },
-	{ ADRENO_TSYNC_Q_FAULTED, "KGSL blamed a fault on it, or applied a recovery" },
+	{ ADRENO_TSYNC_Q_FAULTED, "KGSL blamed a fault on it" },
 	{ ADRENO_TSYNC_Q_DETACHED, "the context went away before it retired" },
 	{ ADRENO_TSYNC_Q_NEVER_RETIRED, "submitted, but no retired event came" },
 	{ ADRENO_TSYNC_Q_CUT_SHORT, "given up on early, and may have retired since" },
@@ -80,14 +80,21 @@ struct evidence {
 	bool unreliable;
 };
 
+bool batch_outlived_trace(const struct batch *batch, const struct timeline *timeline)
+{
+	return batch_class(batch->quality) == BATCH_UNTIMED &&
+	       batch->quality & ADRENO_TSYNC_Q_CUT_SHORT &&
+	       !(batch->quality & ADRENO_TSYNC_Q_FAULTED) &&
+	       elapsed(batch->start, timeline->extent.to) < UNFINISHED_NS;
+}
+
 static void weigh_batch(struct evidence *evidence, const struct batch *batch)
 {
 	enum batch_class class = batch_class(batch->quality);
 
 	if (class == BATCH_SKIPPED)
 		return;
-	if (class == BATCH_UNTIMED && batch->quality & ADRENO_TSYNC_Q_CUT_SHORT &&
-	    elapsed(batch->start, evidence->timeline->extent.to) < UNFINISHED_NS) {
+	if (batch_outlived_trace(batch, evidence->timeline)) {
 		evidence->unfinished++;
 		return;
 	}

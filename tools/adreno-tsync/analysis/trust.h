@@ -41,4 +41,7 @@ void trust_judge(struct trust *trust, const struct timeline *timeline,
 		 const struct selection *selection);
 void trust_free(struct trust *trust);
 
+/* Whether it was submitted so near the end that it need not have retired by then */
+bool batch_outlived_trace(const struct batch *batch, const struct timeline *timeline);
+
 #endif /* ANALYSIS_TRUST_H */

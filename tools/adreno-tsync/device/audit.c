@@ -21,6 +21,7 @@
  * @out_of_order: timed ones that seem to run before they were sent or after they retired
  * @errors_ns: each timed batch's error bound
  * @lags_ns: each timed batch's time from its end to its retired event
+ * @faults: times that the GPU was reset
  * @locked: the clock was locked at some point
  * @worst: the first unreliable verdict, or else the last verdict
  */
@@ -30,6 +31,7 @@ struct audit_counts {
 	u64 out_of_order;
 	u64 *errors_ns;
 	u64 *lags_ns;
+	u64 faults;
 	bool locked;
 	struct adreno_tsync_clock worst;
 };
@@ -80,8 +82,9 @@ static void count_batch(void *data, const struct adreno_tsync_batch *batch)
 	struct audit_counts *counts = data;
 	size_t earlier = counts->batches.timed;
 
-	/* Neither a batch that never ran nor one that outlasted the recording is a fault. */
-	if (class == BATCH_SKIPPED || batch->quality & ADRENO_TSYNC_Q_CUT_SHORT)
+	/* A batch that never ran, hung or outlasted the recording says nothing of the clock. */
+	if (class == BATCH_SKIPPED ||
+	    batch->quality & (ADRENO_TSYNC_Q_CUT_SHORT | ADRENO_TSYNC_Q_FAULTED))
 		return;
 	tally_add(&counts->batches, batch->quality);
 	counts->implausible += !!(batch->quality & ADRENO_TSYNC_Q_IMPLAUSIBLE);
@@ -102,6 +105,12 @@ static void note_clock(void *data, const struct adreno_tsync_clock *clock)
 	counts->locked |= clock->state == ADRENO_TSYNC_STATE_LOCKED;
 	if (counts->worst.state != ADRENO_TSYNC_STATE_UNRELIABLE)
 		counts->worst = *clock;
+}
+
+static void count_fault(void *data, const struct adreno_tsync_fault *fault)
+{
+	(void)fault;
+	((struct audit_counts *)data)->faults++;
 }
 
 static int ascending(const void *a, const void *b)
@@ -150,8 +159,14 @@ void audit_batches(struct audit *audit, struct input *input)
 	};
 	struct input_totals totals = {};
 
-	if (input)
+	if (input) {
 		input_replay(input, &sink, &totals);
+		sink = (struct input_sink){ .fault = count_fault, .data = &counts };
+		input_replay(input, &sink, NULL);
+	}
+	if (counts.faults)
+		fprintf(audit->file, "info  faults      the GPU was reset %llu time%s\n", counts.faults,
+			plural(counts.faults, "s"));
 	if (counts.batches.total >= MIN_BATCHES)
 		audit_finding(audit, true, "load", "%llu batches", counts.batches.total);
 	else

@@ -31,6 +31,13 @@ static void give_clock(void *data, const struct adreno_tsync_clock *clock)
 	live->take(live->data, &(struct item){ clock->sample_ns, ITEM_CLOCK, -1, .clock = *clock });
 }
 
+static void give_fault(void *data, const struct adreno_tsync_fault *fault)
+{
+	const struct live_core *live = data;
+
+	live->take(live->data, &(struct item){ fault->fault_ns, ITEM_FAULT, -1, .fault = *fault });
+}
+
 struct live_core *live_core_create(void (*take)(void *data, const struct item *item), void *data)
 {
 	static const struct tsync_config config = {
@@ -43,7 +50,9 @@ struct live_core *live_core_create(void (*take)(void *data, const struct item *i
 		.steered_ppb = TSYNC_STEERED_PPB,
 	};
 	struct live_core *live = xcalloc(1, sizeof(*live));
-	const struct tsync_sink sink = { .batch = give_batch, .clock = give_clock, .data = live };
+	const struct tsync_sink sink = {
+		.batch = give_batch, .clock = give_clock, .fault = give_fault, .data = live
+	};
 
 	live->take = take;
 	live->data = data;

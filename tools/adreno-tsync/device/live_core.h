@@ -7,7 +7,7 @@
 
 struct live_core;
 
-/* @take gets an ITEM_BATCH for each batch, and an ITEM_CLOCK when the fit changes. */
+/* @take gets each ITEM_BATCH and ITEM_FAULT, and an ITEM_CLOCK when the fit changes. */
 struct live_core *live_core_create(void (*take)(void *data, const struct item *item), void *data);
 void live_core_free(struct live_core *live);
 

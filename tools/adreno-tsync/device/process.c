@@ -54,6 +54,8 @@ static s32 owner(const struct item *item)
 	switch (item->type) {
 	case ITEM_BATCH:
 		return item->batch.pid;
+	case ITEM_FAULT:
+		return item->fault.pid;
 	case ITEM_KGSL:
 		return item->kgsl.kind == KGSL_QUEUED || item->kgsl.kind == KGSL_CONTEXT_CREATE ?
 		       item->kgsl.task.pid : 0;

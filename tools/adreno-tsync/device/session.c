@@ -99,7 +99,8 @@ int session_open(struct session *session)
 static bool is_for_the_sampler_alone(const struct session *session, const struct item *item)
 {
 	return session->from_module && !(session->events & EVENTS_BATCHES) &&
-	       item->type == ITEM_KGSL && item->kgsl.kind != KGSL_POWER;
+	       item->type == ITEM_KGSL && item->kgsl.kind != KGSL_POWER &&
+	       !kgsl_tells_of_fault(item->kgsl.kind);
 }
 
 static void take(void *data, const struct item *given)

@@ -9,9 +9,14 @@
 #include "device/gauges.h"
 #include "device/live_core.h"
 #include "device/module.h"
+#include "device/process.h"
 #include "device/session.h"
 #include "device/usage.h"
 #include "formats/event_lists.h"
+#include "render/fault_print.h"
+#include "util/memory.h"
+#include "util/text.h"
+#include "util/units.h"
 
 static const char help[] =
 	"Usage: adreno-tsync top [-d SECONDS] [-n COUNT] [OPTION]...\n"
@@ -53,6 +58,10 @@ static const struct option options[] = {
  * @since_ns: when this interval began
  * @clock: the latest fit and verdict
  * @holes: losses in this interval
+ * @faults: those of this interval
+ * @fault_count: how many
+ * @last_fault: the latest of all, which stays on the screen
+ * @all_faults: how many there have been
  */
 struct top {
 	struct session session;
@@ -63,6 +72,10 @@ struct top {
 	u64 since_ns;
 	struct adreno_tsync_clock clock;
 	u64 holes;
+	struct adreno_tsync_fault *faults;
+	size_t fault_count;
+	struct adreno_tsync_fault last_fault;
+	u64 all_faults;
 };
 
 static void take_point(void *data, const struct point *point)
@@ -72,6 +85,14 @@ static void take_point(void *data, const struct point *point)
 		usage_set_memory(point->item->pid, point->ns, point->value);
 	else
 		gauges_add(point);
+}
+
+static void take_fault(struct top *top, const struct adreno_tsync_fault *fault)
+{
+	top->faults = array_grow(top->faults, top->fault_count, sizeof(*fault));
+	top->faults[top->fault_count++] = *fault;
+	top->last_fault = *fault;
+	top->all_faults++;
 }
 
 static void take_result(void *data, const struct item *item)
@@ -86,6 +107,8 @@ static void take_result(void *data, const struct item *item)
 		series_points(item->ns, &item->series, take_point, NULL);
 	else if (item->type == ITEM_LOST)
 		top->holes++;
+	else if (item->type == ITEM_FAULT)
+		take_fault(top, &item->fault);
 }
 
 static void take(void *data, const struct item *item)
@@ -97,7 +120,29 @@ static void take(void *data, const struct item *item)
 		live_core_notice(top->core, item);
 }
 
-static void draw(const struct top *top, u64 interval_ns)
+/* Returns how many lines it took on a terminal of @columns. */
+static unsigned int draw_fault(const struct top *top, u64 now_ns, unsigned int columns)
+{
+	const struct adreno_tsync_fault *fault = &top->last_fault;
+	char name[ITEM_NAME_LEN], *length;
+	int width;
+
+	if (!top->all_faults)
+		return 0;
+	length = fault_length_text(fault);
+	width = printf("GPU FAULT %llu, %.0f s ago: stopped for %s", top->all_faults,
+		       to_seconds(elapsed(fault->fault_ns, now_ns)), length);
+	if (fault->ctx)
+		width += printf(" by batch %u of ctx %u", fault->timestamp, fault->ctx);
+	if (fault->pid)
+		width += printf(", pid %d %s", fault->pid,
+				text_printable(name, sizeof(name), process_name(fault->pid)));
+	putchar('\n');
+	free(length);
+	return (width + columns - 1) / columns;
+}
+
+static void draw(const struct top *top, u64 now_ns, u64 interval_ns)
 {
 	bool terminal = isatty(STDOUT_FILENO);
 	char verdict[MODULE_TEXT_SIZE];
@@ -116,6 +161,7 @@ static void draw(const struct top *top, u64 interval_ns)
 	else if (high_hz)
 		printf("; %.0f MHz", high_hz / 1e6);
 	puts(top->holes ? "; EVENTS LOST: figures are too low" : "");
+	lines += draw_fault(top, now_ns, size.ws_col ?: DEFAULT_COLUMNS);
 	lines += gauges_print(size.ws_col ?: DEFAULT_COLUMNS);
 	usage_print(interval_ns, size.ws_row ? max_t(int, size.ws_row - lines, 1) : INT_MAX,
 		    size.ws_col ?: INT_MAX);
@@ -139,6 +185,10 @@ static void write_json(const struct top *top, u64 interval_ns)
 	json_bool(&json, "events_lost", top->holes);
 	json_integer(&json, "lowest_hz", low_hz, known);
 	json_integer(&json, "highest_hz", high_hz, known);
+	json_open(&json, "faults", '[');
+	for (size_t i = 0; i < top->fault_count; i++)
+		fault_write_json(&json, &top->faults[i], process_name(top->faults[i].pid));
+	json_close(&json, ']');
 	gauges_write_json(&json, "series");
 	usage_write_json(&json, "processes", interval_ns);
 	json_close(&json, '}');
@@ -160,10 +210,11 @@ static bool tick(void *data, u64 now_ns)
 	if (top->json)
 		write_json(top, interval_ns);
 	else
-		draw(top, interval_ns);
+		draw(top, now_ns, interval_ns);
 	gauges_begin_interval();
 	usage_begin_interval();
 	top->holes = 0;
+	top->fault_count = 0;
 	top->since_ns = now_ns;
 	return !fflush(stdout) && (!top->iterations || --top->iterations);
 }
@@ -198,6 +249,7 @@ static int top(int argc, char **argv)
 		top.core = live_core_create(take_result, &top);
 	result = session_run(&top.session);
 	live_core_free(top.core);
+	free(top.faults);
 	return result ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

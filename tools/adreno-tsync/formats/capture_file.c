@@ -74,6 +74,11 @@ bool item_from_record(struct item *item, const struct adreno_tsync_record *recor
 		item->type = ITEM_CLOCK;
 		item->ns = item->clock.sample_ns;
 		return true;
+	case ADRENO_TSYNC_RECORD_FAULT:
+		copy_body(item, record, sizeof(item->fault));
+		item->type = ITEM_FAULT;
+		item->ns = item->fault.resumed_ns ?: item->fault.fault_ns;
+		return true;
 	case ADRENO_TSYNC_RECORD_LOST:
 		copy_body(item, record, sizeof(item->lost));
 		item->type = ITEM_LOST;

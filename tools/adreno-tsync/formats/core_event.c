@@ -10,6 +10,8 @@ void core_event_from(struct tsync_event *event, u64 ns, const struct item_kgsl *
 		[KGSL_SUBMITTED] = TSYNC_SUBMITTED,
 		[KGSL_RETIRED] = TSYNC_RETIRED,
 		[KGSL_FAULT] = TSYNC_FAULT,
+		[KGSL_GPU_FAULT] = TSYNC_GPU_FAULT,
+		[KGSL_RECOVERY] = TSYNC_RECOVERY,
 		[KGSL_GMU_SYNC] = TSYNC_GMU_SYNC,
 		[KGSL_POWER] = TSYNC_POWER,
 		[KGSL_CONTEXT_CREATE] = TSYNC_CONTEXT_CREATE,
@@ -49,6 +51,9 @@ void core_event_from(struct tsync_event *event, u64 ns, const struct item_kgsl *
 		event->retired.active = kgsl->retired.active;
 		event->retired.recovery = kgsl->retired.recovery;
 		event->retired.inflight = kgsl->retired.inflight;
+		break;
+	case KGSL_RECOVERY:
+		event->action = kgsl->action;
 		break;
 	case KGSL_POWER:
 		event->power_state = kgsl->power_state;

@@ -24,7 +24,6 @@ enum field_form {
 	FORM_CLONE_FLAGS,	/* hexadecimal with no 0x, but decimal in Perfetto's export */
 	FORM_WORDS,		/* of the field's list, joined by '|' */
 	FORM_TASK_STATE,	/* "S", "R+" and so on */
-	FORM_RECOVERY,		/* "none", or what was done */
 	FORM_KGSL_TIME,		/* "secs.usecs", with no zeroes before the usecs */
 	FORM_QUEUE_ID		/* not kept, but marks a KGSL that prints the wrong recovery */
 };
@@ -33,7 +32,7 @@ enum field_form {
 enum event_group {
 	EVENTS_MODULE = 1 << 0,		/* adreno_tsync's records */
 	EVENTS_BATCHES = 1 << 1,	/* KGSL's own, from which the tool can time batches */
-	EVENTS_GPU = 1 << 2,		/* the GPU's frequency, power, memory and heat */
+	EVENTS_GPU = 1 << 2,		/* the GPU's frequency, power, memory, heat and faults */
 	EVENTS_WAITS = 1 << 3,		/* what held a batch or a thread back */
 	EVENTS_DISPLAY = 1 << 4,
 	EVENTS_CPU = 1 << 5,		/* scheduling, CPU frequency and idle */

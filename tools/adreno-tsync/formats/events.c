@@ -27,6 +27,14 @@ static const struct event_field gmu_sync[] = { TICKS(0) };
 static const struct event_field context[] = { CONTEXT };
 static const struct event_field context_switch[] = { FIELD("newctx", "newctx", kgsl.ctx) };
 
+static const struct event_field gpu_fault[] = {
+	NEEDED("ctx", kgsl.ctx), NEEDED("ts", kgsl.timestamp), RING(0)
+};
+
+static const struct event_field recovery[] = {
+	CONTEXT, TIMESTAMP, FIELD("action", "action", kgsl.action, WORDS(recovery_words))
+};
+
 static const struct event_field submitted[] = {
 	CONTEXT, PRIO(8), TIMESTAMP, FIELD("inflight", "inflight", kgsl.inflight, .number = 3),
 	FLAGS(4), TICKS(5),
@@ -37,7 +45,7 @@ static const struct event_field submitted[] = {
 
 static const struct event_field retired[] = {
 	CONTEXT, PRIO(8), TIMESTAMP, RETIRED("inflight", inflight, 3),
-	FIELD("recovery", "recovery", kgsl.retired.recovery, .number = 4, .form = FORM_RECOVERY),
+	FIELD("recovery", "recovery", kgsl.retired.recovery, .number = 4, WORDS(recovery_words)),
 	FLAGS(5), RETIRED("start", start, 6), RETIRED("retire", end, 7), RING(9),
 	{ .name = "", .key = "dq_id", .key_length = 5, .form = FORM_QUEUE_ID },
 	RETIRED("submitted_to_rb", ring, 15), RETIRED("retired_on_gmu", gmu, 16),
@@ -75,6 +83,13 @@ static const struct event_field lost[] = {
 	NEEDED("where", lost.where, WORDS(where_words)), NEEDED("events", lost.events),
 	NEEDED("batches", lost.batches), NEEDED("on_cpu", lost.cpu),
 	NEEDED("from_ns", lost.from_ns), NEEDED("to_ns", lost.to_ns)
+};
+
+#define FAULT(member, ...) NEEDED(#member, fault.member, __VA_ARGS__)
+
+static const struct event_field our_fault[] = {
+	FAULT(ctx), FAULT(timestamp), FAULT(pid), FAULT(tid), FAULT(fault_ns), FAULT(began_ns),
+	FAULT(resumed_ns), FAULT(boot_offset_ns), FAULT(thread, .form = FORM_NAME)
 };
 
 static const struct event_field sched_switch[] = {
@@ -131,13 +146,16 @@ static const struct event plain_events[] = {
 	OURS("adreno_tsync_submit", submit, ITEM_SUBMIT),
 	OURS("adreno_tsync_clock", clock_fit, ITEM_CLOCK),
 	OURS("adreno_tsync_lost", lost, ITEM_LOST),
-	KGSL("adreno_cmdbatch_fault", fault, KGSL_FAULT, 0),
+	OURS("adreno_tsync_fault", our_fault, ITEM_FAULT),
 	KGSL("gmu_ao_sync", gmu_sync, KGSL_GMU_SYNC, 0),
 	KGSL("kgsl_context_create", context, KGSL_CONTEXT_CREATE, 0),
 	KGSL("kgsl_context_detach", context, KGSL_CONTEXT_DETACH, 0),
 	KGSL("kgsl_context_destroy", context, KGSL_CONTEXT_DESTROY, 0),
 	KGSL("adreno_drawctxt_switch", context_switch, KGSL_CONTEXT_SWITCH, 0),
 	EVENT(GPU, "kgsl", "kgsl_pwr_set_state", power, ITEM_KGSL, KGSL_POWER, 0),
+	EVENT(GPU, "kgsl", "adreno_gpu_fault", gpu_fault, ITEM_KGSL, KGSL_GPU_FAULT, 0),
+	EVENT(GPU, "kgsl", "adreno_cmdbatch_fault", fault, ITEM_KGSL, KGSL_FAULT, 0),
+	EVENT(GPU, "kgsl", "adreno_cmdbatch_recovery", recovery, ITEM_KGSL, KGSL_RECOVERY, 0),
 	EVENT(SYSTEM, "task", "task_newtask", new_task, ITEM_NAME, 1, 235),
 	EVENT(SYSTEM, "task", "task_rename", rename_task, ITEM_NAME, 0, 236),
 	EVENT(SYSTEM, "module", "module_free", module_free, ITEM_UNLOAD, 0, 0),

@@ -24,8 +24,9 @@ static bool parse_words(const struct word *words, struct cursor text, u64 *value
 			*value |= word->value;
 		else if (take_number(&one, &number))
 			*value |= number;
-		/* KGSL may gain flags and states, but an unknown doubt must not read as none. */
-		else if (words != batch_flag_words && words != power_words && !is(one, "ok"))
+		/* KGSL's words may grow, but an unknown doubt must not read as none. */
+		else if (words != batch_flag_words && words != power_words &&
+			 words != recovery_words && !is(one, "ok"))
 			return false;
 	}
 	return true;
@@ -181,8 +182,7 @@ static bool take_value(struct cursor *text, const struct event_field *field,
 		if (!parse_words(field->words, word, &value))
 			return false;
 	} else if (!take_number(&word, &value)) {
-		value = field->form == FORM_TASK_STATE ? parse_task_state(word) :
-							 !is(word, "none") && !is(word, "");
+		value = parse_task_state(word);
 	}
 	event_set(field, &line->item, value);
 	return true;

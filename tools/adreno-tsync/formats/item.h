@@ -46,6 +46,7 @@ enum item_type {
 	ITEM_SNAPSHOT = 11,	/* snapshot */
 	ITEM_UNLOAD = 12,	/* unload */
 	ITEM_LEFT_OUT = 13,	/* left_out */
+	ITEM_FAULT = 14,	/* fault: the module's record of one */
 	ITEM_TYPES,
 	ITEM_SETTLED = 256	/* series: made from ITEM_SERIES by sources/settle.c; never stored */
 };
@@ -63,8 +64,15 @@ enum kgsl_kind {
 	KGSL_CONTEXT_DETACH = 10,
 	KGSL_CONTEXT_DESTROY = 11,
 	KGSL_CONTEXT_SWITCH = 12,
+	KGSL_GPU_FAULT = 13,
+	KGSL_RECOVERY = 14,		/* action */
 	KGSL_KINDS
 };
+
+static inline bool kgsl_tells_of_fault(u32 kind)
+{
+	return kind == KGSL_FAULT || kind == KGSL_GPU_FAULT || kind == KGSL_RECOVERY;
+}
 
 struct item_task {
 	s32 pid;
@@ -90,6 +98,7 @@ struct item_kgsl {
 			s32 inflight;	/* of a submitted event, with its own batch; 0 if unknown */
 		};
 		u32 power_state;
+		u32 action;
 		struct {
 			u64 start;
 			u64 end;
@@ -217,6 +226,7 @@ struct item {
 		struct adreno_tsync_batch batch;
 		struct adreno_tsync_clock clock;
 		struct adreno_tsync_lost lost;
+		struct adreno_tsync_fault fault;
 		struct item_kgsl kgsl;
 		struct item_series series;
 		struct item_name name;

@@ -18,7 +18,7 @@ static const struct {
 } sections[] = {
 	{ EVENTS_MODULE, "The module's records" },
 	{ EVENTS_BATCHES, "KGSL's own events, from which the tool can time batches" },
-	{ EVENTS_GPU, "The GPU's frequency, power, memory and heat" },
+	{ EVENTS_GPU, "The GPU's frequency, power, memory, heat and faults" },
 	{ EVENTS_WAITS, "What held a batch or a thread back" },
 	{ EVENTS_DISPLAY, "The display" },
 	{ EVENTS_CPU, "Scheduling, CPU frequency and idle: by far the most events" },

@@ -25,6 +25,12 @@ const struct word batch_flag_words[] = {
 	{}
 };
 
+const struct word recovery_words[] = {
+	{ 0x00, "none" }, { 0x01, "off" }, { 0x02, "replay" }, { 0x04, "skipib" },
+	{ 0x08, "skipframe" }, { 0x10, "disable" }, { 0x20, "temp" }, { 0x40, "throttle" },
+	{ 0x80, "skipcmd" }, {}
+};
+
 const struct word clock_words[] = {
 	{ TRACE_CLOCK_UNKNOWN, "unknown" }, { TRACE_CLOCK_MONO, "mono" },
 	{ TRACE_CLOCK_MONO_RAW, "mono_raw" }, { TRACE_CLOCK_BOOT, "boot" },

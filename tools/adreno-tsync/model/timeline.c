@@ -225,6 +225,32 @@ static void take_lost(void *data, const struct adreno_tsync_lost *lost)
 	timeline->lost_where |= 1U << min_t(u32, lost->where, 31);
 }
 
+static void take_fault(void *data, const struct adreno_tsync_fault *record)
+{
+	struct loader *loader = data;
+	struct timeline *timeline = loader->timeline;
+	struct context_key key = { record->pid, record->ctx };
+	struct fault fault = { fault_span(record), *record, .process = "" };
+	struct context *context = NULL;
+
+	if (record->ctx)
+		HASH_FIND(hh, loader->by_key, &key, sizeof(key), context);
+	fault.context = context;
+	if (context) {
+		fault.process = context->process_name;
+		fault.culprit = xasprintf("%s", context->title);
+	} else if (record->pid && record->ctx) {
+		fault.process = input_process_name(timeline->input, record->pid);
+		fault.culprit = xasprintf("pid %d ctx %u", record->pid, record->ctx);
+	} else if (record->ctx) {
+		fault.culprit = xasprintf("ctx %u", record->ctx);
+	}
+	timeline->faults = array_grow(timeline->faults, timeline->fault_count, sizeof(fault));
+	timeline->faults[timeline->fault_count++] = fault;
+	extend(&timeline->extent, fault.span.from);
+	extend(&timeline->extent, fault.span.to);
+}
+
 static void take_stage(void *data, u64 ns, const struct item_stage *stage)
 {
 	struct timeline *timeline = ((struct loader *)data)->timeline;
@@ -292,6 +318,13 @@ static int by_time(const void *a, const void *b)
 	return ORDER(((const struct residual *)a)->ns, ((const struct residual *)b)->ns);
 }
 
+static int by_end(const void *first, const void *second)
+{
+	const struct fault *a = first, *b = second;
+
+	return ORDER(a->span.to, b->span.to) ?: ORDER(a->record.ctx, b->record.ctx);
+}
+
 static int by_process(const void *first, const void *second)
 {
 	const struct stage *a = first, *b = second;
@@ -333,6 +366,7 @@ void timeline_load(struct timeline *timeline, struct input *input,
 		.batch = take_batch,
 		.clock = take_clock,
 		.lost = take_lost,
+		.fault = take_fault,
 		.sample = request->for_plots ? take_sample : NULL,
 		.point = take_point,
 		.sched = take_sched,
@@ -353,6 +387,7 @@ void timeline_load(struct timeline *timeline, struct input *input,
 	spans_merge(&timeline->losses);
 	spans_merge(&timeline->epochs);
 	SORT(timeline->residuals, timeline->residual_count, by_time);
+	SORT(timeline->faults, timeline->fault_count, by_end);
 	SORT(timeline->stages, timeline->stage_count, by_process);
 	threads_add_markers(&timeline->threads, &timeline->points.of[SERIES_MARKER]);
 	holders_find(timeline);
@@ -377,6 +412,9 @@ void timeline_free(struct timeline *timeline)
 		free(context->batches);
 		free(context);
 	}
+	for (size_t i = 0; i < timeline->fault_count; i++)
+		free(timeline->faults[i].culprit);
+	free(timeline->faults);
 	free(timeline->contexts);
 	free(timeline->holds.all);
 	free(timeline->holders);

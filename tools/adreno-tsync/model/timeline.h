@@ -3,6 +3,7 @@
 #ifndef MODEL_TIMELINE_H
 #define MODEL_TIMELINE_H
 
+#include "formats/fault.h"
 #include "model/threads.h"
 #include "sources/input.h"
 #include "util/memory.h"
@@ -86,6 +87,22 @@ struct context {
 	UT_hash_handle hh;
 };
 
+/**
+ * struct fault - one hang or reset of the GPU. Its texts may quote the trace.
+ * @span: as much of the stop as is known
+ * @record: see formats/fault.h
+ * @context: the guilty one, or NULL if it is unknown or has no batch in the trace
+ * @process: its owner's bare name, or ""
+ * @culprit: how to name it in a sentence; NULL if KGSL named none
+ */
+struct fault {
+	struct span span;
+	struct adreno_tsync_fault record;
+	const struct context *context;
+	const char *process;
+	char *culprit;
+};
+
 struct residual {
 	u64 ns;
 	s64 value;
@@ -102,7 +119,7 @@ struct stage {
  * @info: what kind
  * @totals: what reading it came to
  * @batches: those that were kept, by class
- * @extent: from the first time of any batch to the last
+ * @extent: from the first time of any batch or fault to the last
  * @contexts: the busiest process's first, and its busiest first
  * @context_count: how many
  * @holds: when the GPU ran a timed batch, in order
@@ -110,6 +127,8 @@ struct stage {
  * @unplaced: when a doubtful or untimed batch was in flight
  * @losses: when events or records were lost
  * @lost_where: a bit for each enum adreno_tsync_where among them
+ * @faults: in order of the end of their spans
+ * @fault_count: how many
  * @epochs: when the counter was seen to have stepped
  * @condemned_for: a bit for each reason for which the device was ever called unreliable
  * @residuals: for the clock plot, if there is to be one
@@ -132,6 +151,8 @@ struct timeline {
 	struct spans unplaced;
 	struct spans losses;
 	u32 lost_where;
+	struct fault *faults;
+	size_t fault_count;
 	struct spans epochs;
 	u32 condemned_for;
 	struct residual *residuals;

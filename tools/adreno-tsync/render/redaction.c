@@ -5,6 +5,7 @@
  */
 #include "analysis/kept.h"
 #include "formats/capture_file.h"
+#include "formats/fault.h"
 #include "render/redaction.h"
 #include "sources/limits.h"
 #include "util/text.h"
@@ -180,6 +181,12 @@ static void write_item(void *data, const struct item *item)
 		redactor->ns = item_queued_ns(item);
 		to.batch = item->batch;
 		redact_task(redactor, -1, &to.batch.pid, &to.batch.tid, to.batch.thread);
+		break;
+	case ITEM_FAULT:
+		redactor->ns = elapsed(elapsed(fault_span(&item->fault).from,
+					       fault_span(&item->fault).to), item->ns);
+		to.fault = item->fault;
+		redact_task(redactor, -1, &to.fault.pid, &to.fault.tid, to.fault.thread);
 		break;
 	case ITEM_KGSL:
 		redact_kgsl(redactor, &to, &item->kgsl);

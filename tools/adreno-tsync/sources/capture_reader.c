@@ -2,11 +2,17 @@
 /* Reads the tool's own capture files. */
 #include <zlib.h>
 
+#include "core/event.h"
 #include "formats/capture_file.h"
 #include "formats/series.h"
 #include "sources/reader.h"
 
 #define TERMINATE(text) ((text)[sizeof(text) - 1] = '\0')
+/*
+ * Earlier releases stored this for any recovery. Taken as skipcmd it blames no innocent batch,
+ * and their captures have adreno_cmdbatch_fault to name the guilty one.
+ */
+#define SOME_RECOVERY 1
 
 static bool read_header(struct input *input)
 {
@@ -38,6 +44,9 @@ static void terminate_names(struct item *item)
 	case ITEM_BATCH:
 	case ITEM_SUBMIT:
 		TERMINATE(item->batch.thread);
+		break;
+	case ITEM_FAULT:
+		TERMINATE(item->fault.thread);
 		break;
 	case ITEM_KGSL:
 		if (item->kgsl.kind == KGSL_QUEUED || item->kgsl.kind == KGSL_CONTEXT_CREATE)
@@ -79,6 +88,9 @@ static void add_record(struct input *input, const struct capture_record *record,
 
 	memcpy(item.words, body, min_t(size_t, record->words * sizeof(u64), sizeof(item.words)));
 	terminate_names(&item);
+	if (item.type == ITEM_KGSL && item.kgsl.kind == KGSL_RETIRED &&
+	    item.kgsl.retired.recovery == SOME_RECOVERY)
+		item.kgsl.retired.recovery = TSYNC_KGSL_SKIPCMD;
 	/* A loss that has no time of its own keeps its place among the batches. */
 	if (item.type == ITEM_BATCH)
 		*last_ns = item.ns;

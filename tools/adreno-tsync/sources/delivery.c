@@ -49,6 +49,8 @@ void deliver_batch(void *data, const struct adreno_tsync_batch *record)
 	u64 ns = batch.submit_ns ?: batch.retired_ns;
 	s64 shift_ns = record_shift(delivery, ns, batch.boot_offset_ns);
 
+	if (sink->fault)
+		faults_notice(delivery->faults, record, shift_ns);
 	doubt_offset(delivery, &batch, ns);
 	/* The core knows an offset only for a batch that it saw submitted. */
 	if (!delivery->input->info.from_module)
@@ -103,6 +105,14 @@ void deliver_lost(void *data, const struct adreno_tsync_lost *record)
 	delivery->totals.holes++;
 	if (delivery->sink->lost)
 		delivery->sink->lost(delivery->sink->data, &lost);
+}
+
+void deliver_fault(void *data, const struct adreno_tsync_fault *fault)
+{
+	struct delivery *delivery = data;
+
+	faults_add_traced(delivery->faults, fault,
+			  clocks_trace_shift(delivery->input, fault->fault_ns));
 }
 
 void deliver_inferred(struct delivery *delivery, const struct adreno_tsync_lost *hole)

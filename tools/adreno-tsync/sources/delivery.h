@@ -3,13 +3,14 @@
 #ifndef SOURCES_DELIVERY_H
 #define SOURCES_DELIVERY_H
 
-#include "sources/input.h"
+#include "sources/faults.h"
 
 /**
  * struct delivery - where one replay's results go
  * @input: what is replayed
  * @sink: the caller's
  * @totals: what has been delivered
+ * @faults: those so far, which are delivered last
  * @event_ns: the time given to the latest point or scheduling event
  * @inferring: the core is being told of an inferred hole, which is not to be passed on
  * @inferred: the latest of those, which may yet grow, if its to_ns is set
@@ -18,6 +19,7 @@ struct delivery {
 	struct input *input;
 	const struct input_sink *sink;
 	struct input_totals totals;
+	struct faults *faults;
 	u64 event_ns;
 	bool inferring;
 	struct adreno_tsync_lost inferred;
@@ -27,6 +29,7 @@ struct delivery {
 void deliver_batch(void *data, const struct adreno_tsync_batch *record);
 void deliver_clock(void *data, const struct adreno_tsync_clock *record);
 void deliver_lost(void *data, const struct adreno_tsync_lost *record);
+void deliver_fault(void *data, const struct adreno_tsync_fault *fault);
 void deliver_sample(void *data, u64 ns, s64 late_ns);
 
 /* Inferred holes that overlap are delivered as one. NULL says that there are no more. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "formats/fault.h"
 #include "sources/gaps.h"
 #include "sources/reader.h"
 
@@ -74,6 +75,8 @@ struct context_order {
  * @first_submit_ns: and its first submitted one
  * @now_ns: the present item's stamp
  * @excused_ns: the end of the latest hole that was told of, or the time of the latest fault
+ * @restart_ns: when the GPU last restarted with no sleep, which drops a guilty batch
+ * @power_state: the latest
  * @gpu_end: the ticks at which the latest batch ended
  * @record_ns: the stamp of the module's latest record
  * @worked_ns: when KGSL first told, since then, of work that must have finished; or 0
@@ -86,6 +89,8 @@ struct gaps {
 	u64 first_submit_ns;
 	u64 now_ns;
 	u64 excused_ns;
+	u64 restart_ns;
+	u32 power_state;
 	u64 gpu_end;
 	u64 record_ns;
 	u64 worked_ns;
@@ -227,7 +232,8 @@ static bool land(struct gaps *gaps, struct context_order *context, u32 timestamp
 		const struct event_seen *oldest = &context->flight[context->first];
 
 		known = oldest->timestamp == timestamp;
-		if (!known && !from_ns && oldest->ns > gaps->excused_ns)
+		if (!known && !from_ns && oldest->ns > gaps->excused_ns &&
+		    oldest->ns > gaps->restart_ns)
 			from_ns = oldest->ns;
 		context->landed_ns = oldest->ns;
 		context->first = (context->first + 1) % MAX_IN_FLIGHT;
@@ -299,7 +305,14 @@ static void check_kgsl(struct gaps *gaps, const struct item_kgsl *kgsl)
 		check_retired(gaps, context_of(gaps, kgsl->ctx), kgsl);
 		break;
 	case KGSL_FAULT:
+	case KGSL_GPU_FAULT:
+	case KGSL_RECOVERY:
 		gaps->excused_ns = max_t(u64, gaps->excused_ns, gaps->now_ns);
+		break;
+	case KGSL_POWER:
+		if (power_restarts(gaps->power_state, kgsl->power_state))
+			gaps->restart_ns = gaps->now_ns;
+		gaps->power_state = kgsl->power_state;
 		break;
 	case KGSL_CONTEXT_DETACH:
 		context_of(gaps, kgsl->ctx)->detached = true;

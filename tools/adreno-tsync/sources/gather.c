@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Takes each item that a reader finds: checks it, learns from it, and keeps it for replays. */
+#include "formats/fault.h"
 #include "sources/clocks.h"
 #include "sources/reader.h"
 #include "sources/spool.h"
@@ -37,6 +38,16 @@ static void note_record(struct input *input, const struct item *item)
 	input->now_ns = item_queued_ns(item);
 	name_thread(input, batch->tid, batch->pid, batch->thread);
 	clocks_note_record(input, item);
+	input->has_blamed |= !!(batch->quality & ADRENO_TSYNC_Q_FAULTED);
+}
+
+static void check_fault(struct input *input, const struct adreno_tsync_fault *fault)
+{
+	if (!fault_time(fault) ||
+	    (fault->fault_ns | fault->began_ns | fault->resumed_ns) >= MAX_NS ||
+	    (fault->boot_offset_ns != ADRENO_TSYNC_NO_OFFSET &&
+	     !offset_in_range(fault->boot_offset_ns)))
+		input_fail(input, "a fault of context %u has impossible times", fault->ctx);
 }
 
 static void note_rewind(struct input *input, u64 ns)
@@ -91,6 +102,9 @@ static bool note_item(struct input *input, const struct item *item)
 	case ITEM_BATCH:
 	case ITEM_SUBMIT:
 		note_record(input, item);
+		return true;
+	case ITEM_FAULT:
+		check_fault(input, &item->fault);
 		return true;
 	case ITEM_KGSL:
 		return note_kgsl(input, item->ns, &item->kgsl);

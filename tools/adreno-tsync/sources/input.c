@@ -110,7 +110,8 @@ static void choose_batches(struct input *input)
 	struct input_info *info = &input->info;
 	u64 retired = info->kgsl[KGSL_RETIRED], stock = retired + info->kgsl[KGSL_SUBMITTED];
 	u64 records = info->items[ITEM_BATCH];
-	bool has_module = info->items[ITEM_SUBMIT] || info->items[ITEM_CLOCK];
+	bool has_module = info->items[ITEM_SUBMIT] || info->items[ITEM_CLOCK] ||
+			  info->items[ITEM_FAULT];
 
 	info->from_module = !input->options.from_kgsl && (records || (has_module && !stock));
 	info->no_ticks = !info->from_module && retired && !input->has_ticks;

@@ -91,6 +91,7 @@ struct input_info {
  * @batch: each batch once, about in order of retirement, up to a second behind the others
  * @clock: the fit or the verdict changed
  * @lost: a hole
+ * @fault: each fault once, after all else; see formats/fault.h. Not with @as_recorded.
  * @sample: a clock sample lay late_ns above the fit; never from the module's records
  * @point: what a series says at one moment
  * @sched: an ITEM_SWITCH or ITEM_WAKING, if the options asked for them
@@ -102,6 +103,7 @@ struct input_sink {
 	void (*batch)(void *data, const struct adreno_tsync_batch *batch);
 	void (*clock)(void *data, const struct adreno_tsync_clock *clock);
 	void (*lost)(void *data, const struct adreno_tsync_lost *lost);
+	void (*fault)(void *data, const struct adreno_tsync_fault *fault);
 	void (*sample)(void *data, u64 ns, s64 late_ns);
 	void (*point)(void *data, const struct point *point);
 	void (*sched)(void *data, const struct item *item);

@@ -210,6 +210,22 @@ static void read_mark(struct perfetto_reader *reader, struct proto event)
 	}
 }
 
+/* Its arguments are in the timeline's own clock already. */
+static void read_fault(struct perfetto_reader *reader, struct proto event)
+{
+	struct item item = { .type = ITEM_FAULT };
+
+	item.fault = (struct adreno_tsync_fault){
+		.fault_ns = number_named(event, "fault_ns", 0),
+		.began_ns = number_named(event, "began_ns", 0),
+		.resumed_ns = number_named(event, "resumed_ns", 0),
+		.ctx = number_named(event, "ctx", 0),
+		.timestamp = number_named(event, "timestamp", 0),
+		.pid = number_named(event, "pid", 0),
+	};
+	perfetto_add_stamped(reader, &item);
+}
+
 static void read_track_event(struct perfetto_reader *reader, struct proto event)
 {
 	u64 type = proto_field(event, EVENT_TYPE).value;
@@ -221,6 +237,8 @@ static void read_track_event(struct perfetto_reader *reader, struct proto event)
 		category = proto_field(event, EVENT_CATEGORY);
 		if (type == TYPE_INSTANT && proto_is(&category, "gpu_mark"))
 			read_mark(reader, event);
+		else if (proto_is(&category, "gpu_fault"))
+			read_fault(reader, event);
 		else
 			read_batch(reader, event);
 	}

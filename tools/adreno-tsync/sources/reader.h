@@ -53,6 +53,7 @@ struct cpu_items {
  * @sightings: how many their histories hold
  * @untimed_names: how many names came with no time
  * @has_ticks: some retired event has GPU ticks
+ * @has_blamed: some record of a batch is flagged as faulted
  * @submitted_ns: the time of the last submitted event to be read
  * @rewind_ns: the furthest that one of those has gone back from the one before
  * @rewind_line: where it did
@@ -83,6 +84,7 @@ struct input {
 	u64 sightings;
 	u64 untimed_names;
 	bool has_ticks;
+	bool has_blamed;
 	u64 submitted_ns;
 	s64 rewind_ns;
 	u64 rewind_line;

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns an input's items into batches, through the core if they are KGSL's own events. */
 #include "formats/core_event.h"
+#include "formats/fault.h"
 #include "sources/delivery.h"
 #include "sources/gaps.h"
 #include "sources/overlap.h"
 #include "sources/reader.h"
-#include "sources/spool.h"
+#include "sources/skipped_runs.h"
 #include "util/text.h"
 
 /* More than all of KGSL's contexts can queue, and than a second of any GPU's work */
@@ -24,6 +25,7 @@
  * @advance_ns: when to tell it next that time has passed
  * @copies: finds KGSL's events that are in the file twice
  * @gaps: finds those that are missing
+ * @skipped: corrections to the module's records
  * @epoch: the latest in the module's records
  * @recent: some of the latest of those, by a hash
  * @heard_ns: the stamp of the latest event that went into a batch
@@ -34,6 +36,7 @@ struct replay {
 	u64 advance_ns;
 	struct overlap_copies copies;
 	struct gaps *gaps;
+	struct skipped_runs skipped;
 	u32 epoch;
 	struct adreno_tsync_batch recent[RECENT_RECORDS];
 	u64 heard_ns;
@@ -74,9 +77,20 @@ static void look_for_gap(struct replay *replay, const struct item *item)
 	}
 }
 
+/* Earlier releases of the module blamed the wrong batch, or under GMU scheduling none. */
+static void correct_blame(struct replay *replay, struct adreno_tsync_batch *batch)
+{
+	skipped_runs_correct(&replay->skipped, batch);
+	if (batch->quality & ADRENO_TSYNC_Q_NEVER_RETIRED &&
+	    faults_blame(replay->out.faults, batch,
+			 clocks_record_shift(replay->out.input, batch->submit_ns,
+					     batch->boot_offset_ns)))
+		batch->quality |= ADRENO_TSYNC_Q_FAULTED;
+}
+
 static void take_record(struct replay *replay, const struct item *item)
 {
-	const struct adreno_tsync_batch *batch = &item->batch;
+	struct adreno_tsync_batch record = item->batch, *batch = &record;
 	struct tsync_stats *stats = &replay->out.totals.stats;
 
 	if (is_repeat(replay, batch)) {
@@ -84,6 +98,7 @@ static void take_record(struct replay *replay, const struct item *item)
 		return;
 	}
 	look_for_gap(replay, item);
+	correct_blame(replay, batch);
 	tsync_stats_add_batch(stats, batch->quality);
 	note_epoch(replay, batch->epoch);
 	deliver_batch(&replay->out, batch);
@@ -153,9 +168,13 @@ static void take_kgsl(struct replay *replay, const struct item *item)
 		return;
 	}
 	look_for_gap(replay, item);
-	if (item->kgsl.kind == KGSL_POWER)
+	if (item->kgsl.kind == KGSL_POWER) {
 		deliver_points(&replay->out, item->ns, &(struct item_series){
 			.id = SERIES_POWER, .numbers = { item->kgsl.power_state } });
+		faults_notice_power(replay->out.faults,
+				    item->ns + clocks_trace_shift(replay->out.input, item->ns),
+				    item->kgsl.power_state);
+	}
 	if (replay->core)
 		feed_core(replay, item->ns, &item->kgsl);
 }
@@ -208,7 +227,8 @@ static void take_item(void *data, const struct item *item)
 	}
 }
 
-static void replay_through_core(struct replay *replay)
+/* Returns the core's memory. */
+static void *start_core(struct replay *replay, const struct tsync_sink *sink)
 {
 	enum trace_clock clock = replay->out.input->info.trace_clock;
 	bool steered = clock == TRACE_CLOCK_BOOT || clock == TRACE_CLOCK_MONO || !clock;
@@ -221,18 +241,26 @@ static void replay_through_core(struct replay *replay)
 		.stamp_error_ns = replay->out.input->info.stamp_early_ns,
 		.steered_ppb = steered ? TSYNC_STEERED_PPB : 0,
 	};
+	void *memory = xcalloc(1, tsync_core_size(&config));
+
+	replay->core = tsync_core_init(memory, &config, sink);
+	return memory;
+}
+
+static void replay_through_core(struct replay *replay)
+{
 	const struct tsync_sink sink = {
 		.batch = deliver_batch,
 		.clock = deliver_clock,
 		.lost = deliver_lost,
+		.fault = deliver_fault,
 		.sample = replay->out.sink->sample ? deliver_sample : NULL,
 		.data = &replay->out,
 	};
-	void *memory = xcalloc(1, tsync_core_size(&config));
+	void *memory = start_core(replay, &sink);
 	struct adreno_tsync_clock last;
 	u64 copies;
 
-	replay->core = tsync_core_init(memory, &config, &sink);
 	spool_replay(replay->out.input->spool, take_item, replay);
 	tsync_core_flush(replay->core);
 
@@ -244,20 +272,67 @@ static void replay_through_core(struct replay *replay)
 	free(memory);
 }
 
+static void take_fault_record(void *data, const struct item *item)
+{
+	const struct adreno_tsync_fault *fault = &item->fault;
+	struct replay *replay = data;
+
+	if (item->type == ITEM_FAULT)
+		faults_add_recorded(replay->out.faults, fault,
+				    clocks_record_shift(replay->out.input, fault_time(fault),
+							fault->boot_offset_ns));
+}
+
+static void take_for_faults(void *data, const struct item *item)
+{
+	struct replay *replay = data;
+
+	if (item->type == ITEM_KGSL && !overlap_is_copy(&replay->copies, item))
+		feed_core(replay, item->ns, &item->kgsl);
+	else if (item->type == ITEM_LOST && item->lost.where == ADRENO_TSYNC_LOST_TRACE)
+		tsync_core_lost(replay->core, &item->lost, NULL);
+}
+
+/* Only a trace that has faults pays for these passes, which its records' flags depend on. */
+static void replay_records(struct replay *replay)
+{
+	const struct input *input = replay->out.input;
+	const u64 *kgsl = input->info.kgsl;
+
+	if (input->info.items[ITEM_FAULT])
+		spool_replay(input->spool, take_fault_record, replay);
+	else if (input->has_blamed)
+		skipped_runs_find(&replay->skipped, input->spool);
+	if (kgsl[KGSL_FAULT] || kgsl[KGSL_GPU_FAULT] || kgsl[KGSL_RECOVERY]) {
+		void *memory = start_core(replay, &(struct tsync_sink){ .fault = deliver_fault,
+									 .data = &replay->out });
+
+		spool_replay(input->spool, take_for_faults, replay);
+		tsync_core_flush(replay->core);
+		free(memory);
+		replay->core = NULL;
+		replay->copies.count = 0;
+	}
+	spool_replay(input->spool, take_item, replay);
+	free(replay->skipped.all);
+}
+
 void input_replay(struct input *input, const struct input_sink *sink, struct input_totals *totals)
 {
 	struct replay replay = { .out = { .input = input, .sink = sink }, .gaps = gaps_new(input) };
 	struct adreno_tsync_lost hole;
 
+	replay.out.faults = faults_new(input);
 	deliver_warn_of_alignment(input, sink);
 	if (input->info.from_module)
-		spool_replay(input->spool, take_item, &replay);
+		replay_records(&replay);
 	else
 		replay_through_core(&replay);
 	if (gaps_check_end(replay.gaps, &hole))
 		deliver_inferred(&replay.out, &hole);
 	deliver_inferred(&replay.out, NULL);
 	gaps_free(replay.gaps);
+	faults_finish(replay.out.faults, sink);
 	if (totals)
 		*totals = replay.out.totals;
 }

@@ -237,7 +237,8 @@ static void blame_previous(struct tsync_core *core, u32 ctx)
 	u32 i = core->held_count;
 
 	while (i--) {
-		struct tsync_held *held = &core->held[(core->held_first + i) % core->config.max_held];
+		u32 index = (core->held_first + i) % core->config.max_held;
+		struct tsync_held *held = &core->held[index];
 
 		if (held->record.ctx != ctx || held->record.quality & ADRENO_TSYNC_Q_SKIPPED)
 			continue;

@@ -14,6 +14,8 @@ static const struct track_look kinds[TRACKS_KINDS] = {
 		"Each batch from being queued, or submitted if that is unknown, to its start" },
 	[TRACKS_STAGES] = { "GPU render stages", NULL, "As the graphics driver reported them" },
 	[TRACKS_MARKS] = { "GPU marks", NULL, "Counter epochs, verdicts, faults and lost events" },
+	[TRACKS_FAULTS] = { "GPU faults", NULL,
+		"From when the guilty batch could run until the GPU was back from its reset" },
 	[TRACKS_ERROR] = { "GPU time error bound", "ns",
 		"The true start and end of a batch lie within this of the slice's" },
 };

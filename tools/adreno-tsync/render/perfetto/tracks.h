@@ -15,6 +15,7 @@ enum track_kind {
 	TRACKS_WAIT,		/* id is the context */
 	TRACKS_STAGES,
 	TRACKS_MARKS,
+	TRACKS_FAULTS,
 	TRACKS_ERROR,
 	TRACKS_ADDED,		/* by tracks_add() */
 	TRACKS_KINDS

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
+#include "formats/fault.h"
 #include "render/perfetto/carry.h"
 #include "render/perfetto/frame_tracks.h"
 #include "render/perfetto/series_tracks.h"
@@ -181,16 +182,44 @@ static void draw_on_gpu(struct writer *writer, const struct adreno_tsync_batch *
 
 static void mark_trouble(struct writer *writer, const struct adreno_tsync_batch *batch)
 {
-	u32 benign = ADRENO_TSYNC_Q_CUT_SHORT | ADRENO_TSYNC_Q_EVENTS_LOST;
+	u32 explained = ADRENO_TSYNC_Q_CUT_SHORT | ADRENO_TSYNC_Q_EVENTS_LOST |
+			ADRENO_TSYNC_Q_FAULTED;
 
-	if (batch->quality & ADRENO_TSYNC_Q_FAULTED)
-		begin_mark(writer, last_seen_ns(batch), "fault");
-	else if (batch->quality & ADRENO_TSYNC_Q_NEVER_RETIRED && !(batch->quality & benign))
-		begin_mark(writer, last_seen_ns(batch), "never retired");
-	else
+	if (!(batch->quality & ADRENO_TSYNC_Q_NEVER_RETIRED) || batch->quality & explained)
 		return;
+	begin_mark(writer, last_seen_ns(batch), "never retired");
 	put_identity(writer, batch);
 	packets_finish(&writer->packets);
+}
+
+static void put_known(struct writer *writer, const char *name, s64 value)
+{
+	if (value)
+		packets_put_number(&writer->packets, name, value);
+}
+
+/* A mark where it was reported, and a slice for as much of the stop as is known */
+static void draw_fault(void *data, const struct adreno_tsync_fault *fault)
+{
+	struct writer *writer = data;
+	struct track *track = tracks_get(&writer->tracks, TRACKS_FAULTS, 0, 0);
+	struct span span = fault_span(fault);
+	u64 uuid = tracks_book_lane(&writer->tracks, track, span.from, span.to);
+
+	begin_mark(writer, fault_time(fault), "fault");
+	put_known(writer, "ctx", fault->ctx);
+	put_known(writer, "timestamp", fault->timestamp);
+	packets_finish(&writer->packets);
+
+	packets_begin_named(&writer->packets, span.from, TYPE_BEGIN, uuid, "GPU stopped", "gpu_fault");
+	put_known(writer, "ctx", fault->ctx);
+	put_known(writer, "timestamp", fault->timestamp);
+	put_known(writer, "pid", fault->pid);
+	put_known(writer, "fault_ns", fault->fault_ns);
+	put_known(writer, "began_ns", fault->began_ns);
+	put_known(writer, "resumed_ns", fault->resumed_ns);
+	packets_finish(&writer->packets);
+	packets_write_end(&writer->packets, span.to, uuid);
 }
 
 static void draw_lost(void *data, const struct adreno_tsync_lost *lost)
@@ -396,6 +425,7 @@ void write_timeline(struct input *input, FILE *file, struct timeline_options *op
 		.batch = draw_batch,
 		.clock = draw_clock,
 		.lost = draw_lost,
+		.fault = draw_fault,
 		.point = draw_point,
 		.sched = original ? NULL : take_sched,
 		.stage = original || !options->gpu ? NULL : draw_stage,

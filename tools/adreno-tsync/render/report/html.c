@@ -174,7 +174,7 @@ static void html_timeline(FILE *file)
 	write_key(file, "ring", "ring wait");
 	fputs("<span class=\"key hatched\">doubtful</span>\n"
 	      "<span><b class=\"warn\">?</b> untimed</span>\n", file);
-	write_key(file, "bad", "hitch");
+	write_key(file, "bad", "hitch; across all rows, GPU fault");
 	write_key(file, "latency", "long latency");
 	write_key(file, "dispatch", "app marker");
 	write_key(file, "epoch", "counter stepped");
@@ -209,7 +209,7 @@ static void html_end(FILE *file, const struct summary *summary)
 static void html_hitch(FILE *file, const struct hitch_card *card)
 {
 	fputs("<div class=\"frame hitch\">", file);
-	write_show_button(file, card->context->context->row, card->span.from, card->span.to);
+	write_show_button(file, card->row, card->span.from, card->span.to);
 	html_say(file, STYLE_PLAIN, card->text);
 	fputs("</div>\n", file);
 }

@@ -51,14 +51,14 @@ struct frame_card {
 };
 
 /**
- * struct hitch_card - one hitch
+ * struct hitch_card - one hitch, or one fault
  * @text: printable sentences: when it was, and its causes
- * @context: whose
+ * @row: its context's row on the timeline
  * @span: from its frame's first arrival until that was shown, on a timeline that begins at 0
  */
 struct hitch_card {
 	char *text;
-	const struct context_summary *context;
+	size_t row;
 	struct span span;
 };
 
@@ -68,7 +68,7 @@ struct hitch_card {
  * @say: a heading or a paragraph
  * @table: a table
  * @frame: a frame's latency
- * @hitch: a hitch
+ * @hitch: a hitch or a fault
  * @plot: a plot; NULL on a page that cannot draw
  */
 struct page {

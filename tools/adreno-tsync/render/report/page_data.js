@@ -53,6 +53,7 @@ const cap = decode(data.cap, ["time", "value"]);
 const residuals = decode(data.residuals, ["time", "value"]);
 const epochs = decode(data.epochs, ["from", "length"]);
 const losses = decode(data.losses, ["from", "length"]);
+const faults = decode(data.faults, ["from", "length"]);
 
 function firstAtOrAfter(times, time) {
 	let low = 0, high = times.length;

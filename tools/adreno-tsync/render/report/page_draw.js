@@ -108,6 +108,8 @@ function drawBackdrop(pen, height) {
 	pen.fillStyle = colors.faint;
 	pen.globalAlpha = 0.3;
 	forSpans(losses.from, losses.length, (from, to) => fillSpan(pen, from, to, 0, height));
+	pen.fillStyle = colors.bad;
+	forSpans(faults.from, faults.length, (from, to) => fillSpan(pen, from, to, 0, height, 3));
 	pen.fillStyle = colors.epoch;
 	pen.globalAlpha = 0.6;
 	forSpans(epochs.from, epochs.length, (from, to) => fillSpan(pen, from, to, 0, height));

@@ -270,6 +270,17 @@ static void write_markers(FILE *file, const struct summary *summary)
 	fputc(']', file);
 }
 
+static void write_faults(FILE *file, const struct timeline *timeline, u64 origin)
+{
+	struct spans stops = {};
+
+	for (size_t i = 0; i < timeline->fault_count; i++)
+		spans_add(&stops, timeline->faults[i].span.from, timeline->faults[i].span.to);
+	spans_merge(&stops);
+	write_spans(file, "faults", &stops, origin);
+	free(stops.all);
+}
+
 void plot_data_write(FILE *file, const struct summary *summary)
 {
 	const struct timeline *timeline = summary->timeline;
@@ -298,5 +309,6 @@ void plot_data_write(FILE *file, const struct summary *summary)
 	end_series(&series);
 	write_spans(file, "epochs", &timeline->epochs, origin);
 	write_spans(file, "losses", &timeline->losses, origin);
+	write_faults(file, timeline, origin);
 	fputc('}', file);
 }

@@ -98,7 +98,7 @@ static void say_hitch(const struct page *page, const struct context_summary *con
 		      const struct hitch *hitch, u64 origin)
 {
 	u64 from = min_t(u64, context->drawing->frames[hitch->frame].span.from, hitch->span.from);
-	struct hitch_card card = { .context = context,
+	struct hitch_card card = { .row = context->context->row,
 				   .span = { elapsed(origin, from),
 					     elapsed(origin, hitch->span.to) } };
 	char *sentence = hitch_sentence(hitch);

@@ -6,6 +6,7 @@
 #include "render/report/page.h"
 
 void section_title(const struct page *page, const struct summary *summary);
+void section_faults(const struct page *page, const struct summary *summary);
 void section_verdict(const struct page *page, const struct summary *summary);
 void section_usage(const struct page *page, const struct summary *summary);
 void section_frames(const struct page *page, const struct summary *summary);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
+#include "render/fault_print.h"
 #include "render/report/summary_json.h"
 
 #define SUMMARY_JSON_VERSION 1
@@ -221,6 +222,10 @@ void summary_json_write(FILE *file, const struct summary *summary)
 	put_spread(json, "error_ns", &summary->trust.errors);
 	json_integer(json, "bracket_ns", totals->clock.bracket_ns, totals->clock.bracket_ns);
 
+	json_open(json, "faults", '[');
+	for (size_t i = 0; i < summary->fault_count; i++)
+		fault_write_json(json, &summary->faults[i]->record, summary->faults[i]->process);
+	json_close(json, ']');
 	json_open(json, "processes", '[');
 	for (size_t i = 0; i < summary->process_count; i++) {
 		json_open(json, NULL, '{');

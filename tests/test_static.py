@@ -90,7 +90,7 @@ def test_names_match_the_uapi():
     uapi = (ROOT / "include/uapi/linux/adreno_tsync.h").read_text()
     names = (ROOT / "drivers/gpu/adreno_tsync/core/names.h").read_text()
     for group, prefix in dict(QUALITY="Q", STATE="STATE", REASON="REASON", CAUSE="CAUSE",
-                              SOURCE="SOURCE", WHERE="LOST").items():
+                              SOURCE="SOURCE", FLOOR="FLOOR", WHERE="LOST").items():
         listed = names.split(f"TSYNC_{group}_NAMES")[1].split("#")[0]
         assert re.findall(r'{ (\w+), "(\w+)" }', listed) == [
             (value, name.lower()) for name, value in

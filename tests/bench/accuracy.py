@@ -190,7 +190,7 @@ def figures(kernel: Kernel) -> list[Figure]:
         Figure("rate_error_ppb", _rms(run.rate_errors_ppb() for run in passive), at_most=10),
         Figure("bound_violations_ppm", _violations_ppm(runs),
                f"of {len(everything)} batches in {len(runs)} runs", 0),
-        Figure("bound_median_ns", _median_bound(passive), at_most=25000),
+        Figure("bound_median_ns", _median_bound(passive), at_most=6000),
         Figure("direct_bound_median_ns", _median_bound(direct)),
         Figure("silent_misplaced", sum(not records.doubtful(batch) and
                                        records.error_ns(batch, true) > 100000

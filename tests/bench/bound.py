@@ -74,7 +74,8 @@ def _world_figures(seed: int) -> list[Figure]:
                        worlds.visit(program, seed=seed, worlds=WORLDS, traced=traced, **settings)]
             figures.append(Figure(f"worlds_{name}_outside_bound",
                                   worlds.total(visited, "violations"),
-                                  f"of {worlds.total(visited, 'timed')} batches"))
+                                  f"of {worlds.total(visited, 'timed')} batches",
+                                  0 if name == "healthy" else None))
     return figures + [Figure("worlds_blind_zone", worlds.total(visited, "blind"),
                              f"further ones, at {worlds.total(visited, 'steps')} steps")]
 

@@ -73,6 +73,24 @@ static bool cold_and_then_late(struct scene *scene)
 	return violated(scene, 65 * MS, -40 * US);
 }
 
+/* The last reading is 60 us too low, which puts its lower fence after the others' stamps. */
+static bool misread_lower_fence(struct scene *scene)
+{
+	begin(scene, 0);
+	for (int i = 0; i < 14; i++)
+		sample(scene, i * 10 * MS, i == 13 ? 60 * US : 0, i == 13);
+	return violated(scene, 135 * MS, 0);
+}
+
+/* Only the furthest of four stamps is prompt, and the counter has since gained all that it can. */
+static bool prompt_stamp_is_the_furthest(struct scene *scene)
+{
+	begin(scene, 200000);
+	for (int i = 0; i < 14; i++)
+		sample(scene, i * 30 * MS, 0, false);
+	return violated(scene, 400 * MS, -15 * US - 20 * US);
+}
+
 /* The samples are @delay_ns late. Midway between two, skew and drift both go the way of @sign. */
 static bool drift_within_a_span(struct scene *scene, s64 delay_ns, int sign)
 {
@@ -107,5 +125,7 @@ int violated_corners(void)
 
 	return step_back_past_a_sample(&scene) + slower_than_the_floor(&scene) +
 	       drift_within_a_span(&scene, 0, 1) + drift_within_a_span(&scene, 15 * US, -1) +
-	       cold_and_then_late(&scene) + wander_while_idle();
+	       drift_within_a_span(&scene, 0, -1) + misread_lower_fence(&scene) +
+	       prompt_stamp_is_the_furthest(&scene) + cold_and_then_late(&scene) +
+	       wander_while_idle();
 }

@@ -12,10 +12,13 @@
 
 /* With traced=1 the core is set up as in the tool, and otherwise as in the module. */
 static long long seed = 1, worlds = 10, healthy, traced, unruly, gap_odds, corners, verbose;
+/* A floor for all cores, and one for the slower ones, in place of the random ones */
+static long long floor_ns, slow_floor_ns;
 static const struct setting settings[] = {
 	{ "seed", &seed }, { "worlds", &worlds }, { "healthy", &healthy },
 	{ "traced", &traced }, { "unruly", &unruly }, { "gap_odds", &gap_odds },
-	{ "corners", &corners }, { "verbose", &verbose }, {}
+	{ "corners", &corners }, { "verbose", &verbose }, { "floor_ns", &floor_ns },
+	{ "slow_floor_ns", &slow_floor_ns }, {}
 };
 
 /**
@@ -34,6 +37,7 @@ static const struct setting settings[] = {
  * @blind: those that the manual says can be
  * @condemned: clock records that say "unreliable"
  * @bracket_ns: the last that a clock record gave
+ * @assumed: whether the last said that the floor is assumed
  */
 struct run {
 	struct world world;
@@ -50,6 +54,7 @@ struct run {
 	long long blind;
 	long long condemned;
 	u32 bracket_ns;
+	u32 assumed;
 };
 
 #define REQUIRE(condition, batch) do { \
@@ -146,6 +151,7 @@ static void on_clock(void *data, const struct adreno_tsync_clock *clock)
 	struct run *run = data;
 
 	run->bracket_ns = clock->bracket_ns;
+	run->assumed = clock->floor == ADRENO_TSYNC_FLOOR_ASSUMED;
 	run->condemned += clock->state == ADRENO_TSYNC_STATE_UNRELIABLE;
 }
 
@@ -210,6 +216,8 @@ static void print_run(struct run *run)
 	printf("batches=%lld lost=%lld timed=%lld unlocked=%lld steps=%lld violations=%lld blind=%lld ",
 	       run->records, run->lost, run->timed, run->unlocked, run->steps, run->violations,
 	       run->blind);
+	printf("assumed=%u queued=%d ready=%d ", run->assumed, device->queued_events,
+	       device->ready_events);
 	printf("condemned=%lld median_bound_ns=%u bracket_ns=%u least_delay_ns=%.0f\n",
 	       run->condemned, run->bounds_ns[run->timed / 2], run->bracket_ns,
 	       floor(run->world.least_delay_ns));
@@ -228,6 +236,10 @@ int main(int argc, char **argv)
 		memset(&run, 0, sizeof(run));
 		run.device = random_device(&dice, healthy, traced);
 		run.device.unruly = unruly;
+		if (floor_ns) {
+			run.device.cores.fast_ns = floor_ns;
+			run.device.cores.slow_ns = slow_floor_ns ?: floor_ns;
+		}
 		run.device.hides_submits = !gap_odds;
 		make_world(&run.world, &run.device, &dice);
 		feed(&run, &dice);

@@ -8,7 +8,7 @@ import pytest
 from rig import promise
 
 from .worlds import (COMPUTE, FRAMES, FROM_DIRECT, FROM_SUBMITTED, FROM_SYNC, HEALTHY, MISHAPS,
-                     SPARSE, build, total, visit)
+                     RARE, SLOW, SPARSE, build, total, visit)
 
 AS_MODULE_AND_TOOL = pytest.mark.parametrize("traced", [False, True], ids=["module", "tool"])
 
@@ -45,6 +45,24 @@ def test_healthy_device_is_placed_and_never_condemned(program, traced):
     assert statistics.median(bounds(FRAMES, FROM_SUBMITTED)) <= promise.MEDIAN_BOUND_NS["no_sync"]
     assert max(bounds(SPARSE)) <= promise.MEDIAN_BOUND_NS["sparse"]
     assert max(bounds(COMPUTE)) <= promise.MEDIAN_BOUND_NS["long"]
+
+
+@AS_MODULE_AND_TOOL
+@pytest.mark.parametrize("floors_ns", [(25_000, 25_000), (60_000, 60_000), (100, 40_000)], ids=str)
+def test_sync_events_need_no_assumed_floor(program, traced, floors_ns):
+    fast_ns, slow_ns = floors_ns
+    worlds = visit(program, traced=traced, floor_ns=fast_ns, slow_floor_ns=slow_ns, **SLOW)
+    synced = [world for world in worlds if world.load == FRAMES and world.source == FROM_SYNC]
+    assert total(synced, "timed") > 10000
+    assert total(synced, "violations") == total(synced, "blind") == total(synced, "assumed") == 0
+    assert all(world.assumed for world in worlds
+               if world.source == FROM_SUBMITTED and not world.ready)
+
+
+@pytest.mark.parametrize("name", RARE)
+def test_bound_holds_in_rare_worlds(program, name):
+    (row,) = visit(program, **RARE[name])
+    assert row.violations == row.blind == 0 < row.timed
 
 
 def test_every_dropped_batch_is_counted(program):

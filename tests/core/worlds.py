@@ -13,6 +13,11 @@ FROM_SYNC, FROM_SUBMITTED, FROM_DIRECT = range(3)
 # The worlds of the tests
 HEALTHY = dict(seed=2001, worlds=250, healthy=1)
 MISHAPS = dict(seed=1, worlds=125)
+# Healthy traces, each with a coincidence that those above lack
+RARE = {name: dict(seed=seed, worlds=1, healthy=1, traced=1)
+        for name, seed in {"held up": 705, "held up in compute": 104, "slewed": 159}.items()}
+# Stamps are as late as these floors make them, and not cut down to what is assumed.
+SLOW = dict(seed=1, worlds=60, healthy=1, unruly=1)
 
 
 def build(program: Path, *flags: str, core: Path = CORE) -> Path:

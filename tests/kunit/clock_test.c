@@ -92,6 +92,19 @@ static void late_samples_bend_neither_rate_nor_offset(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, clock_of(h).epoch, 1);
 }
 
+static void prompt_stamp_after_stalled_first_ones_is_no_step(struct kunit *test)
+{
+	struct harness *h = test->priv;
+	int i;
+
+	for (i = 0; i < 3; i++)
+		frame(h, 300 * US);
+	frames_for(h, 40 * FRAME);
+	KUNIT_EXPECT_EQ(test, clock_of(h).epoch, 1);
+	KUNIT_EXPECT_EQ(test, tsync_core_stats(h->core)->outliers, 0);
+	expect_accurate(test, 200);
+}
+
 static void small_step_is_an_epoch_and_keeps_the_rate(struct kunit *test)
 {
 	struct harness *h = test->priv;
@@ -261,6 +274,7 @@ static struct kunit_case clock_cases[] = {
 	KUNIT_CASE(narrow_counter_keeps_its_epoch_through_idle_wraps),
 	KUNIT_CASE(conversion_is_pure_and_wide),
 	KUNIT_CASE(late_samples_bend_neither_rate_nor_offset),
+	KUNIT_CASE(prompt_stamp_after_stalled_first_ones_is_no_step),
 	KUNIT_CASE(small_step_is_an_epoch_and_keeps_the_rate),
 	KUNIT_CASE(held_batch_keeps_its_own_epoch),
 	KUNIT_CASE(future_outlier_flattens_nothing),

@@ -14,7 +14,7 @@ UNRELIABLE = 2
 MAX_UNTIMED_PERCENT = 1
 MAX_UNLOCKED_PERCENT = 5
 # By kind of scene. A deep queue has no target: its batches run far from their samples.
-MEDIAN_BOUND_NS = {"sync": 25_000, "no_sync": 40_000, "sync_cores": 50_000,
+MEDIAN_BOUND_NS = {"sync": 40_000, "no_sync": 40_000, "sync_cores": 50_000,
                    "no_sync_cores": 80_000, "sparse": 100_000, "long": 5_000_000, "deep": None}
 
 

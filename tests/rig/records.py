@@ -19,9 +19,10 @@ BODIES = {
         "queued_ns ready_ns submit_ns ring_ns start_ns end_ns gmu_retire_ns retired_ns active_ns "
         "start_ticks end_ticks boot_offset_ns ctx timestamp prio rb flags pid tid epoch error_ns "
         "quality thread"),
-    2: ("clock", "<3Q2q7Ii7I",
+    2: ("clock", "<3Q2q7Ii8I",
         "sample_ns anchor_ticks anchor_ns step_ns boot_offset_ns mult shift width epoch error_ns "
-        "error_ppb nominal_hz rate_ppb period_ms spread_ns state reason cause source bracket_ns"),
+        "error_ppb nominal_hz rate_ppb period_ms spread_ns state reason cause source bracket_ns "
+        "floor"),
     3: ("lost", "<4QIi", "from_ns to_ns events batches where cpu"),
     4: ("fault", "<3QqIIii16s",
         "fault_ns began_ns resumed_ns boot_offset_ns ctx timestamp pid tid thread"),

@@ -53,7 +53,7 @@ def test_a_row_holds_what_the_events_said(tool):
                  end_ns=ns + 3 * MS, gmu_retire_ns=ns + 3020 * US, retired_ns=ns + 3060 * US,
                  active_ns=MS)
     assert {name: int(row.pop(name)) for name in times} == pytest.approx(times, rel=0, abs=100)
-    assert 0 < int(row.pop("error_ns")) < 100 * US
+    assert 100 * US < int(row.pop("error_ns")) < 105 * US  # from its queued event
     assert row == dict(
         ctx="7", timestamp="20", prio="8", rb="2", flags="256", pid="1000", tid="1010",
         thread="RenderThread", process="com.example.game", ready_ns="", epoch="1",

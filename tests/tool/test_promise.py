@@ -2,6 +2,7 @@
 """The bound on stock traces of awkward but healthy phones, and the evidence that it rests on."""
 
 import csv
+import json
 import re
 from dataclasses import replace
 
@@ -93,6 +94,25 @@ def test_report_states_the_bracket_that_each_fence_proves(tool, name):
     assert f"Proved bracket: {bracket_us}.0 us" in report(tool, data)
 
 
+@pytest.mark.parametrize("floors_us", [(25,), (60,), (1, 40)], ids=str)
+@pytest.mark.parametrize("slew_ppm", [0, 500])
+def test_floor_above_the_assumed_one_is_inside_the_bound(tool, floors_us, slew_ppm):
+    scene = phone.Scene("sync", wakes=10, frames=90, slew_ppm=slew_ppm, late_ns=200 * US,
+                        floors_ns=tuple(us * US for us in floors_us))
+    for tally in phone.tallies(tool, scene, seed=1):
+        assert set(tally.shortfalls()) <= {"bound"}, tally
+
+
+@pytest.mark.parametrize("names, assumed", [
+    ((), True), (("queued",), True), (("sync",), True), (("queued", "sync"), False)], ids=str)
+@pytest.mark.parametrize("count", [1, 20])
+def test_report_says_whether_the_bound_is_assumed(tool, names, assumed, count):
+    data = ev.as_text(only(steady(count), "submitted", "retired", *names))
+    assert ("The bound is assumed" in report(tool, data)) == assumed
+    assert json.loads(run(tool, "report", "--json", "-", "-", data=data).output)[
+        "floor"] == ("assumed" if assumed else "shown")
+
+
 @pytest.mark.parametrize("form", [ev.as_text, as_perfetto])
 def test_kgsl_time_gives_away_a_lone_late_stamp(tool, form):
     events = only(batch(T0, 7, 1), "submitted", "retired")
@@ -161,7 +181,8 @@ def test_start_of_a_long_batch_outlives_its_fences(tool):
                           submitted_to_rb=ticks_at(start_ns))]
     rows = convert(tool, as_perfetto(events), "--trace-clock", "mono_raw").rows
     (row,) = [row for row in rows if row["ctx"] == "8"]
-    assert abs(int(row["start_ns"]) - start_ns) <= int(row["error_ns"]) < 100 * US
+    # It has no queued event, and the others' brackets show no floor below 100 us.
+    assert abs(int(row["start_ns"]) - start_ns) <= int(row["error_ns"]) < 260 * US
     assert abs(int(row["end_ns"]) - end_ns) < US
 
 

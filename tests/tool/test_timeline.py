@@ -57,7 +57,8 @@ def test_counters(tool):
     assert counters["GPU frequency"] == [(T0 - MS, 545e6)]
     assert counters["GPU power state"] == [(T0 - 2 * MS, 3), (T0 + 170 * MS, 0)]
     assert counters["GPU busy"] == [(T0 + 90 * MS, 25)]
-    assert all(0 < value < 100 * US for _, value in counters["GPU time error bound"])
+    # Each batch is queued 100 us before its sync event, and nothing proves more.
+    assert all(0 < value < 110 * US for _, value in counters["GPU time error bound"])
 
 
 def test_marks_for_epochs_faults_and_loss(tool):

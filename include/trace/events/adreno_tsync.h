@@ -148,6 +148,7 @@ TRACE_EVENT_FN(adreno_tsync_clock,
 		__field(u32, cause)
 		__field(u32, source)
 		__field(u32, bracket_ns)
+		__field(u32, floor)
 	),
 	TP_fast_assign(
 		__entry->sample_ns = clock->sample_ns;
@@ -170,8 +171,9 @@ TRACE_EVENT_FN(adreno_tsync_clock,
 		__entry->cause = clock->cause;
 		__entry->source = clock->source;
 		__entry->bracket_ns = clock->bracket_ns;
+		__entry->floor = clock->floor;
 	),
-	TP_printk("cause=%s state=%s reason=%s source=%s epoch=%u sample_ns=%llu anchor_ticks=%llu anchor_ns=%llu mult=%u shift=%u width=%u error_ns=%u error_ppb=%u nominal_hz=%u rate_ppb=%d period_ms=%u spread_ns=%u step_ns=%lld boot_offset_ns=%lld bracket_ns=%u",
+	TP_printk("cause=%s state=%s reason=%s source=%s epoch=%u sample_ns=%llu anchor_ticks=%llu anchor_ns=%llu mult=%u shift=%u width=%u error_ns=%u error_ppb=%u nominal_hz=%u rate_ppb=%d period_ms=%u spread_ns=%u step_ns=%lld boot_offset_ns=%lld bracket_ns=%u floor=%s",
 		  __print_symbolic(__entry->cause, TSYNC_CAUSE_NAMES),
 		  __print_symbolic(__entry->state, TSYNC_STATE_NAMES),
 		  __print_symbolic(__entry->reason, TSYNC_REASON_NAMES),
@@ -180,7 +182,7 @@ TRACE_EVENT_FN(adreno_tsync_clock,
 		  __entry->mult, __entry->shift, __entry->width, __entry->error_ns,
 		  __entry->error_ppb, __entry->nominal_hz, __entry->rate_ppb, __entry->period_ms,
 		  __entry->spread_ns, __entry->step_ns, __entry->boot_offset_ns,
-		  __entry->bracket_ns),
+		  __entry->bracket_ns, __print_symbolic(__entry->floor, TSYNC_FLOOR_NAMES)),
 	tsync_consumer_get, tsync_consumer_put
 );
 

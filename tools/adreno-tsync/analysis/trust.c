@@ -314,6 +314,9 @@ void trust_judge(struct trust *trust, const struct timeline *timeline,
 	trust->errors = figures_spread(&evidence.errors);
 	trust->verdict = decide(trust, &evidence);
 	trust->sentence = explain(trust, &evidence);
+	if (timeline->totals.clock.floor == ADRENO_TSYNC_FLOOR_ASSUMED && trust->batches.timed)
+		sentence_extend(&trust->sentence, " The bound is assumed: %s",
+				"it takes KGSL's queued and sync events to prove it.");
 	find_damage(&trust->findings, timeline);
 	if (evidence.holes)
 		find_losses(&trust->findings, &evidence);

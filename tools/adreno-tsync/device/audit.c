@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "core/names.h"
 #include "device/audit.h"
 #include "device/module.h"
 #include "util/memory.h"
@@ -134,8 +135,9 @@ static void judge_clock(struct audit *audit, struct audit_counts *counts)
 			      module_verdict_text(verdict, &counts->worst), timed, total);
 	else
 		audit_finding(audit, 100 * timed >= MIN_TIMED_PERCENT * total, "clock",
-			      "locked; %llu of %llu batches timed, median bound %.1f us", timed,
-			      total, median_us(counts->errors_ns, timed));
+			      "locked%s; %llu of %llu batches timed, median bound %.1f us",
+			      TSYNC_LOCKED_TEXT(&counts->worst), timed, total,
+			      median_us(counts->errors_ns, timed));
 }
 
 static void judge_causality(struct audit *audit, struct audit_counts *counts)

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "core/names.h"
 #include "device/module.h"
 #include "device/system.h"
 #include "formats/capture_file.h"
@@ -57,7 +58,7 @@ char *module_verdict_text(char to[MODULE_TEXT_SIZE], const struct adreno_tsync_c
 {
 	snprintf(to, MODULE_TEXT_SIZE, "%s%s%s", word_for(state_words, clock->state),
 		 clock->reason ? ": " : "",
-		 clock->reason ? word_for(reason_words, clock->reason) : "");
+		 clock->reason ? word_for(reason_words, clock->reason) : TSYNC_LOCKED_TEXT(clock));
 	return to;
 }
 

@@ -156,6 +156,7 @@ static void write_status(const struct device_status *status)
 	json_text(&json, "clock", attached ? word_for(state_words, clock->state) : NULL);
 	json_text(&json, "reason",
 		  attached && clock->reason ? word_for(reason_words, clock->reason) : NULL);
+	json_text(&json, "floor", attached ? word_for(floor_words, clock->floor) : NULL);
 	for (size_t i = 0; i < ARRAY_SIZE(sysfs_rows); i++) {
 		const char *file = sysfs_rows[i].file, *value = status->values[i];
 		const char *key = strchr(file, '/') ? strchr(file, '/') + 1 : file;

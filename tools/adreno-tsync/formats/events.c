@@ -76,7 +76,8 @@ static const struct event_field clock_fit[] = {
 	CLOCK(sample_ns), CLOCK(anchor_ticks), CLOCK(anchor_ns), CLOCK(mult), CLOCK(shift),
 	CLOCK(width), CLOCK(error_ns), CLOCK(error_ppb), CLOCK(nominal_hz), CLOCK(rate_ppb),
 	CLOCK(period_ms), CLOCK(spread_ns), CLOCK(step_ns), CLOCK(boot_offset_ns),
-	FIELD("bracket_ns", "bracket_ns", clock.bracket_ns)
+	FIELD("bracket_ns", "bracket_ns", clock.bracket_ns),
+	FIELD("floor", "floor", clock.floor, WORDS(floor_words))
 };
 
 static const struct event_field lost[] = {

@@ -10,6 +10,7 @@ const struct word state_words[] = { TSYNC_STATE_NAMES, {} };
 const struct word reason_words[] = { TSYNC_REASON_NAMES, {} };
 const struct word cause_words[] = { TSYNC_CAUSE_NAMES, {} };
 const struct word source_words[] = { TSYNC_SOURCE_NAMES, {} };
+const struct word floor_words[] = { TSYNC_FLOOR_NAMES, {} };
 const struct word where_words[] = { TSYNC_WHERE_NAMES, {} };
 
 /* 0x100 is RESET up to 4.19 and MINBW after. */

@@ -14,7 +14,7 @@ struct word {
 
 /* The uapi's */
 extern const struct word quality_words[], state_words[], reason_words[], cause_words[],
-	source_words[], where_words[];
+	source_words[], floor_words[], where_words[];
 /* KGSL's */
 extern const struct word power_words[], batch_flag_words[], recovery_words[];
 /* enum trace_clock, as tracefs spells it */

@@ -38,6 +38,7 @@ struct side {
 
 /**
  * struct survey - what the fences say of one tick value
+ * @evidence: where they come from
  * @epoch: its epoch
  * @ns: the fit's time for it
  * @left: the fences before it
@@ -47,11 +48,16 @@ struct side {
  * @highest: the greatest offset of the stamps next to it, any of which may show a step
  * @nearest: the offset of the stamp from which the truth can fall least
  * @fall: by how much it can
+ * @proved: the offset of the stamp whose lower fence is tightest
+ * @slack: how far below @proved that fence lets the truth be
+ * @cold_fall: the least fall from a cold stamp
+ * @warm_falls: the falls from the first few warm ones
  * @syncs: fences from sync events, less those from submitted events
  * @cold: fences from the first samples after a break
- * @warm: all others
+ * @warm: entries in @warm_falls
  */
 struct survey {
+	const struct tsync_evidence *evidence;
 	const struct tsync_epoch *epoch;
 	s64 ns;
 	struct side left;
@@ -61,6 +67,10 @@ struct survey {
 	s64 highest;
 	s64 nearest;
 	s64 fall;
+	s64 proved;
+	s64 slack;
+	s64 cold_fall;
+	s64 warm_falls[2 * TSYNC_NEIGHBOURS];
 	int syncs;
 	u32 cold;
 	u32 warm;
@@ -78,8 +88,17 @@ static void survey_fence(struct survey *survey, struct side *side, const struct 
 {
 	const struct tsync_epoch *epoch = survey->epoch;
 	struct stamp stamp = stamp_of(survey, fence->upper);
-	s64 fall = tsync_epoch_fall(epoch, stamp.distance);
+	s64 fall = tsync_epoch_fall(epoch, stamp.distance), earliest = -UNBOUNDED;
 
+	if (fence->lower.ns) {
+		struct stamp lower = stamp_of(survey, fence->lower);
+
+		earliest = lower.late - tsync_epoch_fall(epoch, lower.distance);
+		if (stamp.late - earliest < survey->slack) {
+			survey->slack = stamp.late - earliest;
+			survey->proved = stamp.late;
+		}
+	}
 	if (stamp.late < survey->latest)
 		survey->latest = min_t(s64, survey->latest,
 				       stamp.late + tsync_epoch_rise(epoch, stamp.distance));
@@ -89,10 +108,12 @@ static void survey_fence(struct survey *survey, struct side *side, const struct 
 		survey->nearest = stamp.late;
 	}
 	survey->syncs += fence->from_sync ? 1 : -1;
-	if (fence->run > TSYNC_COLD_SAMPLES)
-		survey->warm++;
-	else
+	if (fence->run <= TSYNC_COLD_SAMPLES) {
 		survey->cold++;
+		survey->cold_fall = min_t(s64, survey->cold_fall, fall);
+	} else if (survey->warm < ARRAY_SIZE(survey->warm_falls)) {
+		survey->warm_falls[survey->warm++] = fall;
+	}
 	if (!side || !side->count)
 		survey->highest = max_t(s64, survey->highest, stamp.late - fence->holdup_ns);
 	if (!side)
@@ -103,13 +124,8 @@ static void survey_fence(struct survey *survey, struct side *side, const struct 
 		side->least = stamp;
 		side->holdup_ns = fence->holdup_ns;
 	}
-	if (side->count > 1)
-		return;
-	side->earliest = -UNBOUNDED;
-	if (fence->lower.ns) {
-		stamp = stamp_of(survey, fence->lower);
-		side->earliest = stamp.late - tsync_epoch_fall(epoch, stamp.distance);
-	}
+	if (side->count == 1)
+		side->earliest = earliest;
 }
 
 /*
@@ -156,6 +172,30 @@ static s64 assumed_floor(const struct survey *survey)
 	return survey->syncs >= 0 ? TSYNC_SYNC_FLOOR_NS : TSYNC_SUBMITTED_FLOOR_NS;
 }
 
+/*
+ * On a raw clock: how far the truth can fall from the stamp that is assumed to be prompt.
+ * That is any cold one, or one of the nearest TSYNC_NEIGHBOURS warm ones, and so at worst
+ * the furthest of those.
+ */
+static s64 prompt_fall(const struct survey *survey)
+{
+	s64 least = UNBOUNDED;
+	u32 first, i;
+
+	if (!floor_applies(survey))
+		return survey->cold_fall;
+	for (first = 0; first < survey->warm; first++) {
+		s64 fall = survey->warm_falls[first];
+		u32 within = 0;
+
+		for (i = 0; i < survey->warm; i++)
+			within += survey->warm_falls[i] <= fall;
+		if (within >= TSYNC_NEIGHBOURS)
+			least = min_t(s64, least, fall);
+	}
+	return least;
+}
+
 /* The least and the most that some stamps give for the ticks */
 struct scatter {
 	s64 least;
@@ -178,24 +218,22 @@ static void along_slope(const struct side *side, s64 rise, s64 run, struct scatt
 }
 
 /*
- * Estimate how far above the fit a prompt stamp would be, if it were taken at these
- * very ticks. Each stamp near by is carried to the ticks along a slope, and the least
- * result is taken.
+ * On a slewed clock the possible drift is too great to allow for in full, so this is a
+ * heuristic. It estimates how far above the fit a prompt stamp would be at these very
+ * ticks: it carries each stamp there along a slope, and takes the least. With a full set
+ * of warm stamps on both sides, the slope joins each side's least late stamp, and so
+ * follows the slew. Otherwise it is the fit's.
  *
- * With a full set of warm stamps on both sides, each side has a prompt one. The slope
- * is then that of the line through each side's least late stamp, which follows a slewed
- * clock. Otherwise it is the fit's.
- *
- * If that slope is wrong, a late stamp can pass for a prompt one, and the result is too
- * high. *@sag is the allowance for that: the drift that the rate's noise permits, as
- * far as the furthest stamp. A wrong slope also scatters the stamps, so little scatter
- * limits the allowance: tightly for their own slope, loosely for the fit's, and not at
- * all if the fit has lately been seen to be wrong.
+ * If the slope is wrong, a late stamp can pass for a prompt one, and the result is too
+ * high. *@sag allows for that. It starts as the likely drift as far as the furthest stamp.
+ * A wrong slope would also spread the carried stamps apart, so *@sag is cut to about their
+ * spread. The fit's slope gets a wider margin there than the stamps' own, and no cut at
+ * all if samples have lately left the fit.
  */
-static s64 local_offset(const struct survey *survey, s64 *sag)
+static s64 slewed_offset(const struct survey *survey, s64 *sag)
 {
 	const struct side *left = &survey->left, *right = &survey->right;
-	s64 rise = right->least.late - left->least.late, width, local;
+	s64 rise = right->least.late - left->least.late, width;
 	s64 run = left->least.distance - right->least.distance;
 	u64 reach = max_t(u64, tsync_abs(left->stamps[(left->count ?: 1) - 1].distance),
 			  tsync_abs(right->stamps[(right->count ?: 1) - 1].distance));
@@ -213,10 +251,7 @@ static s64 local_offset(const struct survey *survey, s64 *sag)
 		*sag = min_t(s64, *sag, width - assumed_floor(survey) / 3);
 	else if (!survey->epoch->left_fit)
 		*sag = min_t(s64, *sag, width + assumed_floor(survey) / 3 + survey->fall);
-	local = min_t(s64, scatter.least, min_t(s64, survey->nearest, survey->latest));
-	/* Whatever the slope, the truth cannot be lower than this. */
-	*sag = min_t(s64, *sag, local - survey->lowest);
-	return local;
+	return scatter.least;
 }
 
 /* How late the least late of the stamps is assumed to be, at most */
@@ -241,28 +276,54 @@ static u32 largest_part(s64 delay, s64 drift, s64 disagreement)
 	return disagreement > delay ? ADRENO_TSYNC_Q_SAMPLES_DISAGREE : ADRENO_TSYNC_Q_FEW_SAMPLES;
 }
 
+/* The least offset that the lower fences allow; hugely negative if there are none */
+static s64 proved_earliest(const struct survey *survey, s64 margin)
+{
+	s64 nearest = min_t(s64, survey->left.earliest, survey->right.earliest);
+	/*
+	 * The tightest may be further off, with a small step of the counter between. A stamp
+	 * below its own would show that step. A late stamp could hide it, so the fence is not
+	 * taken to prove less than the assumed floor.
+	 */
+	s64 tightest = min_t(s64, survey->proved, survey->latest) -
+		       max_t(s64, survey->slack, assumed_floor(survey) + survey->fall);
+
+	/* A lower fence that is later than an upper one must be false, so ignore it. */
+	if (nearest > survey->latest + margin)
+		return tightest;
+	return max_t(s64, nearest, tightest);
+}
+
 /* Turn the survey into a bound. @margin covers skew, and the rounding of ticks and of stamps. */
 static void conclude(const struct survey *survey, s64 margin, struct tsync_bound *bound)
 {
-	const struct side *left = &survey->left, *right = &survey->right;
-	s64 earliest = min_t(s64, left->earliest, right->earliest);
-	s64 sag, local = local_offset(survey, &sag), delay = assumed_delay(survey), assumed;
+	s64 delay = max_t(s64, assumed_delay(survey), survey->evidence->believed_ns);
+	s64 local = min_t(s64, survey->left.least.late, survey->right.least.late);
+	s64 earliest = proved_earliest(survey, margin), sag = 0, believed;
+
+	if (survey->evidence->slewed)
+		local = slewed_offset(survey, &sag);
+	local = min_t(s64, local, min_t(s64, survey->nearest, survey->latest));
 
 	/* The truth is near the fit if the stamps are merely late, and else near the stamps. */
 	if (local >= -margin && local <= SLOW_CORE_NS)
 		bound->best = min_t(s64, survey->latest, 0);
 	else
 		bound->best = local;
-	assumed = min_t(s64, local - delay, bound->best - assumed_floor(survey)) -
-		  max_t(s64, survey->fall, sag);
 
-	/* A lower fence that is later than an upper one must be false, so ignore it. */
-	if (earliest > survey->latest + margin)
-		earliest = -UNBOUNDED;
+	believed = min_t(s64, local - delay, bound->best - assumed_floor(survey));
+	if (believed > earliest) {
+		if (!survey->evidence->slewed)
+			sag = prompt_fall(survey);
+		/* Whichever stamp is the prompt one, the truth cannot fall below the lowest. */
+		sag = min_t(s64, sag, local - survey->lowest);
+		believed -= max_t(s64, survey->fall, sag);
+	}
 	bound->best = max_t(s64, bound->best, min_t(s64, earliest, survey->latest));
-	bound->low = max_t(s64, assumed, earliest) - margin;
+	bound->low = max_t(s64, believed, earliest) - margin;
 	bound->high = max_t(s64, survey->latest, survey->highest) + margin;
-	bound->cause = largest_part(delay, max_t(s64, survey->fall, survey->latest - local),
+	bound->cause = largest_part(min_t(s64, delay, survey->slack - survey->fall),
+				    max_t(s64, survey->fall, survey->latest - local),
 				    survey->highest - bound->best);
 }
 
@@ -271,12 +332,15 @@ void tsync_bound(const struct tsync_evidence *evidence, u64 ticks, struct tsync_
 	u32 guard_ticks = tsync_guard_ticks(evidence->epoch);
 	u64 number = tsync_fence_after(evidence->fences, evidence->epoch, ticks + guard_ticks);
 	struct survey survey = {
+		.evidence = evidence,
 		.epoch = evidence->epoch,
 		.ns = tsync_fit_ns(&evidence->epoch->fit, ticks),
 		.latest = UNBOUNDED,
 		.lowest = UNBOUNDED,
 		.highest = -UNBOUNDED,
 		.fall = UNBOUNDED,
+		.slack = UNBOUNDED,
+		.cold_fall = UNBOUNDED,
 	};
 
 	survey_left(&survey, evidence, number, ticks - guard_ticks);

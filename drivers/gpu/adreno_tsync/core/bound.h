@@ -3,12 +3,12 @@
  * DOC: The bound
  *
  * This works out the earliest and the latest that the true time of a tick value can be.
- * It looks at the TSYNC_NEIGHBOURS nearest fences on each side of the ticks, widens
- * each by the drift that is possible over its distance, and uses the assumed floor
- * (sample.h) where that is tighter than the lower fences.
+ * It looks at the TSYNC_NEIGHBOURS nearest fences on each side of the ticks, and widens
+ * each by the drift that is possible over its distance. The early side is the tighter of
+ * what the lower fences prove and what may be believed of the stamps' delay (floor.h).
  *
- * Results are offsets from the fit's time for the ticks. The fit is only the origin for
- * those offsets, so the bound holds even where the fit is wrong.
+ * Results are offsets from the fit's time for the ticks. On a raw clock they hold even
+ * where the fit is wrong. On a slewed clock the believed part rests on a heuristic.
  */
 #ifndef TSYNC_BOUND_H
 #define TSYNC_BOUND_H
@@ -36,12 +36,16 @@ struct tsync_bound {
  * @fences: the clock's
  * @epoch: the one that the ticks belong to
  * @stamp_error_ns: how far rounding or correction can have moved any stamp
+ * @slewed: the stamps' clock may be slewed
+ * @believed_ns: from tsync_floor_believed_ns()
  * @own: the batch's own sample, in case the fences from its time are gone; ns is 0 if none
  */
 struct tsync_evidence {
 	const struct tsync_fences *fences;
 	const struct tsync_epoch *epoch;
 	u32 stamp_error_ns;
+	bool slewed;
+	u32 believed_ns;
 	struct tsync_point own;
 };
 

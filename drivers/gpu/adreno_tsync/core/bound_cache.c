@@ -34,8 +34,10 @@ void tsync_bound_cached(struct tsync_bound_cache *cache, const struct tsync_evid
 	struct tsync_shared_bound *shared;
 	u64 number;
 
-	if (cache->anchor_ns != fit->anchor.ns || cache->mult != fit->cycles.mult)
-		*cache = (struct tsync_bound_cache){ {}, fit->anchor.ns, fit->cycles.mult };
+	if (cache->anchor_ns != fit->anchor.ns || cache->mult != fit->cycles.mult ||
+	    cache->believed_ns != evidence->believed_ns)
+		*cache = (struct tsync_bound_cache){ {}, fit->anchor.ns, fit->cycles.mult,
+						     evidence->believed_ns };
 	for (shared = cache->entries; shared < cache->entries + TSYNC_SHARED_BOUNDS; shared++) {
 		if (ticks - shared->from_ticks < shared->ticks) {
 			*bound = shared->bound;

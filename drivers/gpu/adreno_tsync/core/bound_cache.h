@@ -5,7 +5,7 @@
  * Working out a bound is the costliest step in placing a batch. On a busy GPU many
  * batches fall between the same two fences. They can share one bound, widened by the
  * drift from one fence to the next. This cache keeps the last few of those. It is
- * emptied whenever the fit changes.
+ * emptied whenever the fit changes, or what is believed of the floor.
  */
 #ifndef TSYNC_BOUND_CACHE_H
 #define TSYNC_BOUND_CACHE_H
@@ -31,11 +31,13 @@ struct tsync_shared_bound {
  * @entries: by their fence's number
  * @anchor_ns: with @mult, the fit that they are offsets from
  * @mult: see @anchor_ns
+ * @believed_ns: the evidence's, when they were made
  */
 struct tsync_bound_cache {
 	struct tsync_shared_bound entries[TSYNC_SHARED_BOUNDS];
 	u64 anchor_ns;
 	u32 mult;
+	u32 believed_ns;
 };
 
 /* Like tsync_bound(), but shares a cached bound where that is only slightly wider. */

@@ -337,13 +337,13 @@ static void adopt_nominal(struct tsync_clock *clock, u32 hz, u8 source)
 	}
 }
 
-/* The last sample was read between @ns and its stamp. Keep the narrowest such proved bracket. */
-static void note_bracket(struct tsync_clock *clock, u64 ns)
+/* The last sample was read between @ns and its stamp. */
+static void note_bracket(struct tsync_clock *clock, u64 ns, bool routine)
 {
 	u64 width_ns = clock->last.ns - ns + 2ULL * clock->config->stamp_error_ns;
 
-	if (width_ns <= (clock->bracket_ns ?: U32_MAX))
-		clock->bracket_ns = width_ns ?: 1;
+	if (tsync_floor_note(&clock->floor, width_ns, routine))
+		clock->pending_causes |= 1 << ADRENO_TSYNC_CAUSE_VERDICT;
 }
 
 void tsync_clock_add(struct tsync_clock *clock, struct tsync_sample *sample)
@@ -356,7 +356,7 @@ void tsync_clock_add(struct tsync_clock *clock, struct tsync_sample *sample)
 	clock->break_pending = false;
 	clock->last = sample->point;
 	if (sample->before_ns)
-		note_bracket(clock, sample->before_ns);
+		note_bracket(clock, sample->before_ns, false);
 
 	if (!clock->rate_confirmed)
 		hz = tsync_nominal_add(&clock->nominal, sample, clock->rate.nominal_hz);
@@ -369,13 +369,13 @@ void tsync_clock_add(struct tsync_clock *clock, struct tsync_sample *sample)
 	doubt_nominal(clock);
 }
 
-void tsync_clock_read_after(struct tsync_clock *clock, u64 ticks, u64 ns)
+void tsync_clock_read_after(struct tsync_clock *clock, u64 ticks, u64 ns, bool routine)
 {
 	const struct tsync_epoch *epoch = clock->epoch;
 
 	if (!epoch || !ticks || !ns || ns > clock->last.ns)
 		return;
-	note_bracket(clock, ns);
+	note_bracket(clock, ns, routine);
 	if (epoch->last.ns == clock->last.ns)
 		tsync_fence_add_lower(&clock->fences, epoch, (struct tsync_point){
 			tsync_epoch_unwrap(epoch, ticks, epoch->last.ticks), ns });
@@ -410,7 +410,7 @@ void tsync_clock_describe(const struct tsync_clock *clock, struct adreno_tsync_c
 	out->nominal_hz = clock->rate.nominal_hz;
 	out->rate_ppb = tsync_rate_ppb(&clock->rate, clock->rate.slope);
 	out->period_ms = div64_u64(clock->rate.period_ns, NSEC_PER_MSEC);
-	out->bracket_ns = clock->bracket_ns;
+	out->bracket_ns = clock->floor.bracket_ns;
 	if (!epoch)
 		return;
 
@@ -428,6 +428,7 @@ void tsync_clock_describe(const struct tsync_clock *clock, struct adreno_tsync_c
 	out->width = epoch->wide ? 64 : 32;
 	out->epoch = epoch->number;
 	out->step_ns = epoch->step_ns;
+	out->floor = clock->floor.shown_ns ? ADRENO_TSYNC_FLOOR_SHOWN : ADRENO_TSYNC_FLOOR_ASSUMED;
 	out->spread_ns = clock->spread_ns;
 	if (clock->envelope.window.lower.ns)
 		out->source = ADRENO_TSYNC_SOURCE_DIRECT;

@@ -18,6 +18,7 @@
 #include "bound.h"
 #include "core.h"
 #include "envelope.h"
+#include "floor.h"
 #include "nominal.h"
 #include "rate.h"
 
@@ -38,7 +39,7 @@
  * @rate_confirmed: samples have confirmed the nominal frequency
  * @samples: how many samples @epoch has accepted; it stops at TSYNC_WARM_SAMPLES
  * @spread_ns: their running mean lateness above the fit
- * @bracket_ns: the tightest pair of fences around any one reading; 0 before the first
+ * @floor: what the order of events has shown of their delay
  * @suspects: consecutive samples that disagree with the fit and agree with each other
  * @suspect_count: entries in @suspects
  * @suspect_late_ns: how much later than predicted the first is
@@ -61,7 +62,7 @@ struct tsync_clock {
 	bool rate_confirmed;
 	u32 samples;
 	u32 spread_ns;
-	u32 bracket_ns;
+	struct tsync_floor floor;
 	struct tsync_sample suspects[TSYNC_NEIGHBOURS];
 	u32 suspect_count;
 	s64 suspect_late_ns;
@@ -78,8 +79,11 @@ void tsync_clock_init(struct tsync_clock *clock, const struct tsync_config *conf
 /* Fills in @sample->after_break. */
 void tsync_clock_add(struct tsync_clock *clock, struct tsync_sample *sample);
 
-/* Give the last sample a lower fence: its event's @ticks were read no earlier than @ns. */
-void tsync_clock_read_after(struct tsync_clock *clock, u64 ticks, u64 ns);
+/*
+ * Give the last sample a lower fence: its event's @ticks were read no earlier than @ns.
+ * @routine is for tsync_floor_note().
+ */
+void tsync_clock_read_after(struct tsync_clock *clock, u64 ticks, u64 ns, bool routine);
 
 /* Decide on the suspects now, as a batch cannot wait. Those too far off for a stall are a step. */
 void tsync_clock_settle(struct tsync_clock *clock);
@@ -100,7 +104,13 @@ void tsync_clock_describe(const struct tsync_clock *clock, struct adreno_tsync_c
 static inline struct tsync_evidence tsync_clock_evidence(const struct tsync_clock *clock,
 							 const struct tsync_epoch *epoch)
 {
-	return (struct tsync_evidence){ &clock->fences, epoch, clock->config->stamp_error_ns, {} };
+	return (struct tsync_evidence){
+		.fences = &clock->fences,
+		.epoch = epoch,
+		.stamp_error_ns = clock->config->stamp_error_ns,
+		.slewed = clock->config->steered_ppb,
+		.believed_ns = tsync_floor_believed_ns(&clock->floor),
+	};
 }
 
 #endif /* TSYNC_CLOCK_H */

@@ -374,10 +374,15 @@ static void take_submitted(struct tsync_core *core, const struct tsync_event *ev
 	batch = tsync_tracker_submitted(&core->tracker, event, core->now_ns, core->reset_ns);
 	if (!batch)
 		return;
-	/* KGSL read the counter after this batch was queued and ready, and after the precursor. */
+	/*
+	 * KGSL read the counter after this batch was queued and ready, and after the precursor.
+	 * From queued to a submitted stamp is too far to prove a useful floor.
+	 */
 	if (event->sample.ticks == core->sampled_ticks)
 		tsync_clock_read_after(&core->clock, event->sample.ticks,
-			max_t(u64, core->precursor_ns, batch->ready_ns ?: batch->queued_ns));
+			max_t(u64, core->precursor_ns, batch->ready_ns ?: batch->queued_ns),
+			batch->ready_ns ||
+			(batch->queued_ns && event->sample.ticks == core->sync_ticks));
 	core->precursor_ns = event->ns;
 	if (core->tracker.in_flight > SOFTWARE_IN_FLIGHT)
 		core->crowded_ns = core->now_ns;

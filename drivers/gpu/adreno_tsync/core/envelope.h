@@ -9,7 +9,8 @@
  * It keeps the least late sample of each block of 50 ms, so that old samples can
  * expire, and anchors the fit on the best of the last few seconds. It assumes that the
  * slope it is given is nearly right, and reports a "tilt" when the blocks show
- * otherwise. It gives only the estimate: the error bound does not depend on it.
+ * otherwise. It gives the estimate, which can widen the bound. Only on a slewed clock
+ * can it also narrow it.
  */
 #ifndef TSYNC_ENVELOPE_H
 #define TSYNC_ENVELOPE_H

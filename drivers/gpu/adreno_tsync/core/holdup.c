@@ -7,6 +7,12 @@
 /* Deltas below this suggest that both times are in one clock, as in a default ftrace recording. */
 #define SAME_CLOCK_NS	(TSYNC_STALL_NS / 4)
 
+/* Whether @delta is so near the least that the clocks cannot have drifted apart */
+static bool refutes_drift(const struct tsync_holdup *holdup, struct tsync_delta delta)
+{
+	return delta.delta_ns - holdup->least_ns <= TSYNC_SUBMITTED_FLOOR_NS;
+}
+
 /* Update the drift. It counts only if the least delta has grown through three windows in a row. */
 static void close_window(struct tsync_holdup *holdup)
 {
@@ -15,9 +21,7 @@ static void close_window(struct tsync_holdup *holdup)
 			      -NSEC_PER_SEC, NSEC_PER_SEC);
 	s64 ppb = holdup->last_window.ns ? div64_s64(rise_ns * NSEC_PER_SEC, run_ns) : 0;
 
-	if (holdup->window.delta_ns - holdup->least_ns <= TSYNC_SUBMITTED_FLOOR_NS)
-		holdup->drift_ppb = 0;
-	else
+	if (!refutes_drift(holdup, holdup->window))
 		holdup->drift_ppb = clamp_t(s64, 2 * min_t(s64, ppb, holdup->last_ppb),
 					    holdup->drift_ppb, TSYNC_STEERED_PPB);
 	holdup->last_ppb = ppb;
@@ -50,6 +54,8 @@ u32 tsync_holdup_ns(struct tsync_holdup *holdup, u64 ns, u64 kgsl_ns)
 	} else if (now.delta_ns < holdup->window.delta_ns) {
 		holdup->window = now;
 	}
+	if (refutes_drift(holdup, now))
+		holdup->drift_ppb = 0;
 
 	/* With one clock the delta is the holdup. Use that if no event so far was prompt. */
 	if (holdup->least_ns > TSYNC_SUBMITTED_FLOOR_NS && now.delta_ns < SAME_CLOCK_NS)

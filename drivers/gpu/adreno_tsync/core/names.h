@@ -34,6 +34,12 @@
 
 #define TSYNC_SOURCE_NAMES { 0, "none" }, { 1, "submitted" }, { 2, "sync" }, { 3, "direct" }
 
+#define TSYNC_FLOOR_NAMES { 0, "unknown" }, { 1, "assumed" }, { 2, "shown" }
+
+/* What follows "locked" in a verdict */
+#define TSYNC_LOCKED_TEXT(clock) \
+	((clock)->floor == ADRENO_TSYNC_FLOOR_ASSUMED ? ", bound assumed" : "")
+
 #define TSYNC_WHERE_NAMES							\
 	{ 1, "queue" }, { 2, "reader" }, { 3, "blind" }, { 4, "detached" }, { 5, "trace" }
 

@@ -3,7 +3,9 @@
 
 /*
  * A batch is flagged "unlocked" if its bound exceeds USEFUL_NS plus a thousandth of its
- * time in flight, which allows for drift. A bound above USELESS_NS is always flagged.
+ * time in flight, which allows for drift. Where the floor is believed to be above a cold
+ * stamp's delay, the excess is allowed too, or no batch of that device would pass. A bound
+ * above USELESS_NS is always flagged.
  */
 #define USEFUL_NS	(100 * NSEC_PER_USEC)
 #define USELESS_NS	NSEC_PER_MSEC
@@ -78,13 +80,6 @@ static void allow_step(struct moment *moment, s64 step_ns)
 
 	widen(moment, low_ns, moment->ns + moment->bound.high + step_ns,
 	      ADRENO_TSYNC_Q_SAMPLES_DISAGREE);
-}
-
-/* Let the batch have ended at any time up to its retired event. */
-static void allow_late_retire(struct placement *at, const struct adreno_tsync_batch *record)
-{
-	widen(&at->end, estimate(&at->end), record->retired_ns + at->stamp_error_ns,
-	      ADRENO_TSYNC_Q_LATE_RETIRE);
 }
 
 /* Returns false if no one epoch can be said to hold the batch. */
@@ -172,12 +167,8 @@ static bool spans_step(struct placement *at, const struct tsync_clock *clock,
 	/* The batch ended before the step, if its times are possible only on that reading. */
 	if (!broken_causality(at, record) && estimate(&at->end) <= (s64)seen_ns &&
 	    (other_end_ns + TSYNC_COLD_NS < (s64)at->epoch->last.ns ||
-	     other_end_ns - TSYNC_COLD_NS > (s64)record->retired_ns)) {
-		/* Unless that step was really several, and one of them is why it retired late. */
-		if ((s64)record->retired_ns - estimate(&at->end) > TSYNC_SHORT_LAG_NS)
-			allow_late_retire(at, record);
+	     other_end_ns - TSYNC_COLD_NS > (s64)record->retired_ns))
 		return false;
-	}
 	if (!step_ns || tsync_abs(step_ns) > TSYNC_STALL_NS)
 		return true;
 	allow_step(&at->start, step_ns);
@@ -240,7 +231,8 @@ static u32 check_batch(struct placement *at, struct tsync_placer *placer,
 		 * The event may be late, or the counter may have stepped back. No later sample says
 		 * which.
 		 */
-		allow_late_retire(at, record);
+		widen(&at->end, estimate(&at->end), record->retired_ns + at->stamp_error_ns,
+		      ADRENO_TSYNC_Q_LATE_RETIRE);
 	}
 	return 0;
 }
@@ -374,17 +366,19 @@ static void fill_duration(struct tsync_placer *placer, const struct tsync_clock 
 }
 
 /* Flag a bound that is too wide to be of use. One too wide for the record leaves no times. */
-static void fill_gpu_side(const struct placement *at, const struct tsync_ticks *ticks,
-			  struct adreno_tsync_batch *record)
+static void fill_gpu_side(const struct placement *at, const struct tsync_clock *clock,
+			  const struct tsync_ticks *ticks, struct adreno_tsync_batch *record)
 {
 	const struct moment *worse =
 		error_of(&at->start) > error_of(&at->end) ? &at->start : &at->end;
 	u64 flight_ns = at->end.ns - (at->anchored ? at->submit : at->start.ns);
+	u32 floor_ns = tsync_floor_believed_ns(&clock->floor) ?: TSYNC_COLD_NS;
+	u64 useful_ns = USEFUL_NS + (flight_ns >> 10) + floor_ns - TSYNC_COLD_NS;
 	u64 error_ns = error_of(worse);
 
 	if (at->epoch->rate_doubted)
 		record->quality |= ADRENO_TSYNC_Q_UNLOCKED | ADRENO_TSYNC_Q_RATE_UNKNOWN;
-	else if (error_ns > min_t(u64, USEFUL_NS + (flight_ns >> 10), USELESS_NS))
+	else if (error_ns > min_t(u64, useful_ns, USELESS_NS))
 		record->quality |= ADRENO_TSYNC_Q_UNLOCKED | worse->bound.cause;
 	if (error_ns > U32_MAX)
 		return;
@@ -436,7 +430,7 @@ void tsync_place(struct tsync_placer *placer, const struct tsync_clock *clock,
 	record->quality |= flags;
 	if (!flags) {
 		put_in_order(&at, placer, record);
-		fill_gpu_side(&at, ticks, record);
+		fill_gpu_side(&at, clock, ticks, record);
 	}
 	if (record->quality & ADRENO_TSYNC_Q_NO_GPU_TIME && !stepped &&
 	    !(flags & ADRENO_TSYNC_Q_IMPLAUSIBLE))

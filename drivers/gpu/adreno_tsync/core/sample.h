@@ -22,7 +22,7 @@
 /*
  * After those, among any TSYNC_NEIGHBOURS stamps in a row, at least one is late by no
  * more than the floor. Submitted events are stamped later than sync events, so their
- * floor is higher.
+ * floor is higher. These two are used only where nothing can prove a floor: see floor.h.
  */
 #define TSYNC_SYNC_FLOOR_NS		(15 * NSEC_PER_USEC)
 #define TSYNC_SUBMITTED_FLOOR_NS	(34 * NSEC_PER_USEC)

@@ -50,7 +50,8 @@ static ssize_t verdict_show(struct device *device, struct device_attribute *attr
 
 	tsync_worker_status(&status.clock, &status.stats);
 	if (!status.clock.reason)
-		return sysfs_emit(page, "%s\n", states[status.clock.state].name);
+		return sysfs_emit(page, "%s%s\n", states[status.clock.state].name,
+				  TSYNC_LOCKED_TEXT(&status.clock));
 	return sysfs_emit(page, "%s: %s\n", states[status.clock.state].name,
 			  reasons[status.clock.reason].name);
 }

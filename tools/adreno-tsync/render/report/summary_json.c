@@ -221,6 +221,7 @@ void summary_json_write(FILE *file, const struct summary *summary)
 	json_text(json, "advice", summary->pacing.advice);
 	put_spread(json, "error_ns", &summary->trust.errors);
 	json_integer(json, "bracket_ns", totals->clock.bracket_ns, totals->clock.bracket_ns);
+	json_text(json, "floor", word_for(floor_words, totals->clock.floor));
 
 	json_open(json, "faults", '[');
 	for (size_t i = 0; i < summary->fault_count; i++)

@@ -138,7 +138,7 @@ def test_top_shows_names_as_text_and_no_doubtful_times(boot, main_kernel):
 @pytest.mark.parametrize("profile", ["quest2", "quest3"])
 def test_top_shows_memory_frequency_and_bandwidth(boot, main_kernel, profile):
     result = run_with_tool(boot, main_kernel, f"""
-        load_kgsl {profile} governor=1 gpu_mhz=545
+        load_kgsl {profile} governor=1 default_mhz=545
         load_tsync
         xr-load ms=3000 variety=0 memory_mb=10 &
         sleep 0.3

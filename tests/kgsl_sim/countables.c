@@ -90,7 +90,8 @@ int sim_generation(void)
 
 	if (core >= 0x44)
 		return 8;
-	return core > 6 ? 7 : 6;
+	/* The Adreno 702 is an a6xx. */
+	return core > 6 && sim_chip_id() >> 8 != 0x070002 ? 7 : 6;
 }
 
 u64 sim_count(u32 group, u32 countable, const struct sim_totals *totals)

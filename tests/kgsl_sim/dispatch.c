@@ -70,10 +70,13 @@ static void boot_gmu(u32 sync_delay_ns)
 		sim_counter_sample(&event, sync_delay_ns, 0, !no_sync && !no_gmu_sync);
 		local_irq_enable();
 	}
+	sim_governor_power(true);
 	power(SIM_SET_STATE, KGSL_STATE_AWARE);
 	usleep_range(1500, 1600);
 	if (!SIM_HARDWARE_SCHEDULER)
 		power(SIM_REQUEST_STATE, KGSL_STATE_ACTIVE);
+	if (!awake)
+		sim_governor_announce();
 	power(SIM_SET_STATE, KGSL_STATE_ACTIVE);
 }
 
@@ -82,7 +85,6 @@ static void wake(u32 sync_delay_ns)
 	request_boot();
 	sim_counter_wake(ktime_get_raw_ns() - slept_ns);
 	boot_gmu(sync_delay_ns);
-	sim_governor_power(true);
 	awake = true;
 	busy_ns = 0;
 	busy_since_ns = ktime_get_raw_ns();
@@ -95,6 +97,7 @@ static void slumber(void)
 	power(SIM_REQUEST_STATE, KGSL_STATE_SLUMBER);
 	slept_ns = ktime_get_raw_ns();
 	sim_governor_power(false);
+	sim_governor_announce();
 	sim_perfcounter_sleep();
 	if (SIM_HARDWARE_SCHEDULER)
 		power(SIM_SET_STATE, KGSL_STATE_NONE);
@@ -272,6 +275,7 @@ static void reset_with_gmu(struct sim_batch *guilty)
 	take_snapshot();
 	if (!recovery_for(guilty))
 		sim_context_invalidate(guilty->context);
+	sim_governor_power(false);
 	if (sim_gen8)
 		power(SIM_SET_STATE, KGSL_STATE_NONE);
 	request_boot();
@@ -290,6 +294,7 @@ static void reset_with_dispatcher(struct sim_batch *guilty)
 	fire_about(SIM_GPU_FAULT, guilty, timed_out ? 0 : STATUS_BUSY);
 	take_snapshot();
 	power(SIM_REQUEST_STATE, KGSL_STATE_INIT);
+	sim_governor_power(false);
 	power(SIM_SET_STATE, KGSL_STATE_INIT);
 	request_boot();
 	sim_counter_reset();

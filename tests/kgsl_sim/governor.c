@@ -2,6 +2,7 @@
 /*
  * The GPU's frequency, the cap on it, and the statistics that KGSL's governor polls.
  * Nothing here decides anything: a test sets the parameters gpu_mhz and cap_mhz.
+ * Each wake and reset goes back to default_mhz, and fires no kgsl_pwrlevel.
  */
 #include <linux/device.h>
 
@@ -21,11 +22,11 @@ static const u32 level_mhz[] = { SIM_TOP_MHZ, 640, 599, 545, 492, 456, 421, 350,
 
 static bool governor;
 module_param(governor, bool, 0644);
-MODULE_PARM_DESC(governor, "Fire kgsl_pwrstats and kgsl_buslevel, and no kgsl_pwrlevel at a wake");
+MODULE_PARM_DESC(governor, "Fire kgsl_pwrstats and kgsl_buslevel");
 
 /* Guards all below */
 static DEFINE_MUTEX(governor_lock);
-static u32 wanted_level, cap_level, level;
+static u32 default_level, wanted_level, cap_level, qos_level, level;
 static bool powered;
 static u64 polled_ns;
 static struct sim_totals polled;
@@ -49,11 +50,16 @@ static void vote_for_bus(void)
 				    powered ? ARRAY_SIZE(level_mhz) - level : 0);
 }
 
+static u32 lowest_cap(void)
+{
+	return max(READ_ONCE(cap_level), READ_ONCE(qos_level));
+}
+
 static void apply_level(void)
 {
 	u32 previous = level;
 
-	WRITE_ONCE(level, max(wanted_level, cap_level));
+	WRITE_ONCE(level, max(wanted_level, lowest_cap()));
 	if (level == previous)
 		return;
 	if (powered) {
@@ -65,12 +71,13 @@ static void apply_level(void)
 	announce_frequency(level_mhz[level]);
 }
 
-static void announce_cap(void)
+/* Each limiter reports its own cap, whichever is the lower. */
+static void announce_cap(u32 cap)
 {
 #if SIM_HARDWARE_SCHEDULER
-	trace_kgsl_thermal_constraint(LEVEL_HZ(cap_level));
+	trace_kgsl_thermal_constraint(LEVEL_HZ(cap));
 #else
-	trace_kgsl_opp_notify(LEVEL_HZ(ARRAY_SIZE(level_mhz) - 1), LEVEL_HZ(cap_level));
+	trace_kgsl_opp_notify(LEVEL_HZ(ARRAY_SIZE(level_mhz) - 1), LEVEL_HZ(cap));
 #endif
 }
 
@@ -87,8 +94,8 @@ static int set_level(const char *text, const struct kernel_param *param)
 	mutex_lock(&governor_lock);
 	if (*setting != chosen) {
 		WRITE_ONCE(*setting, chosen);
-		if (setting == &cap_level)
-			announce_cap();
+		if (setting == &cap_level || (setting == &qos_level && sim_gen8))
+			announce_cap(chosen);
 		apply_level();
 	}
 	mutex_unlock(&governor_lock);
@@ -105,19 +112,31 @@ module_param_cb(gpu_mhz, &level_ops, &wanted_level, 0644);
 MODULE_PARM_DESC(gpu_mhz, "The frequency that the governor wants");
 module_param_cb(cap_mhz, &level_ops, &cap_level, 0644);
 MODULE_PARM_DESC(cap_mhz, "The most that heat allows");
+module_param_cb(qos_mhz, &level_ops, &qos_level, 0644);
+MODULE_PARM_DESC(qos_mhz, "A second cap: PM QoS on gen8, and else one by sysfs, which has no event");
+module_param_cb(default_mhz, &level_ops, &default_level, 0644);
+MODULE_PARM_DESC(default_mhz, "The frequency after a wake or a reset");
 
 void sim_governor_power(bool on)
 {
 	mutex_lock(&governor_lock);
 	powered = on;
+	if (on) {
+		WRITE_ONCE(wanted_level, default_level);
+		WRITE_ONCE(level, max(wanted_level, lowest_cap()));
+	}
 	sim_gpu_set_clock(on ? level_mhz[level] : 0);
 	polled_ns = sim_gpu_totals(&polled);
 	vote_for_bus();
-	if (on && !governor)
-		sim_fire_simple(SIM_PWRLEVEL, level, LEVEL_HZ(level));
-	/* Later drivers say nothing of the frequency at a wake or a sleep. */
+	mutex_unlock(&governor_lock);
+}
+
+/* Only the software dispatcher's driver tells the frequency at a wake or a sleep. */
+void sim_governor_announce(void)
+{
+	mutex_lock(&governor_lock);
 	if (governor && !SIM_HARDWARE_SCHEDULER)
-		announce_frequency(on ? level_mhz[level] : 0);
+		announce_frequency(powered ? level_mhz[level] : 0);
 	mutex_unlock(&governor_lock);
 }
 
@@ -151,7 +170,7 @@ static ssize_t gpuclk_show(struct device *device, struct device_attribute *attri
 static ssize_t max_gpuclk_show(struct device *device, struct device_attribute *attribute,
 			       char *text)
 {
-	return sprintf(text, "%u\n", LEVEL_HZ(READ_ONCE(cap_level)));
+	return sprintf(text, "%u\n", LEVEL_HZ(lowest_cap()));
 }
 
 static ssize_t thermal_pwrlevel_show(struct device *device, struct device_attribute *attribute,

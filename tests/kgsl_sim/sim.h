@@ -136,6 +136,7 @@ struct sim_event sim_event_of(enum sim_event_type type, const struct sim_batch *
 /* governor.c */
 extern const struct attribute_group sim_governor_files;
 void sim_governor_power(bool on);
+void sim_governor_announce(void);
 void sim_governor_poll(void);
 
 /* gpu.c */

@@ -328,3 +328,39 @@ def test_utilization_is_of_all_time_when_the_clock_stops_between_batches(run):
     busy = sum(true.active_ns for true in records.table(result / "truth.csv")) / 2e7
     assert busy < 90 and values["gpu_clock"] == pytest.approx(6.9e6 * busy, rel=0.05)
     assert values["gpu_utilization"] == pytest.approx(busy, rel=0.05)
+
+
+def test_an_adreno_702_is_an_a6xx_with_a_narrow_bus(run):
+    result = run(f"""
+        load_kgsl quest2 chip_id=0x07000200
+        adreno-tsync counters >listed
+        {RECORD} --counters vertices,bytes_read -o capture -- xr-load ms=300 2>said
+        save_reads
+        """)
+    assert "a6xx" in result.text("listed").splitlines()[0]
+    capture, reads = capture_file.read(result / "capture"), records.table(result / "reads.csv")
+    for number, factor in (VERTICES, 1), (BYTES_READ, 16 / 32):
+        triples = with_reads(series(capture, number), reads, 1000)
+        assert sum(row.value * row.total for row, _, _ in triples) / 1e12 == pytest.approx(
+            factor * TOTALS[number](*growth(triples)), rel=0.01)
+
+
+@pytest.mark.parametrize("settings, doubted", [
+    ("quest2", True), ("quest3", False), ("gen8 chip_id=0x44050a01", True)])
+def test_the_two_busy_metrics_are_offered_and_doubted_where_mesa_differs(run, settings, doubted):
+    listed = run(f"""
+        load_kgsl {settings}
+        adreno-tsync counters >listed
+        """).text("listed")
+    for metric in "shaders_busy", "gpu_utilization":
+        assert bool(re.search(rf"^\* {metric} .*\n( +Doubted)?", listed, re.M)[1]) == doubted
+    assert "* texture_fetch_stall" in listed
+
+
+def test_a_set_names_the_metrics_that_it_goes_without(run):
+    said = run(f"""
+        load_kgsl gen8 chip_id=0x44ff0000
+        {RECORD} --counters -o capture -- xr-load ms=100 2>said
+        """).text("said")
+    assert re.findall(r"going without (\w+) on this GPU: its number of shader cores", said) == [
+        "shaders_busy", "texture_fetch_stall"]

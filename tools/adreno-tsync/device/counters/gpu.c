@@ -5,6 +5,9 @@
 #include "device/counters/gpu.h"
 #include "device/system.h"
 
+/* For all its number, it is an a6xx, and the only GPU from those on whose bus is 16 bytes wide. */
+#define ADRENO_702 0x070002
+
 static const char *const group_names[KGSL_GROUPS] = {
 	[0x00] = "CP", "RBBM", "PC", "VFD", "HLSQ", "VPC", "TSE", "RAS", "UCHE", "TP", "SP", "RB",
 	[0x0d] = "VBIF", "VBIF_PWR",
@@ -23,15 +26,19 @@ static const struct {
 	{ 0x060109, 1 }, { 0x060200, 1 }, { 0x060201, 2 }, { 0x060300, 2 }, { 0x060305, 2 },
 	{ 0x060400, 2 }, { 0x060500, 3 }, { 0x060600, 3 }, { 0x060602, 3 }, { 0x060603, 3 },
 	{ 0x060800, 4 }, { 0x060900, 8 },
+	{ ADRENO_702, 1 },
 	{ 0x070300, 4 },	/* Adreno 730 */
 	{ 0x43050a, 6 },	/* 740 */
 	{ 0x43050b, 6 },	/* 740 v3, in the Quest 3 */
 	{ 0x430514, 6 },	/* 750 */
 	{ 0x440500, 6 },	/* 830 */
+	{ 0x44050a, 6 },	/* 840 */
 };
 
 static enum generation generation_of(u32 chip_id)
 {
+	if (chip_id >> 8 == ADRENO_702)
+		return A6XX;
 	switch (chip_id >> 24) {
 	case 0x06:
 		return A6XX;
@@ -64,6 +71,7 @@ int gpu_open(struct gpu *gpu)
 	}
 	gpu->chip_id = info.chip_id;
 	gpu->generation = generation_of(info.chip_id);
+	gpu->beat_bytes = info.chip_id >> 8 == ADRENO_702 ? 16 : 32;
 	for (size_t i = 0; i < ARRAY_SIZE(chips); i++)
 		if (chips[i].chip_id == info.chip_id >> 8)
 			gpu->cores = chips[i].cores;

@@ -20,6 +20,7 @@ enum generation { A6XX, A7XX, A8XX, GENERATIONS };
  * @chip_id: as KGSL gives it
  * @generation: GENERATIONS for one whose countables are not known
  * @cores: its shader cores, or 0 if that is not known
+ * @beat_bytes: the width of its bus
  * @model: its name, or ""
  */
 struct gpu {
@@ -27,6 +28,7 @@ struct gpu {
 	u32 chip_id;
 	enum generation generation;
 	u32 cores;
+	u32 beat_bytes;
 	char model[KGSL_MODEL_SIZE + 1];
 };
 

@@ -5,7 +5,6 @@
 #define FROM_A7XX	(1 << A7XX | 1 << A8XX)
 #define ON_ALL		(ON_A6XX | FROM_A7XX)
 
-#define BEAT_BYTES	32
 /* Its bus numbers its countables otherwise. */
 #define ADRENO_630	0x060300
 
@@ -60,16 +59,18 @@ COUNTABLE(written_beats_1,	GROUP_VBIF,	47, 47, 47,	0);
 #define BUSY_HALVES	UNDER(TIMES(2, busy_cycles))
 
 #define UNVERIFIED	.doubt = "Mesa marks it as unverified"
-#define NEVER_RUN	.doubt = "Mesa has never run it, and a few small GPUs have half the bus width"
+#define NEVER_RUN	.doubt = "Mesa has never run it"
 #define FACTOR_OF_4	.doubt = "it may be four times too low"
 #define L2_FACTOR	.doubt = "its factor is 1/2 on a6xx and 2 later, so one may be wrong"
 
 static const struct formula formulas[] = {
 	{ "gpu_clock", ON_ALL, FORMULA_PER_SECOND, OVER(ONE(clock_cycles)) },
-	{ "gpu_utilization", ON_ALL, FORMULA_OF_ALL_CYCLES, OVER(ONE(busy_cycles)), DEFAULT },
+	{ "gpu_utilization", ON_A6XX, FORMULA_OF_ALL_CYCLES, OVER(ONE(busy_cycles)),
+	  .doubt = "it is a7xx's; on a6xx Mesa counts CP's busy cycles, not RBBM's", DEFAULT },
+	{ "gpu_utilization", FROM_A7XX, FORMULA_OF_ALL_CYCLES, OVER(ONE(busy_cycles)), DEFAULT },
 
 	{ "shaders_busy", ON_A6XX, FORMULA_PER_CORE, OVER(ONE(shader_cycles)),
-	  UNDER(ONE(busy_cycles)), DEFAULT },
+	  UNDER(ONE(busy_cycles)), .doubt = "Mesa has no formula for it on a6xx", DEFAULT },
 	{ "shaders_busy", FROM_A7XX, FORMULA_PER_CORE, OVER(ONE(shader_cycles)), BUSY_HALVES,
 	  DEFAULT },
 	{ "shaders_stalled", FROM_A7XX, FORMULA_PER_CORE, OVER(ONE(shader_stalls)), BUSY_HALVES },
@@ -110,16 +111,13 @@ static const struct formula formulas[] = {
 	{ "texture_l2_miss", FROM_A7XX, FORMULA_RATIO, OVER(TIMES(2, texture_beats)),
 	  UNDER(ONE(l2_texture_requests)), L2_FACTOR },
 
-	{ "bytes_read", ON_ALL, FORMULA_PER_SECOND,
-	  OVER(TIMES(BEAT_BYTES, read_beats_0), TIMES(BEAT_BYTES, read_beats_1)), NEVER_RUN,
-	  DEFAULT },
-	{ "bytes_written", ON_ALL, FORMULA_PER_SECOND,
-	  OVER(TIMES(BEAT_BYTES, written_beats_0), TIMES(BEAT_BYTES, written_beats_1)), NEVER_RUN,
-	  DEFAULT },
-	{ "vertex_bytes_read", ON_A6XX, FORMULA_PER_SECOND, OVER(TIMES(BEAT_BYTES, vertex_beats)),
+	{ "bytes_read", ON_ALL, FORMULA_BEATS_AS_BYTES, OVER(ONE(read_beats_0), ONE(read_beats_1)),
+	  NEVER_RUN, DEFAULT },
+	{ "bytes_written", ON_ALL, FORMULA_BEATS_AS_BYTES,
+	  OVER(ONE(written_beats_0), ONE(written_beats_1)), NEVER_RUN, DEFAULT },
+	{ "vertex_bytes_read", ON_A6XX, FORMULA_BEATS_AS_BYTES, OVER(ONE(vertex_beats)),
 	  UNVERIFIED },
-	{ "vertex_bytes_read", FROM_A7XX, FORMULA_PER_SECOND,
-	  OVER(TIMES(BEAT_BYTES, vertex_beats)) },
+	{ "vertex_bytes_read", FROM_A7XX, FORMULA_BEATS_AS_BYTES, OVER(ONE(vertex_beats)) },
 
 	{ "vertices", ON_ALL, FORMULA_PER_SECOND, OVER(ONE(vertices)), DEFAULT },
 	{ "fragments", ON_A6XX, FORMULA_PER_SECOND, OVER(TIMES(4, quads)), DEFAULT },

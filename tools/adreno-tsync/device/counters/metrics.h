@@ -33,6 +33,7 @@ enum formula_kind {
 	FORMULA_RATIO,		/* over / under */
 	FORMULA_PER_CORE,	/* over / (under x the number of shader cores) */
 	FORMULA_PER_SECOND,	/* over / the interval's length */
+	FORMULA_BEATS_AS_BYTES,	/* the same, times the width of the bus */
 	FORMULA_OF_ALL_CYCLES,	/* over / the cycles that the interval had room for */
 	FORMULA_CYCLES_AS_NS	/* over / under, which is in cycles, as a time */
 };

@@ -175,10 +175,18 @@ static int add_wish(struct plan *plan, const struct wish *wish)
 		return add_metric(plan, wish->metric);
 	if (!wish->set)
 		return add_countable(plan, wish->group, wish->countable);
-	for (const struct series *series = series_table; series->name; series++)
-		if (is_metric(series) && !metric_obstacle(series, gpu) &&
-		    (wish->set == SET_ALL || formula_for(series, gpu->generation)->by_default))
+	for (const struct series *series = series_table; series->name; series++) {
+		const struct formula *formula = formula_for(series, gpu->generation);
+		const char *obstacle;
+
+		if (!formula || (wish->set == SET_DEFAULT && !formula->by_default))
+			continue;
+		obstacle = metric_obstacle(series, gpu);
+		if (obstacle)
+			warning("going without %s on this GPU: %s", series->name, obstacle);
+		else
 			add_metric(plan, series);
+	}
 	return 0;
 }
 
@@ -301,6 +309,8 @@ double plan_value(const struct plan *plan, const struct choice *choice,
 		under *= plan->gpu->cores;
 	else if (choice->kind == FORMULA_PER_SECOND)
 		under = growth->ns / NSEC_PER_SEC;
+	else if (choice->kind == FORMULA_BEATS_AS_BYTES)
+		under = growth->ns / NSEC_PER_SEC / plan->gpu->beat_bytes;
 	else if (choice->kind == FORMULA_OF_ALL_CYCLES)
 		under = plan_cycles(plan, growth);
 	else if (choice->kind == FORMULA_CYCLES_AS_NS)

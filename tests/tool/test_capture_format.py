@@ -56,7 +56,7 @@ def test_everything_else(tool):
     timeline = decode(convert(tool, CAPTURE, "-f", "pftrace").output)
     assert timeline.counters["GPU frequency"] == [(BOOT_T0 - MS, 545e6)]
     assert timeline.counters["GPU power state"] == [(BOOT_T0 - 2 * MS, 3)]
-    assert timeline.counters["GPU busy"] == [(BOOT_T0 + 40 * MS, 25)]
+    assert timeline.counters["GPU busy"] == [(BOOT_T0 + 39 * MS, 25), (BOOT_T0 + 40 * MS, 0)]
     (_, waking), (cpu, switch) = timeline.sched
     assert (waking.timestamp, waking.sched_waking.pid) == (BOOT_T0 - 400 * US, 1010)
     assert (cpu, switch.sched_switch.next_comm) == (2, "RenderThread")

@@ -56,7 +56,7 @@ def test_counters(tool):
     counters = draw(tool, ev.as_text(busy_system())).counters
     assert counters["GPU frequency"] == [(T0 - MS, 545e6)]
     assert counters["GPU power state"] == [(T0 - 2 * MS, 3), (T0 + 170 * MS, 0)]
-    assert counters["GPU busy"] == [(T0 + 90 * MS, 25)]
+    assert counters["GPU busy"] == [(T0 + 89 * MS, 25), (T0 + 90 * MS, 0)]
     # Each batch is queued 100 us before its sync event, and nothing proves more.
     assert all(0 < value < 110 * US for _, value in counters["GPU time error bound"])
 

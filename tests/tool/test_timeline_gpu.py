@@ -116,7 +116,8 @@ def test_every_other_series_gets_a_track(tool):
         "GPU frequency": [(T0 + 100 * US, 545e6), (T0 + 20 * MS, 690e6)],
         "GPU frequency cap": [(T0 + 800 * US, 421e6)],
         "GPU bus level": [(T0 + 900 * US, 7)],
-        "GPU busy": [(T0 + 10 * MS, 25), (T0 + 20_050 * US, 50), (T0 + 45 * MS, 100)]}
+        "GPU busy": [(T0, 25), (T0 + 10 * MS, 50), (T0 + 20_050 * US, 0), (T0 + 40 * MS, 100),
+                     (T0 + 45 * MS, 0)]}
     assert [(item.track, item.name, item.start, item.end)
             for item in timeline.of("gpu_series")] == [
         ("Fence waits ctx 7", "display", T0 + 3 * MS, T0 + 4 * MS)]

@@ -9,8 +9,6 @@
 #define SLOWEST_HZ	12
 /* Intervals that are spread wider than this share of their length keep no rate. */
 #define MOST_JITTER	0.16
-/* A frequency that changed unrecorded at some time is still believed for this long. */
-#define FRESH_NS	(30 * NSEC_PER_MSEC)
 
 /**
  * struct cuts - where a context's frames end
@@ -110,18 +108,13 @@ static enum frame_ends cut(struct cuts *cuts, const struct context *context,
 	return ENDS_NONE;
 }
 
-/* NAN if it is unknown. The GMU can change it with no event, which the next event gives away. */
+/* NAN unless it is known throughout */
 static double frequency_during(const struct timeline *timeline, struct span span)
 {
-	const struct point_list *list = &timeline->points.of[SERIES_FREQUENCY];
-	size_t next = points_first_from(list, span.from + 1);
-	double before = next < list->count ?
-		1e3 * point_number(&list->all[next], FREQUENCY_BEFORE) : 0;
+	bool whole;
+	double hz = points_mean(&timeline->points.of[SERIES_FREQUENCY], span, &whole);
 
-	if (!next || (before && !about(before, list->all[next - 1].value, 0.01) &&
-		      span.from - list->all[next - 1].span.from > FRESH_NS))
-		return NAN;
-	return points_mean(list, span);
+	return whole ? hz : NAN;
 }
 
 static struct frame measure(const struct batch *first, const struct batch *last,

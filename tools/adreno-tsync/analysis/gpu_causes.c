@@ -28,12 +28,22 @@ static const struct kept_point *cap_during(const struct timeline *timeline,
 	return lowest && lowest->value > 0 ? lowest : NULL;
 }
 
-/* The lowest frequency at which the GPU ran @frame, whose mean is known */
-static double lowest_hz(const struct timeline *timeline, const struct frame *frame)
+/* The mean frequency of @frame, over as much of it as is known, or NAN */
+static double mean_hz(const struct timeline *timeline, const struct frame *frame)
+{
+	bool whole;
+
+	if (frame->cycles)
+		return frame_gpu_hz(frame);
+	return points_mean(&timeline->points.of[SERIES_FREQUENCY],
+			   (struct span){ frame->first->start, frame->span.to }, &whole);
+}
+
+/* The lowest frequency at which the GPU is known to have run @frame, whose mean is @hz */
+static double lowest_hz(const struct timeline *timeline, const struct frame *frame, double hz)
 {
 	const struct point_list *list = &timeline->points.of[SERIES_FREQUENCY];
 	size_t i = points_first_from(list, frame->first->start + 1);
-	double hz = frame_gpu_hz(frame);
 
 	for (i -= !!i; i < list->count && list->all[i].span.from < frame->span.to; i++)
 		if (list->all[i].value > 0)
@@ -49,18 +59,25 @@ static void blame_load(struct blame *blame, const struct inquiry *inquiry,
 	blame_add(blame, CAUSE_GPU_LOAD, ns, detail, "the frame had more GPU work: %s", detail);
 }
 
-static void split_by_frequency(struct blame *blame, const struct inquiry *inquiry,
-			       const struct frame *frame, double grown_ns)
+/* Returns how much of @grown_ns a clock below the usual explains. */
+static double blame_clock(struct blame *blame, const struct inquiry *inquiry,
+			  const struct frame *frame, double grown_ns)
 {
 	const struct kept_point *cap = cap_during(inquiry->timeline, frame);
-	double hz = lowest_hz(inquiry->timeline, frame), usual_hz = inquiry->usual_hz;
-	double slow_ns = fmin(grown_ns, frame->gpu_ns * (1 - frame_gpu_hz(frame) / usual_hz));
-	bool capped = cap && cap->value < 1.02 * hz;
-	char *detail = xasprintf("%.0f MHz, usually %.0f", hz / MHZ, usual_hz / MHZ);
+	double mean = mean_hz(inquiry->timeline, frame), usual_hz = inquiry->usual_hz;
+	double hz, slow_ns;
+	char *detail;
+	bool capped;
 
+	if (!(mean < usual_hz))
+		return 0;
+	hz = lowest_hz(inquiry->timeline, frame, mean);
+	slow_ns = fmin(grown_ns, frame->gpu_ns * (1 - mean / usual_hz));
+	capped = cap && cap->value < 1.02 * hz;
+	detail = xasprintf("%.0f MHz, usually %.0f", hz / MHZ, usual_hz / MHZ);
 	blame_add(blame, capped ? CAUSE_THERMAL : CAUSE_LOW_CLOCK, slow_ns, detail,
 		  "the GPU %s at %s", capped ? "was capped" : "ran", detail);
-	blame_load(blame, inquiry, frame, grown_ns - fmax(slow_ns, 0));
+	return slow_ns;
 }
 
 /* A cap above the frequency in use changes nothing. One that binds slows every frame under it. */
@@ -155,7 +172,7 @@ static bool is_lone_spike(const struct inquiry *inquiry, size_t i)
 	       NSEC_PER_SEC / drawing->hz;
 }
 
-/* With no frequency in the trace, other work shows whether the whole GPU was slow. */
+/* Where the frequency is unknown, other work shows whether the whole GPU was slow. */
 static void split_by_witness(struct blame *blame, const struct inquiry *inquiry, size_t i,
 			     double grown_ns)
 {
@@ -189,10 +206,12 @@ static void blame_part(struct blame *blame, const struct inquiry *inquiry, size_
 	double ns = path->ns[part] - inquiry->usual_ns[part], ms = to_ms(path->ns[part]);
 	char *detail;
 
-	if (part == PATH_ACTIVE && frame->cycles && inquiry->usual_hz) {
-		split_by_frequency(blame, inquiry, frame, ns);
-	} else if (part == PATH_ACTIVE) {
-		split_by_witness(blame, inquiry, i, ns);
+	if (part == PATH_ACTIVE) {
+		ns -= blame_clock(blame, inquiry, frame, ns);
+		if (frame->cycles && inquiry->usual_hz)
+			blame_load(blame, inquiry, frame, ns);
+		else if (ns > 0)
+			split_by_witness(blame, inquiry, i, ns);
 	} else if (part == PATH_FENCE && path->wait) {
 		detail = wait_describe(path->wait, inquiry->timeline);
 		blame_add(blame, CAUSE_FENCE, ns, detail, "the frame waited %.1f ms for %s", ms, detail);

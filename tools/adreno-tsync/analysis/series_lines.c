@@ -119,6 +119,9 @@ static void end_held(const struct line_finder *finder, struct line_sum *sum, u64
 	u64 ns = selection_overlap(finder->selection, span);
 	double value = point->value;
 
+	/* A clock that is off, or unknown, has no frequency. */
+	if (finder->series->id == SERIES_FREQUENCY && !(value > 0))
+		return;
 	if (finder->share)
 		value = value >= finder->share->least_state ? 100 : 0;
 	if (ns || selection_has(finder->selection, span.from))
@@ -136,6 +139,17 @@ static void add_interval(struct line_finder *finder, const struct kept_point *po
 		add_value(sum_of(finder, point, pid), point->value, ns, weight * ns / length_ns);
 }
 
+/* A figure of the governor's is of the time before it, and says nothing of what follows. */
+static void add_poll(struct line_finder *finder, const struct kept_point *point)
+{
+	u64 to = point->span.from, back_ns = point_number(point, TOTAL_US) * (u64)NSEC_PER_USEC;
+	u64 from = max_t(u64, elapsed(back_ns, to), finder->recorded.from);
+	u64 ns = selection_overlap(finder->selection, (struct span){ from, to });
+
+	if (ns || selection_has(finder->selection, to))
+		add_value(sum_of(finder, point, 0), point->value, ns, ns);
+}
+
 static void add_point(struct line_finder *finder, const struct kept_point *point)
 {
 	s32 pid = finder->series->keys & KEY_PID ? point->pid : 0;
@@ -145,6 +159,10 @@ static void add_point(struct line_finder *finder, const struct kept_point *point
 		add_interval(finder, point, 0);
 		if (point->pid)
 			add_interval(finder, point, point->pid);
+		return;
+	}
+	if (series_looks_back(finder->series)) {
+		add_poll(finder, point);
 		return;
 	}
 	sum = sum_of(finder, point, pid);

@@ -68,7 +68,7 @@ static bool find_state_key(const struct item *item, struct state_key *key)
 		key->id = item->series.id;
 		key->task = item->series.pid;
 		key->number = item->series.key;
-		memcpy(key->text, item->series.text, sizeof(key->text));
+		memcpy(key->text, item->series.text, strnlen(item->series.text, ITEM_TEXT_LEN));
 		return series_holds(series_by_id(item->series.id));
 	}
 	return false;

@@ -48,7 +48,7 @@ enum item_type {
 	ITEM_LEFT_OUT = 13,	/* left_out */
 	ITEM_FAULT = 14,	/* fault: the module's record of one */
 	ITEM_TYPES,
-	ITEM_SETTLED = 256	/* series: made from ITEM_SERIES by sources/settle.c; never stored */
+	ITEM_SETTLED = 256	/* series: made by sources/settle.c; never stored */
 };
 
 enum kgsl_kind {
@@ -115,7 +115,7 @@ enum edge { EDGE_NONE, EDGE_BEGIN, EDGE_END };
 
 enum series_remark {
 	REMARK_NONE,
-	REMARK_FROM_TRACK,	/* read from a counter track of ours: for use if there is no better */
+	REMARK_FROM_TRACK,	/* from a counter track of ours; used if there is no better */
 	REMARK_UNKNOWN,		/* the value is not known from here on */
 	REMARK_REPEAT		/* it sums up a time that shorter samples cover too */
 };

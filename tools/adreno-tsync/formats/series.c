@@ -25,6 +25,9 @@
 #define VALUE(name, key, ...)		NUMBER(0, name, key, .required = true, __VA_ARGS__)
 #define KEY(name, word, ...)		FIELD(name, word, series.key, __VA_ARGS__)
 #define PID(name, key, ...)		FIELD(name, key, series.pid, __VA_ARGS__)
+#define LEVEL(n, name)			NUMBER(n, name, name, .form = FORM_LEVEL)
+/* An event that KGSL copies from the GMU's log is printed up to 10 ms after these. */
+#define TICKS				FIELD("ticks", "ticks", series.ticks)
 #define TEXT(name, key, ...) \
 	FIELD(name, key, series.text, .form = FORM_NAME, __VA_ARGS__)
 
@@ -99,15 +102,20 @@ static double constraint_if_on(const s64 *numbers)
 	return numbers[1] ? numbers[0] : 0;
 }
 
+bool power_is_asleep(u32 state)
+{
+	const char *name = word_for(power_words, state);
+
+	return !strcmp(name, "SLUMBER") || !strcmp(name, "SUSPEND") || !strcmp(name, "SLEEP");
+}
+
 static double power_level(const s64 *numbers)
 {
-	const char *name = word_for(power_words, numbers[0]);
-
 	if (numbers[0] == TSYNC_KGSL_ACTIVE)
 		return 3;
 	if (numbers[0] == TSYNC_KGSL_NAP)
 		return 2;
-	return strcmp(name, "SLUMBER") && strcmp(name, "SUSPEND") && strcmp(name, "SLEEP");
+	return !power_is_asleep(numbers[0]);
 }
 
 /* The kernel says "not idle" with an unsigned -1. */
@@ -147,16 +155,20 @@ const struct series series_table[] = {
 		"app_task", "App task", "", "A span that a process named for atrace, on no thread",
 		"task", .id = SERIES_APP_TASK, .shape = SHAPE_SPAN, .keys = KEY_PID | KEY_NUMBER,
 	}, {
-		"gpu_frequency", "GPU frequency", "Hz", "The core clock that KGSL asked for",
-		.id = SERIES_FREQUENCY, .scale = 1000,
+		"gpu_frequency", "GPU frequency", "Hz",
+		"The core clock that KGSL asked for. Where it is off or unknown, 0 is drawn",
+		.id = SERIES_FREQUENCY, .settled = true, .scale = 1000,
 		.events = {
 			EVENT(GPU, "kgsl", "gpu_frequency", EDGE_NONE, 509,
 			      NUMBER(0, "gpu_freq", "gpu_freq", .number = 1),
-			      NUMBER(0, "state", "state")),
+			      NUMBER(0, "state", "state"), TICKS),
 			EVENT(GPU, "power", "gpu_frequency", EDGE_NONE, 332,
-			      NUMBER(0, "state", "state", .number = 2)),
-			KGSL(GPU, "kgsl_pwrlevel", EDGE_NONE, VALUE("freq", "freq", .form = FORM_HZ),
-			     NUMBER(FREQUENCY_BEFORE, "prev_freq", "prev_freq", .form = FORM_HZ)),
+			      NUMBER(0, "state", "state", .number = 2), TICKS),
+			KGSL(GPU, "kgsl_pwrlevel", EDGE_NONE, LEVEL(FREQUENCY_LEVEL, "pwrlevel"),
+			     VALUE("freq", "freq", .form = FORM_HZ),
+			     LEVEL(FREQUENCY_LEVEL_BEFORE, "prev_pwrlevel"),
+			     NUMBER(FREQUENCY_BEFORE, "prev_freq", "prev_freq", .form = FORM_HZ),
+			     TICKS),
 		}
 	}, {
 		/* The clock needs kgsl_pwr_set_state too, so that is among events.c's. */
@@ -165,14 +177,14 @@ const struct series series_table[] = {
 		.id = SERIES_POWER, .compute = power_level,
 	}, {
 		"gpu_busy", "GPU busy", "%", "By KGSL's own sampling",
-		.id = SERIES_BUSY, .compute = busy_percent,
+		.id = SERIES_BUSY, .settled = true, .compute = busy_percent,
 		.events = {
 			KGSL(GPU, "kgsl_gpubusy", EDGE_NONE, VALUE("busy", "busy"),
-			     NUMBER(TOTAL_US, "elapsed", "elapsed", .required = true)),
+			     NUMBER(TOTAL_US, "elapsed", "elapsed", .required = true), TICKS),
 			KGSL(GPU, "kgsl_pwrstats", EDGE_NONE,
 			     NUMBER(TOTAL_US, "total_time", "total", .required = true),
 			     VALUE("busy_time", "busy"), NUMBER(BUS_BEATS, "ram_time", "ram_time"),
-			     NUMBER(BUS_STALLS, "ram_wait", "ram_wait")),
+			     NUMBER(BUS_STALLS, "ram_wait", "ram_wait"), TICKS),
 		}
 	}, {
 		"gpu_memory", "GPU memory", "bytes",
@@ -185,7 +197,7 @@ const struct series series_table[] = {
 	}, {
 		"gpu_frequency_cap", "GPU frequency cap", "Hz",
 		"The highest clock that heat, or any other limiter, allows",
-		.id = SERIES_FREQUENCY_CAP,
+		.id = SERIES_FREQUENCY_CAP, .settled = true,
 		.events = {
 			KGSL(GPU, "kgsl_thermal_constraint", EDGE_NONE, VALUE("max_freq", "freq")),
 			KGSL(GPU, "kgsl_opp_notify", EDGE_NONE, NUMBER(1, "min_freq", "freq"),
@@ -193,7 +205,11 @@ const struct series series_table[] = {
 		}
 	}, {
 		"bus_level", "GPU bus level", "", "The memory bandwidth that KGSL asked for; 0 is off",
-		.id = 6, .events = { KGSL(GPU, "kgsl_buslevel", EDGE_NONE, VALUE("bus", "bus")) }
+		.id = SERIES_BUS, .settled = true,
+		.events = {
+			KGSL(GPU, "kgsl_buslevel", EDGE_NONE, LEVEL(BUS_POWER_LEVEL, "pwrlevel"),
+			     VALUE("bus", "bus"), TICKS),
+		}
 	}, {
 		"memory_traffic", "GPU memory traffic", "bytes/s",
 		"Read and written since the governor's last poll",
@@ -218,11 +234,11 @@ const struct series series_table[] = {
 	}, {
 		"gpu_constraint", "GPU constraint", "",
 		"What an app asked to fix: 0 nothing, 1 the power level, 3 the L3 cache's level",
-		.id = 10, .compute = constraint_if_on,
+		.id = 10, .settled = true, .compute = constraint_if_on,
 		.events = {
 			KGSL(GPU, "kgsl_constraint", EDGE_NONE,
 			     VALUE("type", "constraint_type", WORDS(constraint_words)),
-			     NUMBER(1, "on", "status", WORDS(on_words))),
+			     NUMBER(1, "on", "status", WORDS(on_words)), TICKS),
 		}
 	}, {
 		"temperature", "Temperature", "C", "Of one thermal zone",
@@ -314,16 +330,19 @@ const struct series series_table[] = {
 	}, {
 		"hardware_fence", "Hardware fences", "", "The GPU's firmware waits for a fence",
 		"ctx", .id = SERIES_HARDWARE_FENCE, .shape = SHAPE_SPAN, .keys = KEY_NUMBER,
+		.settled = true,
 		.events = {
 			KGSL(WAITS, "adreno_syncobj_submitted", EDGE_BEGIN, SYNC_OBJECT),
-			KGSL(WAITS, "adreno_syncobj_retired", EDGE_END, SYNC_OBJECT),
+			KGSL(WAITS, "adreno_syncobj_retired", EDGE_END, SYNC_OBJECT, TICKS),
 		}
 	}, {
 		"preemption", "Ring switches", "", "The GPU changes to the ring that the value names",
-		.id = SERIES_PREEMPTION, .shape = SHAPE_SPAN,
+		.id = SERIES_PREEMPTION, .shape = SHAPE_SPAN, .settled = true,
 		.events = {
-			KGSL(WAITS, "adreno_preempt_trigger", EDGE_BEGIN, RING(1, "cur"), RING(0, "next")),
-			KGSL(WAITS, "adreno_preempt_done", EDGE_END, RING(0, "next"), RING(1, "cur")),
+			KGSL(WAITS, "adreno_preempt_trigger", EDGE_BEGIN, RING(1, "cur"), RING(0, "next"),
+			     TICKS),
+			KGSL(WAITS, "adreno_preempt_done", EDGE_END, RING(0, "next"), RING(1, "cur"),
+			     TICKS),
 		}
 	}, {
 		"fence_signal", "Fence signals", "", "A fence on the named timeline was signalled",
@@ -411,8 +430,11 @@ static void give_point(const struct series *series, u64 ns, const struct item_se
 
 	point.value = series->compute ? series->compute(item->numbers) :
 					item->numbers[0] * (series->scale ?: 1);
-	if (!isnan(point.value))
-		take(data, &point);
+	if (item->remark == REMARK_UNKNOWN)
+		point.value = NAN;
+	else if (isnan(point.value))
+		return;
+	take(data, &point);
 }
 
 /* Makes @to an item of @series, with nothing of @item but its name, if that is one of the row's. */
@@ -434,7 +456,7 @@ static bool pick_by_text(const struct series *series, const struct item_series *
 
 u64 point_looks_back_ns(const struct point *point)
 {
-	return point->item->id == SERIES_BUSY ? point->item->numbers[TOTAL_US] * 1000ULL : 0;
+	return series_looks_back(point->series) ? point->item->numbers[TOTAL_US] * 1000ULL : 0;
 }
 
 void series_points(u64 ns, const struct item_series *item,

@@ -23,6 +23,7 @@ enum series_id {
 	SERIES_BUSY = 3,
 	SERIES_MEMORY = 4,
 	SERIES_FREQUENCY_CAP = 5,
+	SERIES_BUS = 6,
 	SERIES_THROTTLING = 9,
 	SERIES_TEMPERATURE = 11,
 	SERIES_CPU_FREQUENCY = 13,
@@ -47,11 +48,14 @@ enum series_id {
 	SERIES_RAW_COUNTER = 63,
 };
 
-/* The number of SERIES_FREQUENCY that holds the frequency before, if the event gives it */
-#define FREQUENCY_BEFORE 1
+/* The further numbers of SERIES_FREQUENCY and of SERIES_BUS; 0 where the event lacks them */
+enum { FREQUENCY_BEFORE = 1, FREQUENCY_LEVEL, FREQUENCY_LEVEL_BEFORE };
+enum { BUS_POWER_LEVEL = 1 };
 
 /* The numbers of SERIES_BUSY */
 enum { BUSY_US, TOTAL_US, BUS_BEATS, BUS_STALLS };
+/* kgsl_gpubusy sums up the governor's polls until they come to this much. */
+#define BUSY_SUM_NS NSEC_PER_SEC
 
 /* What the numbers of SERIES_FRAME_PLANNED and _ACTUAL hold. A display frame has no text. */
 enum { FRAME_TOKEN, FRAME_DISPLAY_TOKEN, FRAME_PRESENT_TYPE, FRAME_JANK_TYPE };
@@ -97,6 +101,7 @@ enum series_key {
  * @texts: with @from, only items that have one of these names count; it ends with NULL
  * @inferred: what the value means was inferred from KGSL's source, and never seen on a device
  * @safe_text: its text names no process or thread, so that redaction may keep it
+ * @settled: sources/settle.c corrects its items, which have ticks in place of a text
  * @scale: the value is the item's first number times this; 0 stands for 1
  * @compute: or else this gives the value; NAN leaves the point out
  * @events: where it comes from; the unused ones have no name
@@ -116,6 +121,7 @@ struct series {
 	const char *const *texts;
 	bool inferred;
 	bool safe_text;
+	bool settled;
 	double scale;
 	double (*compute)(const s64 *numbers);
 	struct event events[SERIES_MAX_EVENTS];
@@ -125,7 +131,7 @@ struct series {
  * struct point - what a series says at one moment
  * @series: its row
  * @ns: when
- * @value: in the row's unit
+ * @value: in the row's unit; NAN if it is unknown from here on
  * @item: its keys, edge and raw numbers
  */
 struct point {
@@ -144,8 +150,17 @@ static inline u64 point_end_ns(const struct point *point)
 	       (point->series->shape == SHAPE_INTERVAL && length_ns > 0 ? length_ns : 0);
 }
 
-/* For a figure of the governor's, how long a time before the point it sums up; otherwise 0 */
+/* Whether each value sums up the TOTAL_US before it, as the governor's figures do */
+static inline bool series_looks_back(const struct series *series)
+{
+	return (series->from ?: series->id) == SERIES_BUSY;
+}
+
+/* For such a series, how long a time that is; otherwise 0 */
 u64 point_looks_back_ns(const struct point *point);
+
+/* For one of KGSL's power states */
+bool power_is_asleep(u32 state);
 
 /* Whether it is a state of the system, which stays in force however long ago it was set */
 static inline bool series_holds(const struct series *series)
@@ -159,6 +174,13 @@ extern const struct series series_table[];
 
 /* NULL for an id that only a later release knows */
 const struct series *series_by_id(u32 id);
+
+static inline bool series_is_settled(u32 id)
+{
+	const struct series *series = series_by_id(id);
+
+	return series && series->settled;
+}
 
 /* Gives @item's own point, and one for each series that is worked out from it. */
 void series_points(u64 ns, const struct item_series *item,

@@ -81,6 +81,8 @@ void points_add(struct points *points, const struct point *point)
 	/* A change of clock offset can put a point slightly before the last. */
 	u64 ns = max_t(u64, point->ns, list->count ? list->all[list->count - 1].span.from : 0);
 
+	if (item->remark == REMARK_REPEAT)
+		return;
 	if (is_span && item->edge == EDGE_END) {
 		if (open->depth)
 			list->all[open->stack[--open->depth]].span.to = ns;
@@ -130,19 +132,21 @@ const struct kept_point *points_value_at(const struct point_list *list, u64 ns)
 	return after ? &list->all[after - 1] : NULL;
 }
 
-double points_mean(const struct point_list *list, struct span span)
+double points_mean(const struct point_list *list, struct span span, bool *whole)
 {
 	size_t i = points_first_from(list, span.from + 1);
 	double sum = 0, known_ns = 0;
 
-	if (span.to <= span.from)
-		return i ? list->all[i - 1].value : NAN;
+	span.to = max_t(u64, span.to, span.from + 1);
 	for (i -= !!i; i < list->count && list->all[i].span.from < span.to; i++) {
 		u64 until = i + 1 < list->count ? list->all[i + 1].span.from : span.to;
 		u64 ns = span_overlap(span, (struct span){ list->all[i].span.from, until });
 
-		sum += list->all[i].value * ns;
-		known_ns += ns;
+		if (list->all[i].value > 0) {
+			sum += list->all[i].value * ns;
+			known_ns += ns;
+		}
 	}
+	*whole = known_ns == span.to - span.from;
 	return known_ns ? sum / known_ns : NAN;
 }

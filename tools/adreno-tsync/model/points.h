@@ -9,7 +9,7 @@
 /**
  * struct kept_point - a point of a series, with a span's two edges joined
  * @span: its time. A value or a mark has no length; a span that never ended reaches TSYNC_NEVER.
- * @value: in the series' unit
+ * @value: in the series' unit, or NAN for unknown
  * @text: its name, or "". Equal texts are the same pointer. It is as the trace gave it.
  * @pid: for a series that has KEY_PID
  * @tid: for one that has KEY_TID
@@ -60,7 +60,10 @@ size_t points_first_from(const struct point_list *list, u64 ns);
 /* For a value with no keys: the one in force at @ns, or NULL before the first */
 const struct kept_point *points_value_at(const struct point_list *list, u64 ns);
 
-/* For a value with no keys: its mean over the part of @span for which it is known, or NAN */
-double points_mean(const struct point_list *list, struct span span);
+/*
+ * For a value with no keys: its mean over the part of @span in which it is known and above 0,
+ * or NAN. @whole tells whether that is all of it.
+ */
+double points_mean(const struct point_list *list, struct span span, bool *whole);
 
 #endif /* MODEL_POINTS_H */

@@ -164,7 +164,9 @@ static bool redact_series(struct redactor *redactor, struct item_series *to,
 	to->pid = keeps_pid ? item->pid : 0;
 	to->tid = series->keys & KEY_TID ? item->tid : 0;
 	to->key = series->keys & KEY_NUMBER ? item->key : 0;
-	if (owned || series->safe_text)
+	if (series->settled)
+		to->ticks = item->ticks;
+	else if (owned || series->safe_text)
 		text_copy(to->text, sizeof(to->text), item->text, sizeof(item->text));
 	return true;
 }

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+
 #include "render/columns.h"
 #include "render/rows.h"
 #include "util/text.h"
@@ -91,6 +93,16 @@ static const char *unit_of(const struct point *point)
 	return point->item->edge == EDGE_END ? "end" : "begin";
 }
 
+/* A mark with no unit counts as one, whatever number it carries. */
+static struct cell value_cell(const struct point *point)
+{
+	bool counts = point->series->shape == SHAPE_MARK && !*point->series->unit;
+
+	if (isnan(point->value))
+		return cell_number(0, false);
+	return (struct cell){ CELL_REAL, .real = counts ? 1 : point->value };
+}
+
 static void put_point(void *data, const struct point *point)
 {
 	const struct row_stream *stream = data;
@@ -106,7 +118,7 @@ static void put_point(void *data, const struct point *point)
 		/* For memory, pid 0 is the whole device. Elsewhere it is an unknown process. */
 		cell_number(item->pid,
 			    item->pid > 0 || (!item->pid && series->id == SERIES_MEMORY)),
-		{ CELL_REAL, .real = series->shape == SHAPE_MARK ? 1 : point->value },
+		value_cell(point),
 		cell_text(unit_of(point)),
 		cell_number(point_end_ns(point), is_interval),
 		cell_number(item->numbers[INTERVAL_ERROR_NS], is_interval),

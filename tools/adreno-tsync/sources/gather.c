@@ -90,9 +90,22 @@ static void note_series(struct input *input, const struct item_series *item)
 	const struct series *series = series_by_id(item->id);
 
 	input->info.has_intervals |= series && series->shape == SHAPE_INTERVAL;
+	input->has_frequency |= item->id == SERIES_FREQUENCY;
+	input->has_logged |= series_is_settled(item->id) && item->ticks;
 	/* An app's marker says which process its thread is of. */
 	if (item->id == SERIES_MARKER || item->id == SERIES_APP_INSTANT)
 		input_thread_claims(input, item->tid, item->pid);
+}
+
+static bool bears_on_settling(const struct item *item)
+{
+	switch (item->type) {
+	case ITEM_SERIES:
+		return series_is_settled(item->series.id);
+	case ITEM_KGSL:
+		return item->kgsl.kind == KGSL_POWER || item->kgsl.kind == KGSL_GMU_SYNC;
+	}
+	return item->type == ITEM_LOST && item->lost.where == ADRENO_TSYNC_LOST_TRACE;
 }
 
 /* Learns from @item, and returns whether replays need it too. */
@@ -162,6 +175,8 @@ void input_add(struct input *input, const struct item *item)
 	if (note_item(input, item)) {
 		input->info.items[item->type]++;
 		spool_add(input->spool, item);
+		if (bears_on_settling(item))
+			spool_add(input->unsettled, item);
 	}
 }
 

@@ -9,6 +9,7 @@
 #include "sources/clocks.h"
 #include "sources/overlap.h"
 #include "sources/reader.h"
+#include "sources/settle.h"
 #include "sources/spool.h"
 #include "util/arguments.h"
 #include "util/scratch.h"
@@ -148,6 +149,7 @@ struct input *input_open(const char *path, const struct input_options *options)
 	input->options = *options;
 	input->info.name = strcmp(path, "-") ? path : "standard input";
 	input->spool = spool_new();
+	input->unsettled = spool_new();
 	open_file(input, path);
 	if (!input->failed) {
 		input->budget = FREE_EXPANSION + MAX_EXPANSION * input->size;
@@ -169,6 +171,7 @@ struct input *input_open(const char *path, const struct input_options *options)
 	}
 	input_settle_names(input);
 	clocks_settle(input);
+	settle_series(input);
 	return input;
 }
 
@@ -177,6 +180,8 @@ void input_close(struct input *input)
 	if (input->fd >= 0)
 		close(input->fd);
 	spool_free(input->spool);
+	if (input->unsettled)
+		spool_free(input->unsettled);
 	input_free_names(input);
 	input_free_left_out(input);
 	clocks_free(&input->clocks);

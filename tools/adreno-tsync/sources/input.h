@@ -173,7 +173,7 @@ const char *input_batch_process(const struct input *input, const struct adreno_t
 /* @totals may be NULL. */
 void input_replay(struct input *input, const struct input_sink *sink, struct input_totals *totals);
 
-/* Every item but names, as it was read, in order of time */
+/* Every item but names, as it was read, in order of time. Pass over any ITEM_SETTLED. */
 void input_items(struct input *input, void (*take)(void *data, const struct item *item),
 		 void *data);
 

@@ -48,6 +48,9 @@ struct cpu_items {
  * @now_ns: how far reading has come, in the trace's clock
  * @total: items so far
  * @spool: all of them but names
+ * @unsettled: copies of those that settle_series() needs, until it has run
+ * @has_frequency: some of them give the GPU's frequency
+ * @has_logged: some carry ticks
  * @threads: by tid
  * @processes: by pid
  * @sightings: how many their histories hold
@@ -79,6 +82,9 @@ struct input {
 	u64 now_ns;
 	u64 total;
 	struct spool *spool;
+	struct spool *unsettled;
+	bool has_frequency;
+	bool has_logged;
 	struct task_name *threads;
 	struct task_name *processes;
 	u64 sightings;

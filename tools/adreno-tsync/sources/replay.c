@@ -215,6 +215,10 @@ static void take_item(void *data, const struct item *item)
 		break;
 	case ITEM_SERIES:
 		look_for_gap(replay, item);
+		if (!series_is_settled(item->series.id))
+			deliver_points(&replay->out, item->ns, &item->series);
+		break;
+	case ITEM_SETTLED:
 		deliver_points(&replay->out, item->ns, &item->series);
 		break;
 	case ITEM_SWITCH:

@@ -52,6 +52,7 @@ struct spool_run {
  * @index: an entry for each of those
  * @count: entries
  * @unsorted: they are out of order
+ * @reordered: they have been sorted, and @chunk has not
  * @total: all items
  * @fd: the file of runs, if there are any
  * @runs: earlier chunks
@@ -64,6 +65,7 @@ struct spool {
 	struct spool_entry *index;
 	size_t count;
 	bool unsorted;
+	bool reordered;
 	u64 total;
 	int fd;
 	struct spool_run *runs;
@@ -128,7 +130,7 @@ static void spill(struct spool *spool)
 
 	if (!spool->run_count)
 		spool->fd = scratch_open();
-	if (spool->unsorted)
+	if (spool->unsorted || spool->reordered)
 		write_sorted(spool);
 	else
 		scratch_write(spool->fd, spool->chunk, spool->used);
@@ -142,6 +144,7 @@ static void spill(struct spool *spool)
 	spool->used = 0;
 	spool->count = 0;
 	spool->unsorted = false;
+	spool->reordered = false;
 }
 
 void spool_add(struct spool *spool, const struct item *item)
@@ -263,6 +266,7 @@ void spool_replay(struct spool *spool, void (*take)(void *data, const struct ite
 	}
 	if (spool->unsorted)
 		qsort(spool->index, spool->count, sizeof(*spool->index), compare_entries);
+	spool->reordered |= spool->unsorted;
 	spool->unsorted = false;
 	for (size_t i = 0; i < spool->count; i++) {
 		unpack(&item, spool->index[i].packed);

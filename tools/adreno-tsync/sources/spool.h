@@ -14,7 +14,7 @@ struct spool *spool_new(void);
 void spool_free(struct spool *spool);
 void spool_add(struct spool *spool, const struct item *item);
 
-/* May be called again, but nothing may be added after it. */
+/* May be called again, and more may be added after it, though not during it. */
 void spool_replay(struct spool *spool, void (*take)(void *data, const struct item *item),
 		  void *data);
 

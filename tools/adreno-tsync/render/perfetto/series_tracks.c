@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+
 #include "render/perfetto/series_tracks.h"
 #include "util/text.h"
 
@@ -44,7 +46,7 @@ struct series_track {
 /* The governor's figures and the hardware counters each sum up a stretch of time. */
 static bool is_gpu_counter(const struct series *series)
 {
-	return series->shape == SHAPE_INTERVAL || (series->from ?: series->id) == SERIES_BUSY;
+	return series->shape == SHAPE_INTERVAL || series_looks_back(series);
 }
 
 static void title_track(char *to, const struct series_track *track)
@@ -190,14 +192,28 @@ static void end_span(struct series_tracks *all, struct series_track *track,
 	forget_span(track, span);
 }
 
+static void write_value(struct series_tracks *all, const struct series_track *track, u64 ns,
+			double value)
+{
+	packets_write_counter(all->tracks->packets, ns, track->track->lanes->uuid, value);
+}
+
 /* The governor stamps a poll a little after it, so polls that follow on seem to leave a gap. */
 static void count(struct series_tracks *all, struct series_track *track, const struct point *point)
 {
 	u64 back_ns = min_t(u64, point_looks_back_ns(point), point->ns);
+	struct span span = { point->ns - back_ns, point_end_ns(point) };
+	u64 last_ns = track->counter.last_ns, slack_ns = back_ns / 8;
 
-	gpu_group_count(all->group, &track->counter,
-			(struct span){ point->ns - back_ns, point_end_ns(point) }, back_ns / 8,
-			point->value);
+	gpu_group_count(all->group, &track->counter, span, slack_ns, point->value);
+	if (!track->track)
+		return;
+	/* A plain counter's value holds from its own time on, so it goes at the start. */
+	if (last_ns && span.from > last_ns + slack_ns)
+		write_value(all, track, last_ns, 0);
+	else if (last_ns)
+		span.from = last_ns;
+	write_value(all, track, span.from, point->value);
 }
 
 void series_tracks_draw(struct series_tracks *all, const struct point *point)
@@ -205,13 +221,12 @@ void series_tracks_draw(struct series_tracks *all, const struct point *point)
 	struct series_track *track = track_of(all, point);
 	const struct series *series = point->series;
 
+	if (point->item->remark == REMARK_REPEAT)
+		return;
 	if (is_gpu_counter(series))
 		count(all, track, point);
-	if (!track->track)
-		return;
-	if (series->shape == SHAPE_VALUE)
-		packets_write_counter(all->tracks->packets, point->ns, track->track->lanes->uuid,
-				      point->value);
+	else if (series->shape == SHAPE_VALUE)
+		write_value(all, track, point->ns, isnan(point->value) ? 0 : point->value);
 	else if (series->shape == SHAPE_MARK)
 		write_instant(all, track, point->ns, point->item, "");
 	else if (point->item->edge == EDGE_END)
@@ -225,6 +240,8 @@ void series_tracks_finish(struct series_tracks *all)
 	struct series_track *track, *next;
 
 	HASH_ITER(hh, all->table, track, next) {
+		if (track->track && track->counter.last_ns)
+			write_value(all, track, track->counter.last_ns, 0);
 		while (track->open_count)
 			give_up_oldest(all, track);
 		HASH_DEL(all->table, track);

@@ -130,7 +130,7 @@ function drawSteps(pen, { time, value }, top, most, labelled) {
 		const left = clampX(xOf(time[i])), right = clampX(xOf(time[i + 1] ?? Infinity));
 		const y = Math.round(top + ROW - 4 - value[i] / most * (ROW - 8));
 
-		if (right <= drawnTo + 1 && value[i] === value[i - 1])
+		if (!value[i] || (right <= drawnTo + 1 && value[i] === value[i - 1]))
 			continue;
 		drawnTo = right;
 		pen.fillRect(left, y, Math.max(right - left, 1), 2);

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+
 #include "formats/words.h"
 #include "render/report/plot_data.h"
 #include "util/order.h"
@@ -173,7 +175,8 @@ static void write_points(FILE *file, const char *name, const struct point_list *
 		/* The page's numbers are exact only for 104 days, and a first value is dated 0. */
 		begin_row(&series,
 			  max_t(u64, list->all[i].span.from, elapsed(NSEC_PER_SEC, origin)));
-		put_number(&series, clamp_t(double, list->all[i].value, 0, 1e15));
+		/* An unknown value becomes 0, which is not drawn. */
+		put_number(&series, fmin(fmax(list->all[i].value, 0), 1e15));
 	}
 	end_series(&series);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
+#include "core/event.h"
 #include "device/gauges.h"
 #include "util/memory.h"
 #include "util/text.h"
@@ -36,6 +37,19 @@ struct gauge {
 };
 
 static struct gauge *gauges;
+/* By the latest power state */
+static enum { POWER_UNKNOWN, POWER_OFF, POWER_ON } power;
+/* The GPU is known to have been powered at some time in this interval. */
+static bool was_powered;
+
+static struct gauge *frequency_gauge(void)
+{
+	struct gauge_key key = { .id = SERIES_FREQUENCY };
+	struct gauge *gauge;
+
+	HASH_FIND(hh, gauges, &key, sizeof(key), gauge);
+	return gauge;
+}
 
 static void add_to_mean(struct gauge *gauge, double value, double weight)
 {
@@ -72,6 +86,29 @@ static struct gauge *gauge_for(const struct point *point)
 	return gauge;
 }
 
+static void widen(struct gauge *gauge, double value)
+{
+	if (value > 0 && (!gauge->low || value < gauge->low))
+		gauge->low = value;
+	gauge->high = fmax(gauge->high, value);
+}
+
+/* A wake sets a frequency of its own. The one before counts only if the GPU has run at it. */
+void gauges_take_power(u64 ns, u32 state)
+{
+	struct gauge *frequency = frequency_gauge();
+
+	if (state == TSYNC_KGSL_AWARE && frequency && ns >= frequency->latest_ns) {
+		frequency->value = NAN;
+		if (!was_powered) {
+			frequency->low = 0;
+			frequency->high = 0;
+		}
+	}
+	was_powered |= power == POWER_UNKNOWN || !power_is_asleep(state);
+	power = power_is_asleep(state) ? POWER_OFF : POWER_ON;
+}
+
 void gauges_add(const struct point *point)
 {
 	const struct series *series = point->series;
@@ -81,6 +118,9 @@ void gauges_add(const struct point *point)
 	if (series->shape == SHAPE_SPAN || (series->shape == SHAPE_VALUE && point->item->pid))
 		return;
 	gauge = gauge_for(point);
+	if (series->id == SERIES_FREQUENCY)
+		widen(gauge, numbers[FREQUENCY_BEFORE] * series->scale);
+
 	if (series->shape == SHAPE_MARK) {
 		gauge->value += series->id == SERIES_THROTTLING ? point->value : 1;
 	} else if (series->shape == SHAPE_INTERVAL) {
@@ -94,9 +134,7 @@ void gauges_add(const struct point *point)
 	} else if (point->ns >= gauge->latest_ns) {
 		gauge->value = point->value;
 		gauge->latest_ns = point->ns;
-		if (point->value && (!gauge->low || point->value < gauge->low))
-			gauge->low = point->value;
-		gauge->high = fmax(gauge->high, point->value);
+		widen(gauge, point->value);
 	}
 }
 
@@ -121,11 +159,13 @@ void gauges_begin_interval(void)
 {
 	struct gauge *gauge, *next;
 
+	was_powered = power == POWER_ON;
 	HASH_ITER(hh, gauges, gauge, next) {
 		gauge->weighted = 0;
 		gauge->weight = 0;
-		gauge->low = gauge->value;
-		gauge->high = gauge->value;
+		gauge->low = 0;
+		gauge->high = 0;
+		widen(gauge, gauge->value);
 		if (!series_holds(gauge->series)) {
 			HASH_DEL(gauges, gauge);
 			free(gauge);
@@ -135,10 +175,8 @@ void gauges_begin_interval(void)
 
 bool gauges_frequency(double *low_hz, double *high_hz)
 {
-	struct gauge_key key = { .id = SERIES_FREQUENCY };
-	struct gauge *gauge;
+	const struct gauge *gauge = frequency_gauge();
 
-	HASH_FIND(hh, gauges, &key, sizeof(key), gauge);
 	*low_hz = gauge ? gauge->low : 0;
 	*high_hz = gauge ? gauge->high : 0;
 	return *high_hz;

@@ -9,6 +9,9 @@
 /* Passes over what has no place here: spans, and a process's own values. */
 void gauges_add(const struct point *point);
 
+/* Takes one of KGSL's power states. */
+void gauges_take_power(u64 ns, u32 state);
+
 /* Call at an interval's end, before printing it. */
 void gauges_end_interval(u64 now_ns);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <glob.h>
 
+#include "core/event.h"
 #include "device/counters/gpu.h"
 #include "device/readings.h"
 #include "device/system.h"
@@ -19,6 +20,7 @@
  * @divisor: from the file's unit to that of the series' items
  * @folder: its file, or for one with a pid or CPU, what comes before that number
  * @file: what comes after the number, or NULL
+ * @always_polled: it can change with no event, though the kernel has one
  */
 static const struct sysfs_series {
 	u32 id;
@@ -26,12 +28,13 @@ static const struct sysfs_series {
 	u32 divisor;
 	const char *folder;
 	const char *file;
+	bool always_polled;
 } sysfs_series[] = {
-	{ SERIES_FREQUENCY, EVENTS_GPU, 1000, GPU_SYSFS "/gpuclk", NULL },
-	{ SERIES_FREQUENCY_CAP, EVENTS_GPU, 1, GPU_SYSFS "/max_gpuclk", NULL },
-	{ SERIES_MEMORY, EVENTS_GPU, 1, "/sys/class/kgsl/kgsl/pagetables/", "/mapped" },
+	{ SERIES_FREQUENCY, EVENTS_GPU, 1000, GPU_SYSFS "/gpuclk", NULL, false },
+	{ SERIES_FREQUENCY_CAP, EVENTS_GPU, 1, GPU_SYSFS "/max_gpuclk", NULL, true },
+	{ SERIES_MEMORY, EVENTS_GPU, 1, "/sys/class/kgsl/kgsl/pagetables/", "/mapped", false },
 	{ SERIES_CPU_FREQUENCY, EVENTS_CPU, 1, "/sys/devices/system/cpu/cpu",
-	  "/cpufreq/scaling_cur_freq" },
+	  "/cpufreq/scaling_cur_freq", false },
 };
 
 /**
@@ -54,19 +57,19 @@ struct last_reading {
 /**
  * struct round - one pass over the files
  * @ns: when it began. Readings get this time, so that an event during the pass wins.
- * @everything: hand over values that have not changed too
  * @take: gets them
  * @data: its first argument
  */
 struct round {
 	u64 ns;
-	bool everything;
 	void (*take)(void *data, const struct item *item);
 	void *data;
 };
 
 static struct last_reading *last_readings;
-static bool everything_due = true;
+/* By id: it has been read since it was last in doubt */
+static bool vouched[SERIES_IDS];
+static bool waking, events_lost;
 static u64 next_round_ns;
 
 static void hand_over(const struct round *round, struct reading_key key, s64 value)
@@ -99,7 +102,7 @@ static void read_file(const struct round *round, const struct sysfs_series *seri
 	value = (value < 0 ? (u32)value : value) / series->divisor;
 
 	HASH_FIND(hh, last_readings, &key, sizeof(key), last);
-	if (!last || last->value != value || round->everything)
+	if (!last || last->value != value || !vouched[series->id])
 		hand_over(round, key, value);
 	if (!last) {
 		last = xcalloc(1, sizeof(*last));
@@ -144,17 +147,20 @@ static void zero_departed_processes(const struct round *round)
 void readings_take(enum trace_clock clock, u32 groups,
 		   void (*take)(void *data, const struct item *item), void *data)
 {
-	const struct round round = { trace_clock_ns(clock), everything_due, take, data };
+	const struct round round = { trace_clock_ns(clock), take, data };
+	bool poll_due = round.ns >= next_round_ns;
 
-	if (round.ns < next_round_ns)
-		return;
-	next_round_ns = round.ns + POLL_NS;
-	everything_due = false;
+	if (poll_due) {
+		next_round_ns = round.ns + POLL_NS;
+		if (events_lost)
+			memset(vouched, 0, sizeof(vouched));
+		events_lost = false;
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(sysfs_series); i++) {
 		const struct sysfs_series *series = &sysfs_series[i];
+		bool polled = series->always_polled || !tracefs_has_series(series->id);
 
-		if (!(series->group & groups) ||
-		    (!round.everything && tracefs_has_series(series->id)))
+		if (!(series->group & groups) || (vouched[series->id] && !(polled && poll_due)))
 			continue;
 		if (series->file)
 			read_numbered_files(&round, series);
@@ -162,10 +168,26 @@ void readings_take(enum trace_clock clock, u32 groups,
 			read_file(&round, series, 0, series->folder);
 		if (series->id == SERIES_MEMORY)
 			zero_departed_processes(&round);
+		vouched[series->id] = true;
 	}
 }
 
-void readings_repeat(void)
+/* A wake or a reset sets the default clock with no event. By ACTIVE it has done so. */
+static void notice_power(u32 state)
 {
-	everything_due = true;
+	if (waking && state == TSYNC_KGSL_ACTIVE)
+		vouched[SERIES_FREQUENCY] = false;
+	waking = state != TSYNC_KGSL_ACTIVE && state != TSYNC_KGSL_NAP;
+}
+
+void readings_notice(const struct item *item)
+{
+	if (item->type == ITEM_KGSL && item->kgsl.kind == KGSL_POWER)
+		notice_power(item->kgsl.power_state);
+	/* The event gives one limiter's cap, and the file the lowest. */
+	else if (item->type == ITEM_SERIES && item->series.id == SERIES_FREQUENCY_CAP)
+		vouched[SERIES_FREQUENCY_CAP] = false;
+	/* Lost events may have told of any change. They come in floods, so await the poll. */
+	else if (item->type == ITEM_LOST && item->lost.where == ADRENO_TSYNC_LOST_TRACE)
+		events_lost = true;
 }

@@ -2,7 +2,8 @@
 /*
  * Series read from sysfs: the GPU's frequency, its cap, each process's GPU memory, and CPU
  * frequencies. Their trace events fire only on a change, so each is read once for its
- * starting value. One whose event this kernel lacks is polled. No reading wakes the GPU.
+ * starting value, and again when an event may hide a change. One whose event this kernel
+ * lacks is polled. No reading wakes the GPU.
  */
 #ifndef DEVICE_READINGS_H
 #define DEVICE_READINGS_H
@@ -16,7 +17,7 @@
 void readings_take(enum trace_clock clock, u32 groups,
 		   void (*take)(void *data, const struct item *item), void *data);
 
-/* Trace events were lost, which may have told of a change: give every value again. */
-void readings_repeat(void);
+/* Call with each item of the trace. A wake, a cap or a loss makes a reading due at once. */
+void readings_notice(const struct item *item);
 
 #endif /* DEVICE_READINGS_H */

@@ -112,8 +112,7 @@ static void take(void *data, const struct item *given)
 	/* tracefs learns a thread's process only at the next task switch, and may be stale. */
 	if (item.type == ITEM_KGSL && item.kgsl.kind == KGSL_QUEUED)
 		task->pid = process_of_thread(task->tid) ?: task->pid;
-	if (item.type == ITEM_LOST && item.lost.where == ADRENO_TSYNC_LOST_TRACE)
-		readings_repeat();
+	readings_notice(&item);
 	if (session->sampler)
 		sampler_notice(session->sampler, &item);
 	if (is_for_the_sampler_alone(session, &item))

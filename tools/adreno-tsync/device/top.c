@@ -105,6 +105,8 @@ static void take_result(void *data, const struct item *item)
 		top->clock = item->clock;
 	else if (item->type == ITEM_SERIES)
 		series_points(item->ns, &item->series, take_point, NULL);
+	else if (item->type == ITEM_KGSL && item->kgsl.kind == KGSL_POWER)
+		gauges_take_power(item->ns, item->kgsl.power_state);
 	else if (item->type == ITEM_LOST)
 		top->holes++;
 	else if (item->type == ITEM_FAULT)

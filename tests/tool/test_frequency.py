@@ -146,6 +146,16 @@ def test_a_restart_of_the_counter_is_a_wake(tool):
     assert frame_mhz(tool, events + [frequency(399, 500)]) == [300] * 10 + [500] * 10
 
 
+def test_a_restart_counts_from_its_first_batch_though_another_ends_sooner(tool):
+    zero_ns, ns = T0 + 398 * MS, T0 + 400 * MS
+    *preempted, _ = batch(ns, 9, 1, zero_ns=zero_ns)
+    preempted.append(ev.retired(ns + 8060 * US, 9, 1, ticks_at(ns + MS, zero_ns=zero_ns),
+                                ticks_at(ns + 8 * MS, zero_ns=zero_ns)))
+    events = numbered(burst(0), burst(403, zero_ns=zero_ns)) + preempted + FIRST[:1]
+    (_, before), (ms, after) = steps(tool, events)
+    assert (before, after) == (300, None) and 398 < ms < 401
+
+
 def test_an_unknown_frequency_is_an_empty_cell_and_no_part_of_the_mean(tool):
     events = TWO_BURSTS + FIRST + wake(399) + [frequency(449, 700), frequency(499, 0)]
     assert steps(tool, events) == [(-1, 300), (399, None), (449, 700), (499, 0)]

@@ -22,6 +22,7 @@ from . import events as ev
 from .build import BUILD, OUT, make
 from .samples import busy_system, module_records, steady
 from .test_faults import short_hangs
+from .test_frequency import CAPS, LOGGED, WAKES
 from .test_hitches import with_frame_timeline
 from .test_redact import stage
 from .test_timeline import in_a_raw_ftrace_clock, plugin_text, with_the_apps_own_tracks
@@ -62,6 +63,8 @@ def stutter():
 SEEDS = {
     "hitches": [stutter(), with_frame_timeline(12, late=[8])],
     "faults": [ev.as_text(events) for events in short_hangs()],
+    "series": [ev.as_text(steady(3) + events) for events in (
+        LOGGED, CAPS["and after"][0], WAKES["a level that is told later"][0])],
     "text": [ev.as_text(FEW) + b"CPU:1 [LOST 3 EVENTS]\n", ev.as_text(module_records(2)),
              plugin_text()[-1500:], ev.as_text(steady(1)).decode().encode("utf-16"),
              b"USER PID TID CMD\nroot 1 2 a\n" + ev.as_text(steady(1)),

@@ -30,14 +30,17 @@ static u64 in_trace_clock(const struct input *input, u64 ns)
 	return offsets_undo(clocks_to_boot(input, input->info.trace_clock), ns);
 }
 
+/* Batches come as they end, so the first of an epoch to be submitted may follow others. */
 static void note_epoch(struct landmark_search *search, const struct adreno_tsync_batch *batch)
 {
+	u64 ns = in_trace_clock(search->input, batch->submit_ns ?: batch->start_ns);
 	struct landmarks *found = search->landmarks;
 
-	if (search->epoch) {
+	if (search->epoch && batch->epoch > search->epoch) {
 		found->restarts = array_grow(found->restarts, found->restart_count, sizeof(u64));
-		found->restarts[found->restart_count++] =
-			in_trace_clock(search->input, batch->submit_ns ?: batch->start_ns);
+		found->restarts[found->restart_count++] = ns;
+	} else if (found->restart_count && ns < found->restarts[found->restart_count - 1]) {
+		found->restarts[found->restart_count - 1] = ns;
 	}
 	search->epoch = batch->epoch;
 }
@@ -51,7 +54,7 @@ static void take_batch(void *data, const struct adreno_tsync_batch *batch)
 
 	if (batch_class(batch->quality) > BATCH_DOUBTFUL)
 		return;
-	if (restarted)
+	if (batch->epoch >= search->epoch)
 		note_epoch(search, batch);
 	/* A doubtful time is mostly right to microseconds, and one that is far off is not used. */
 	ns = in_trace_clock(search->input, batch->end_ns);

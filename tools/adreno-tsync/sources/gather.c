@@ -155,6 +155,11 @@ static bool note_item(struct input *input, const struct item *item)
 	return true;
 }
 
+const struct input_info *input_info(const struct input *input)
+{
+	return &input->info;
+}
+
 void input_add(struct input *input, const struct item *item)
 {
 	if (input->failed)

@@ -189,8 +189,3 @@ void input_close(struct input *input)
 	free(input->hint);
 	free(input);
 }
-
-const struct input_info *input_info(const struct input *input)
-{
-	return &input->info;
-}

@@ -28,7 +28,6 @@ static u32 readl(const void *address)
 
 /* All else that direct.c takes from the kernel and from the rest of the module */
 #define __iomem
-#define noinline
 #define READ_ONCE(variable)		(variable)
 #define WRITE_ONCE(variable, value)	((variable) = (value))
 #define rmb()				/* one thread needs no barriers */

@@ -30,6 +30,8 @@ typedef __s64 s64;
 #define min_t(type, a, b) ({ type min_a = (a), min_b = (b); min_a < min_b ? min_a : min_b; })
 #define max_t(type, a, b) ({ type max_a = (a), max_b = (b); max_a > max_b ? max_a : max_b; })
 #define clamp_t(type, value, low, high) min_t(type, max_t(type, value, low), high)
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define noinline __attribute__((__noinline__))
 #define hweight32(word) __builtin_popcount(word)
 
 static inline u64 div64_u64(u64 dividend, u64 divisor)

@@ -89,8 +89,10 @@ static void survey_fence(struct survey *survey, struct side *side, const struct 
 	const struct tsync_epoch *epoch = survey->epoch;
 	struct stamp stamp = stamp_of(survey, fence->upper);
 	s64 fall = tsync_epoch_fall(epoch, stamp.distance), earliest = -UNBOUNDED;
+	bool nearest = side && !side->count;
 
-	if (fence->lower.ns) {
+	/* Beyond the nearest, a lower fence can help only while none is as tight as the floor. */
+	if (fence->lower.ns && (nearest || survey->slack > TSYNC_SYNC_FLOOR_NS)) {
 		struct stamp lower = stamp_of(survey, fence->lower);
 
 		earliest = lower.late - tsync_epoch_fall(epoch, lower.distance);
@@ -114,7 +116,7 @@ static void survey_fence(struct survey *survey, struct side *side, const struct 
 	} else if (survey->warm < ARRAY_SIZE(survey->warm_falls)) {
 		survey->warm_falls[survey->warm++] = fall;
 	}
-	if (!side || !side->count)
+	if (!side || nearest)
 		survey->highest = max_t(s64, survey->highest, stamp.late - fence->holdup_ns);
 	if (!side)
 		return;
@@ -124,7 +126,7 @@ static void survey_fence(struct survey *survey, struct side *side, const struct 
 		side->least = stamp;
 		side->holdup_ns = fence->holdup_ns;
 	}
-	if (side->count == 1)
+	if (nearest)
 		side->earliest = earliest;
 }
 

@@ -36,17 +36,17 @@ struct tsync_bound {
  * @fences: the clock's
  * @epoch: the one that the ticks belong to
  * @stamp_error_ns: how far rounding or correction can have moved any stamp
- * @slewed: the stamps' clock may be slewed
  * @believed_ns: from tsync_floor_believed_ns()
  * @own: the batch's own sample, in case the fences from its time are gone; ns is 0 if none
+ * @slewed: the stamps' clock may be slewed
  */
 struct tsync_evidence {
 	const struct tsync_fences *fences;
 	const struct tsync_epoch *epoch;
 	u32 stamp_error_ns;
-	bool slewed;
 	u32 believed_ns;
 	struct tsync_point own;
+	bool slewed;
 };
 
 /* Bound the time of unwrapped @ticks. The epoch must still have a fence. */

@@ -1,6 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bound_cache.h"
 
+/* Sharing may add this much to a bound's two sides together: no more than skew adds to each. */
+#define SHARED_NS	TSYNC_SKEW_NS
+/* A fence with so many samples is of a GPU that runs about 1,000 batches a second, or more. */
+#define BUSY_SAMPLES	4
+/* There the saving is greater, and this lets bounds be shared before the rate is measured. */
+#define BUSY_SHARED_NS	(2 * SHARED_NS)
+
 /*
  * Make one bound for all ticks between fence @number and the one before. Returns false
  * if it cannot.
@@ -16,7 +23,8 @@ static bool make_shared(const struct tsync_evidence *evidence, u64 number,
 	s64 fall = tsync_epoch_fall(epoch, ns), rise = tsync_epoch_rise(epoch, ns);
 
 	if (number == tsync_fence_oldest(evidence->fences, epoch) || number == epoch->end_fence ||
-	    after->run < TSYNC_WARM_SAMPLES || ns <= 0 || fall + rise > TSYNC_SKEW_NS)
+	    after->run < TSYNC_WARM_SAMPLES || ns <= 0 ||
+	    fall + rise > (before->samples < BUSY_SAMPLES ? SHARED_NS : BUSY_SHARED_NS))
 		return false;
 	shared->from_ticks = before->first_ticks - tsync_guard_ticks(epoch);
 	tsync_bound(evidence, shared->from_ticks, &shared->bound);
@@ -27,29 +35,39 @@ static bool make_shared(const struct tsync_evidence *evidence, u64 number,
 	return shared->ticks;
 }
 
+static noinline void work_out(struct tsync_bound_cache *cache,
+			      const struct tsync_evidence *evidence, u64 ticks,
+			      struct tsync_bound *bound)
+{
+	u64 number = tsync_fence_after(evidence->fences, evidence->epoch,
+				       ticks + tsync_guard_ticks(evidence->epoch));
+	struct tsync_shared_bound *shared = &cache->entries[number % TSYNC_SHARED_BOUNDS];
+
+	if (make_shared(evidence, number, shared))
+		*bound = shared->bound;
+	else
+		tsync_bound(evidence, ticks, bound);
+}
+
 void tsync_bound_cached(struct tsync_bound_cache *cache, const struct tsync_evidence *evidence,
 			u64 ticks, struct tsync_bound *bound)
 {
 	const struct tsync_fit *fit = &evidence->epoch->fit;
-	struct tsync_shared_bound *shared;
-	u64 number;
+	struct tsync_shared_bound *shared, *end = cache->entries + TSYNC_SHARED_BOUNDS;
 
 	if (cache->anchor_ns != fit->anchor.ns || cache->mult != fit->cycles.mult ||
-	    cache->believed_ns != evidence->believed_ns)
-		*cache = (struct tsync_bound_cache){ {}, fit->anchor.ns, fit->cycles.mult,
-						     evidence->believed_ns };
-	for (shared = cache->entries; shared < cache->entries + TSYNC_SHARED_BOUNDS; shared++) {
+	    cache->believed_ns != evidence->believed_ns) {
+		cache->anchor_ns = fit->anchor.ns;
+		cache->mult = fit->cycles.mult;
+		cache->believed_ns = evidence->believed_ns;
+		for (shared = cache->entries; shared < end; shared++)
+			shared->ticks = 0;
+	}
+	for (shared = cache->entries; shared < end; shared++) {
 		if (ticks - shared->from_ticks < shared->ticks) {
 			*bound = shared->bound;
 			return;
 		}
 	}
-
-	number = tsync_fence_after(evidence->fences, evidence->epoch,
-				   ticks + tsync_guard_ticks(evidence->epoch));
-	shared = &cache->entries[number % TSYNC_SHARED_BOUNDS];
-	if (make_shared(evidence, number, shared))
-		*bound = shared->bound;
-	else
-		tsync_bound(evidence, ticks, bound);
+	work_out(cache, evidence, ticks, bound);
 }

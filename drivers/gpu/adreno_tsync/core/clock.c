@@ -23,7 +23,7 @@ void tsync_clock_init(struct tsync_clock *clock, const struct tsync_config *conf
 	tsync_rate_init(&clock->rate, config->nominal_hz, TSYNC_CRYSTAL_PPB);
 }
 
-static void refit(struct tsync_clock *clock)
+static inline void refit(struct tsync_clock *clock)
 {
 	struct tsync_point anchor = tsync_envelope_anchor(&clock->envelope);
 	struct tsync_epoch *epoch = clock->epoch;
@@ -79,7 +79,7 @@ static bool confirms_nominal(const struct tsync_clock *clock, struct tsync_point
  * Until it is confirmed, the nominal frequency is doubted if samples contradict it. One
  * such sample is excused as wild, but only once TSYNC_WARM_SAMPLES have been accepted.
  */
-static void doubt_nominal(struct tsync_clock *clock)
+static inline void doubt_nominal(struct tsync_clock *clock)
 {
 	u32 excused = clock->stats->samples >= TSYNC_WARM_SAMPLES;
 
@@ -165,14 +165,13 @@ static bool could_be_stall(s64 late_ns)
  * Whether @sample, which is *@late_ns above the fit, is one that the counter can
  * give without a step. If not, *@late_ns becomes its distance from the estimate.
  */
-static bool agrees(struct tsync_clock *clock, const struct tsync_sample *sample, s64 *late_ns)
+static noinline bool agrees(struct tsync_clock *clock, const struct tsync_sample *sample,
+			    s64 *late_ns)
 {
 	const struct tsync_evidence evidence = tsync_clock_evidence(clock, clock->epoch);
 	u64 ticks = sample->point.ticks, last_ticks = clock->epoch->last.ticks;
 	struct tsync_bound bound;
 
-	if (*late_ns >= 0 && *late_ns <= TSYNC_SYNC_FLOOR_NS)
-		return true;
 	/* If the ticks went backwards, take the bound at the newest sample instead. */
 	tsync_bound(&evidence, (s64)(ticks - last_ticks) > 0 ? ticks : last_ticks, &bound);
 	if (*late_ns >= bound.low && *late_ns <= bound.high + TSYNC_COLD_NS + sample->holdup_ns)
@@ -202,7 +201,8 @@ static bool admit(struct tsync_clock *clock, const struct tsync_sample *raw, s64
 	*late_ns = tsync_above_fit(epoch, sample.point);
 	if (sample.after_break)
 		tsync_rate_limit(&clock->rate, sample.point.ns, epoch);
-	if (!agrees(clock, &sample, late_ns))
+	/* Most samples are so near the fit that they need no bound to agree. */
+	if ((*late_ns < 0 || *late_ns > TSYNC_SYNC_FLOOR_NS) && !agrees(clock, &sample, late_ns))
 		return false;
 
 	epoch->wide |= raw->point.ticks > U32_MAX;

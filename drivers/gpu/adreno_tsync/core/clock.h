@@ -33,8 +33,6 @@
  * @epochs: a ring, by number
  * @epoch: the newest; NULL before the first sample
  * @rate: the frequency
- * @envelope: the offset
- * @fences: the evidence for bounds
  * @nominal: the search for another nominal frequency, until one is confirmed
  * @rate_confirmed: samples have confirmed the nominal frequency
  * @samples: how many samples @epoch has accepted; it stops at TSYNC_WARM_SAMPLES
@@ -48,6 +46,8 @@
  * @surprises: a bit for each of the last 32 samples, the newest lowest. It is set if the
  *	sample was wild, or began an epoch with no break before it.
  * @pending_causes: a bit for each enum adreno_tsync_cause that the core has yet to report
+ * @envelope: the offset
+ * @fences: the evidence for bounds
  */
 struct tsync_clock {
 	const struct tsync_config *config;
@@ -56,8 +56,6 @@ struct tsync_clock {
 	struct tsync_epoch epochs[TSYNC_EPOCHS];
 	struct tsync_epoch *epoch;
 	struct tsync_rate rate;
-	struct tsync_envelope envelope;
-	struct tsync_fences fences;
 	struct tsync_nominal nominal;
 	bool rate_confirmed;
 	u32 samples;
@@ -70,6 +68,8 @@ struct tsync_clock {
 	bool break_pending;
 	u32 surprises;
 	u32 pending_causes;
+	struct tsync_envelope envelope;
+	struct tsync_fences fences;
 };
 
 /* @clock must be zeroed. */
@@ -108,8 +108,9 @@ static inline struct tsync_evidence tsync_clock_evidence(const struct tsync_cloc
 		.fences = &clock->fences,
 		.epoch = epoch,
 		.stamp_error_ns = clock->config->stamp_error_ns,
-		.slewed = clock->config->steered_ppb,
 		.believed_ns = tsync_floor_believed_ns(&clock->floor),
+		.own = { 0, 0 },
+		.slewed = clock->config->steered_ppb,
 	};
 }
 

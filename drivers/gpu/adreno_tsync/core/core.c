@@ -56,9 +56,9 @@ struct tsync_held {
  * @held_count: entries in it
  * @faults: the latest
  * @holdup: how late submitted events are
- * @clock: ticks to time
- * @placer: batches to time
  * @tracker: events to batches
+ * @placer: batches to time
+ * @clock: ticks to time. It is large, and comes last so that short offsets reach the rest.
  */
 struct tsync_core {
 	struct tsync_config config;
@@ -83,9 +83,9 @@ struct tsync_core {
 	u32 held_count;
 	struct tsync_faults faults;
 	struct tsync_holdup holdup;
-	struct tsync_clock clock;
-	struct tsync_placer placer;
 	struct tsync_tracker tracker;
+	struct tsync_placer placer;
+	struct tsync_clock clock;
 };
 
 void tsync_core_mute_submits(struct tsync_core *core, bool mute)
@@ -107,7 +107,7 @@ void tsync_core_clock(const struct tsync_core *core, struct adreno_tsync_clock *
 	clock->state = tsync_verdict_state(clock->reason);
 }
 
-static void send_clock(struct tsync_core *core)
+static noinline void send_clock(struct tsync_core *core)
 {
 	struct adreno_tsync_clock clock;
 
@@ -123,7 +123,7 @@ static void send_clock(struct tsync_core *core)
 	core->sink.clock(core->sink.data, &clock);
 }
 
-static void report_clock(struct tsync_core *core)
+static inline void report_clock(struct tsync_core *core)
 {
 	u32 reason = tsync_verdict_reason(&core->placer.verdict, &core->clock);
 
@@ -207,21 +207,29 @@ static void describe_batch(const struct tsync_core *core, u32 ctx, const struct 
 {
 	u64 first_ns = batch->queued_ns ?: batch->submitted_ns;
 
-	*record = (struct adreno_tsync_batch){
-		.queued_ns = batch->queued_ns,
-		.ready_ns = batch->ready_ns,
-		.submit_ns = batch->submitted_ns,
-		.boot_offset_ns = batch->submitted_ns ? batch->boot_offset_ns :
-							core->boot_offset_ns,
-		.ctx = ctx,
-		.timestamp = batch->timestamp,
-		.prio = batch->prio,
-		.rb = batch->rb,
-		.flags = batch->flags,
-		.pid = batch->task.pid,
-		.tid = batch->task.tid,
-		.quality = batch->quality,
-	};
+	/* Member by member, as in tsync_event_init() */
+	record->queued_ns = batch->queued_ns;
+	record->ready_ns = batch->ready_ns;
+	record->submit_ns = batch->submitted_ns;
+	record->ring_ns = 0;
+	record->start_ns = 0;
+	record->end_ns = 0;
+	record->gmu_retire_ns = 0;
+	record->retired_ns = 0;
+	record->active_ns = 0;
+	record->start_ticks = 0;
+	record->end_ticks = 0;
+	record->boot_offset_ns = batch->submitted_ns ? batch->boot_offset_ns : core->boot_offset_ns;
+	record->ctx = ctx;
+	record->timestamp = batch->timestamp;
+	record->prio = batch->prio;
+	record->rb = batch->rb;
+	record->flags = batch->flags;
+	record->pid = batch->task.pid;
+	record->tid = batch->task.tid;
+	record->epoch = 0;
+	record->error_ns = 0;
+	record->quality = batch->quality;
 	memcpy(record->thread, batch->task.comm, sizeof(record->thread));
 	record->thread[sizeof(record->thread) - 1] = '\0';
 	if (core->loss_ns > first_ns && (first_ns || !(batch->quality & ADRENO_TSYNC_Q_SKIPPED)))
@@ -326,7 +334,7 @@ static void take_sync(struct tsync_core *core, const struct tsync_event *event)
 	core->sync_ticks = ticks;
 }
 
-static void send_submit(struct tsync_core *core, u32 ctx, const struct tsync_batch *batch)
+static noinline void send_submit(struct tsync_core *core, u32 ctx, const struct tsync_batch *batch)
 {
 	const struct tsync_epoch *epoch = core->clock.epoch;
 	struct adreno_tsync_batch record;
@@ -354,7 +362,7 @@ static bool repeats_sample(const struct tsync_core *core, const struct tsync_eve
 	       (s64)(event->ns - core->clock.last.ns) < TSYNC_SILENCE_NS;
 }
 
-static void take_submitted(struct tsync_core *core, const struct tsync_event *event)
+static noinline void take_submitted(struct tsync_core *core, const struct tsync_event *event)
 {
 	const struct tsync_batch *batch;
 
@@ -398,7 +406,7 @@ static void send_lost(struct tsync_core *core, const struct adreno_tsync_lost *l
 }
 
 /* Report batches whose submitted events were lost earlier, and which will now never retire. */
-static void report_written_off(struct tsync_core *core)
+static noinline void report_written_off(struct tsync_core *core)
 {
 	const struct adreno_tsync_lost lost = {
 		.from_ns = core->loss_ns,
@@ -453,7 +461,7 @@ static u64 reached_gpu_ns(const struct tsync_core *core, const struct tsync_batc
 	return batch->submitted_ns && ns >= core->loss_ns ? ns : 0;
 }
 
-static void take_fault(struct tsync_core *core, const struct tsync_event *event)
+static noinline void take_fault(struct tsync_core *core, const struct tsync_event *event)
 {
 	const struct tsync_batch *batch = tsync_tracker_fault(&core->tracker, event);
 	struct adreno_tsync_fault fault = {

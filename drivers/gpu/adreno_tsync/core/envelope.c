@@ -33,13 +33,19 @@ static inline bool outdoes(const struct tsync_envelope *envelope, struct tsync_p
 	return sign * tsync_lateness(new, old, envelope->slope) + aged_ns >= 0;
 }
 
-static void merge(const struct tsync_envelope *envelope, struct tsync_block *into,
-		  const struct tsync_block *newer)
+/* Returns whether @newer had anything better. */
+static inline bool merge(const struct tsync_envelope *envelope, struct tsync_block *into,
+			 const struct tsync_block *newer)
 {
-	if (!into->upper.ticks || outdoes(envelope, newer->upper, into->upper, -1))
+	bool upper = !into->upper.ticks || outdoes(envelope, newer->upper, into->upper, -1);
+	bool lower = newer->lower.ns &&
+		     (!into->lower.ns || outdoes(envelope, newer->lower, into->lower, 1));
+
+	if (upper)
 		into->upper = newer->upper;
-	if (newer->lower.ns && (!into->lower.ns || outdoes(envelope, newer->lower, into->lower, 1)))
+	if (lower)
 		into->lower = newer->lower;
+	return upper || lower;
 }
 
 /* Merge anew the blocks that are kept, leaving out those from before @from_ns. */
@@ -78,13 +84,15 @@ bool tsync_envelope_add(struct tsync_envelope *envelope, const struct tsync_samp
 	};
 	u64 now_ns = sample->point.ns;
 
-	merge(envelope, &envelope->window, &lone);
 	if (!sample->after_break && envelope->window_from < envelope->made &&
 	    now_ns < envelope->opened_ns + BLOCK_NS) {
-		merge(envelope, &envelope->blocks[(envelope->made - 1) % TSYNC_BLOCKS], &lone);
+		/* The window holds the block, so what cannot better that cannot better it. */
+		if (merge(envelope, &envelope->blocks[(envelope->made - 1) % TSYNC_BLOCKS], &lone))
+			merge(envelope, &envelope->window, &lone);
 		return false;
 	}
 
+	merge(envelope, &envelope->window, &lone);
 	envelope->blocks[envelope->made++ % TSYNC_BLOCKS] = lone;
 	envelope->opened_ns = now_ns;
 	if (sample->after_break) {

@@ -32,7 +32,6 @@ struct tsync_block {
 
 /**
  * struct tsync_envelope - the recent blocks
- * @blocks: a ring
  * @made: blocks ever begun; the newest is still open
  * @opened_ns: when that one began
  * @window_from: no block before this one may anchor the fit
@@ -40,9 +39,9 @@ struct tsync_block {
  * @since_ns: when the envelope last started afresh, or went on after a break
  * @slope: the rate at which samples are compared
  * @aging_ppb: the penalty on a sample's age when two are compared, as @slope is not exact
+ * @blocks: a ring
  */
 struct tsync_envelope {
-	struct tsync_block blocks[TSYNC_BLOCKS];
 	u64 made;
 	u64 opened_ns;
 	u64 window_from;
@@ -50,6 +49,7 @@ struct tsync_envelope {
 	u64 since_ns;
 	struct tsync_slope slope;
 	u32 aging_ppb;
+	struct tsync_block blocks[TSYNC_BLOCKS];
 };
 
 /* Let no sample so far anchor the fit. */

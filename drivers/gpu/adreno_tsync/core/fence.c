@@ -22,10 +22,12 @@ void tsync_fence_add(struct tsync_fences *fences, struct tsync_epoch *epoch,
 		fences->opened_ns = sample->point.ns;
 		fence = newest(fences);
 		fence->lower.ns = 0;
+		fence->samples = 0;
 		fence->first_ticks = sample->point.ticks;
 		fence->run = min_t(u8, run + 1, TSYNC_WARM_SAMPLES);
 	}
 	fence->last_ticks = sample->point.ticks;
+	fence->samples++;
 	if (opens || tsync_lateness(sample->point, fence->upper, slope) < 0) {
 		fence->upper = sample->point;
 		fence->holdup_ns = sample->holdup_ns;

@@ -26,6 +26,7 @@
  * @first_ticks: the first sample's
  * @last_ticks: the last one's
  * @holdup_ns: how late other evidence suggests that @upper's stamp is; usually 0
+ * @samples: how many it stands for
  * @run: this entry's position since the last break, from 1; it stops at TSYNC_WARM_SAMPLES
  * @from_sync: @upper is not the stamp of a submitted event
  */
@@ -35,20 +36,21 @@ struct tsync_fence {
 	u64 first_ticks;
 	u64 last_ticks;
 	u32 holdup_ns;
+	u16 samples;
 	u8 run;
 	bool from_sync;
 };
 
 /**
  * struct tsync_fences - the recent fences, of all epochs
- * @ring: by number
  * @made: how many there have ever been. The newest may still take samples.
  * @opened_ns: the time of the newest one's first sample
+ * @ring: by number
  */
 struct tsync_fences {
-	struct tsync_fence ring[TSYNC_FENCES];
 	u64 made;
 	u64 opened_ns;
+	struct tsync_fence ring[TSYNC_FENCES];
 };
 
 static inline const struct tsync_fence *tsync_fence_at(const struct tsync_fences *fences,

@@ -61,9 +61,14 @@ static inline u64 tsync_abs(s64 value)
 
 static inline s64 tsync_ticks_to_ns(s64 ticks, struct tsync_slope slope)
 {
-	u64 distance = min_t(u64, tsync_abs(ticks), TSYNC_FAR_TICKS);
-	s64 ns = mul_u64_u32_shr(distance, slope.mult, slope.shift);
+	u64 distance = tsync_abs(ticks);
+	s64 ns;
 
+	/* Nearly always 64 bits hold the product, which halves the cost. */
+	if (likely(distance <= U32_MAX))
+		ns = distance * slope.mult >> slope.shift;
+	else
+		ns = mul_u64_u32_shr(min_t(u64, distance, TSYNC_FAR_TICKS), slope.mult, slope.shift);
 	return ticks < 0 ? -ns : ns;
 }
 

@@ -42,9 +42,13 @@ static u64 unwrap(const struct tsync_epoch *epoch, u64 ticks)
 	return tsync_epoch_unwrap(epoch, ticks, epoch->last.ticks);
 }
 
-static s64 time_of(const struct tsync_epoch *epoch, u64 ticks)
+/* What tsync_fit_ns() gives, without its calls. It is for the ticks around a start and an end. */
+static inline s64 time_of(const struct tsync_epoch *epoch, u64 ticks)
 {
-	return tsync_fit_ns(&epoch->fit, unwrap(epoch, ticks));
+	const struct tsync_fit *fit = &epoch->fit;
+
+	return fit->anchor.ns +
+	       tsync_ticks_to_ns(unwrap(epoch, ticks) - fit->anchor.ticks, tsync_fit_slope(fit));
 }
 
 static s64 estimate(const struct moment *moment)
@@ -52,8 +56,8 @@ static s64 estimate(const struct moment *moment)
 	return moment->ns + moment->bound.best;
 }
 
-static void measure(struct moment *moment, const struct tsync_evidence *evidence,
-		    struct tsync_bound_cache *cache, u64 ticks)
+static inline void measure(struct moment *moment, const struct tsync_evidence *evidence,
+			   struct tsync_bound_cache *cache, u64 ticks)
 {
 	moment->ticks = unwrap(evidence->epoch, ticks);
 	moment->ns = tsync_fit_ns(&evidence->epoch->fit, moment->ticks);
@@ -124,7 +128,8 @@ static void follow_ring(struct placement *at, const struct tsync_placer *placer,
 			max_t(s64, at->earliest, placer->rings[ring].end.ns - TSYNC_PROMPT_NS);
 }
 
-static u32 broken_causality(const struct placement *at, const struct adreno_tsync_batch *record)
+static inline u32 broken_causality(const struct placement *at,
+				   const struct adreno_tsync_batch *record)
 {
 	/* The ticks of the submission and of the start are each cut to a whole one. */
 	s64 slack_ns = TSYNC_SKEW_NS + tsync_epoch_tick_ns(at->epoch);

@@ -9,7 +9,8 @@
 #define EVICT_SHARE	64
 
 /* Remove the batch after @previous, or the head if that is 0. */
-static void remove_after(struct tsync_tracker *tracker, struct tsync_context *context, u32 previous)
+static inline void remove_after(struct tsync_tracker *tracker, struct tsync_context *context,
+				u32 previous)
 {
 	u32 *link = previous ? &tracker->pool[previous].next : &context->head;
 	u32 index = *link;
@@ -168,8 +169,9 @@ static void make_room(struct tsync_tracker *tracker, u64 now_ns)
 }
 
 /* Returns the batch, or NULL. Either way *@previous is the one before its place, or 0. */
-static struct tsync_batch *find(struct tsync_tracker *tracker, struct tsync_context *context,
-				u32 timestamp, u32 *previous)
+static inline struct tsync_batch *find_batch(struct tsync_tracker *tracker,
+					     struct tsync_context *context, u32 timestamp,
+					     u32 *previous)
 {
 	struct tsync_batch *pool = tracker->pool;
 	u32 before = 0, index;
@@ -192,29 +194,33 @@ static struct tsync_batch *find(struct tsync_tracker *tracker, struct tsync_cont
 static void init_batch(struct tsync_batch *batch, const struct tsync_context *context,
 		       const struct tsync_event *event)
 {
-	*batch = (struct tsync_batch){
+	/* A copy of this is cheaper than the memset() that an initialiser becomes. */
+	static const struct tsync_batch blank = {
 		.boot_offset_ns = ADRENO_TSYNC_NO_OFFSET,
-		.task.pid = context->pid,
-		.timestamp = event->timestamp,
-		.prio = event->prio,
 		.rb = -1,
 	};
+
+	*batch = blank;
+	batch->task.pid = context->pid;
+	batch->timestamp = event->timestamp;
+	batch->prio = event->prio;
 }
 
-static struct tsync_batch *find_or_add(struct tsync_tracker *tracker, struct tsync_context *context,
-				       const struct tsync_event *event)
+static struct tsync_batch *search_or_add(struct tsync_tracker *tracker,
+					 struct tsync_context *context,
+					 const struct tsync_event *event)
 {
 	struct tsync_batch *batch;
 	u32 previous, index, *link;
 
-	batch = find(tracker, context, event->timestamp, &previous);
+	batch = find_batch(tracker, context, event->timestamp, &previous);
 	if (batch) {
 		context->cursor = previous;
 		return batch;
 	}
 	if (!tracker->free && tracker->touched == tracker->config->max_batches) {
 		make_room(tracker, event->ns);
-		find(tracker, context, event->timestamp, &previous);
+		find_batch(tracker, context, event->timestamp, &previous);
 	}
 
 	index = tracker->free ?: ++tracker->touched;
@@ -229,6 +235,18 @@ static struct tsync_batch *find_or_add(struct tsync_tracker *tracker, struct tsy
 		context->tail = index;
 	context->count++;
 	return batch;
+}
+
+/* A batch is usually ready and submitted before its context queues another. */
+static inline struct tsync_batch *find_or_add(struct tsync_tracker *tracker,
+					      struct tsync_context *context,
+					      const struct tsync_event *event)
+{
+	struct tsync_batch *tail = &tracker->pool[context->tail];
+
+	if (context->tail && tail->timestamp == event->timestamp)
+		return tail;
+	return search_or_add(tracker, context, event);
 }
 
 static bool already_retired(const struct tsync_context *context, u32 timestamp)
@@ -388,21 +406,20 @@ void tsync_tracker_retired(struct tsync_tracker *tracker, const struct tsync_eve
 {
 	struct tsync_context *context = context_of(tracker, event->ctx);
 	bool skipped = event->retired.inflight < 0;
-	struct tsync_batch untracked, *batch;
-	struct tsync_context unfollowed;
+	struct tsync_batch *batch;
 	u32 previous;
 
 	if (!context) {
-		unfollowed = (struct tsync_context){ .id = event->ctx };
-		context = &unfollowed;
+		context = &tracker->unfollowed;
+		*context = (struct tsync_context){ .id = event->ctx };
 	}
-	batch = find(tracker, context, event->timestamp, &previous);
+	batch = find_batch(tracker, context, event->timestamp, &previous);
 	if (!batch) {
 		if (!skipped && has_had_record(context, event)) {
 			tracker->stats->repeated++;
 			return;
 		}
-		batch = &untracked;
+		batch = &tracker->untracked;
 		init_batch(batch, context, event);
 	}
 
@@ -425,7 +442,7 @@ void tsync_tracker_retired(struct tsync_tracker *tracker, const struct tsync_eve
 		follow_recovery(context, batch, event->retired.recovery);
 
 	tracker->finished(tracker, context->id, batch, event);
-	if (batch != &untracked)
+	if (batch != &tracker->untracked)
 		remove_after(tracker, context, previous);
 }
 

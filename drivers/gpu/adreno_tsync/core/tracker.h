@@ -106,6 +106,9 @@ struct tsync_context {
  * @ignored: submitted events whose context found no slot; likewise
  * @slots: entries in @contexts, a power of two
  * @contexts: by tsync_context_slot()
+ * @untracked: stands in for a batch that is first heard of as it retires
+ * @unfollowed: and for a context that found no slot. On the stack, a hardened kernel would
+ *	clear both at every retired event.
  */
 struct tsync_tracker {
 	const struct tsync_config *config;
@@ -121,6 +124,8 @@ struct tsync_tracker {
 	u64 ignored;
 	u32 slots;
 	struct tsync_context *contexts;
+	struct tsync_batch untracked;
+	struct tsync_context unfollowed;
 };
 
 /*

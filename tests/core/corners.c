@@ -91,6 +91,15 @@ static bool prompt_stamp_is_the_furthest(struct scene *scene)
 	return violated(scene, 400 * MS, -15 * US - 20 * US);
 }
 
+/* The same at the far end of a span, which shares the bound of its near end */
+static bool prompt_stamp_is_spans_away(struct scene *scene)
+{
+	begin(scene, 200000);
+	for (int i = 0; i < 14; i++)
+		sample(scene, i * 4 * MS, 0, false);
+	return violated(scene, 51800 * US, -15 * US - 2 * US - 2360);
+}
+
 /* The samples are @delay_ns late. Midway between two, skew and drift both go the way of @sign. */
 static bool drift_within_a_span(struct scene *scene, s64 delay_ns, int sign)
 {
@@ -125,7 +134,7 @@ int violated_corners(void)
 
 	return step_back_past_a_sample(&scene) + slower_than_the_floor(&scene) +
 	       drift_within_a_span(&scene, 0, 1) + drift_within_a_span(&scene, 15 * US, -1) +
-	       drift_within_a_span(&scene, 0, -1) + misread_lower_fence(&scene) +
+	       prompt_stamp_is_spans_away(&scene) + misread_lower_fence(&scene) +
 	       prompt_stamp_is_the_furthest(&scene) + cold_and_then_late(&scene) +
 	       wander_while_idle();
 }

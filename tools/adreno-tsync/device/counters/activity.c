@@ -164,6 +164,7 @@ void activity_notice(struct activity *activity, const struct item *item)
 		owner_of(activity, event->ctx)->pid = 0;
 		break;
 	case KGSL_FAULT:
+	case KGSL_GPU_FAULT:
 		add_upset(activity, (struct span){ item->ns, item->ns }, UPSET_FAULT);
 		break;
 	case KGSL_POWER:

@@ -39,12 +39,20 @@ bool sim_context_any(void)
 
 static void destroy_if_unused(struct sim_context *context)
 {
-	if (!context->detached || context->unfinished)
+	if (!context->detached || context->unfinished || context->on_ring)
 		return;
 	sim_fire_simple(SIM_CONTEXT_DESTROY, context->id, 0);
 	list_del(&context->node);
 	ida_free(&context_ids, context->id);
 	kfree(context);
+}
+
+void sim_context_set_on_ring(struct sim_context *context, bool on_ring)
+{
+	spin_lock(&sim_queue_lock);
+	context->on_ring = on_ring;
+	destroy_if_unused(context);
+	spin_unlock(&sim_queue_lock);
 }
 
 static void discard(struct sim_batch *batch)

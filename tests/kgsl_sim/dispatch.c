@@ -34,7 +34,7 @@ MODULE_PARM_DESC(snapshot_ms, "The next fault takes a snapshot, for this long");
 /* Guards the variables from here to @reported */
 static DEFINE_MUTEX(scheduler_lock);
 static u32 ring_load[SIM_RINGS];
-static u32 ring_context[SIM_RINGS];
+static struct sim_context *ring_context[SIM_RINGS];
 static u32 in_flight;
 static bool awake, suspended;
 static u64 slept_ns, busy_ns, busy_since_ns;
@@ -54,9 +54,28 @@ static void power(enum sim_event_type type, u32 state)
 	sim_fire_simple(type, 0, state);
 }
 
+/* @context may be NULL. */
+static void give_ring(int ring, struct sim_context *context)
+{
+	if (context)
+		sim_context_set_on_ring(context, true);
+	if (ring_context[ring])
+		sim_context_set_on_ring(ring_context[ring], false);
+	ring_context[ring] = context;
+}
+
+static void clear_rings(void)
+{
+	int ring;
+
+	for (ring = 0; ring < SIM_RINGS; ring++)
+		give_ring(ring, NULL);
+}
+
+/* Only in a reset does the software dispatcher ask for ACTIVE last, in boot_gmu(). */
 static void request_boot(void)
 {
-	if (SIM_HARDWARE_SCHEDULER)
+	if (SIM_HARDWARE_SCHEDULER || !awake)
 		power(SIM_REQUEST_STATE, KGSL_STATE_ACTIVE);
 	power(SIM_REQUEST_STATE, KGSL_STATE_AWARE);
 }
@@ -73,7 +92,7 @@ static void boot_gmu(u32 sync_delay_ns)
 	sim_governor_power(true);
 	power(SIM_SET_STATE, KGSL_STATE_AWARE);
 	usleep_range(1500, 1600);
-	if (!SIM_HARDWARE_SCHEDULER)
+	if (!SIM_HARDWARE_SCHEDULER && awake)
 		power(SIM_REQUEST_STATE, KGSL_STATE_ACTIVE);
 	if (!awake)
 		sim_governor_announce();
@@ -95,6 +114,7 @@ static void slumber(void)
 	if (!awake)
 		return;
 	power(SIM_REQUEST_STATE, KGSL_STATE_SLUMBER);
+	clear_rings();
 	slept_ns = ktime_get_raw_ns();
 	sim_governor_power(false);
 	sim_governor_announce();
@@ -131,12 +151,12 @@ static void submit(struct sim_batch *batch)
 	/* The software dispatcher's sync names the newest queued batch, not this one. */
 	if (!SIM_HARDWARE_SCHEDULER)
 		event.timestamp = READ_ONCE(batch->context->queued);
-	if (!SIM_HARDWARE_SCHEDULER && ring_context[event.rb] != event.ctx) {
+	if (!SIM_HARDWARE_SCHEDULER && ring_context[event.rb] != batch->context) {
 		struct sim_event change = sim_event_of(SIM_CONTEXT_SWITCH, batch);
 
-		change.value = ring_context[event.rb];
-		ring_context[event.rb] = event.ctx;
+		change.value = ring_context[event.rb] ? ring_context[event.rb]->id : 0;
 		sim_fire(&change);
+		give_ring(event.rb, batch->context);
 	}
 	batch->retired = sim_event_of(SIM_RETIRED, batch);
 	batch->retired.value = recovery;
@@ -299,7 +319,7 @@ static void reset_with_dispatcher(struct sim_batch *guilty)
 	request_boot();
 	sim_counter_reset();
 	boot_gmu(guilty->job.wake_delay_ns);
-	memset(ring_context, 0, sizeof(ring_context));
+	clear_rings();
 
 	if (!recovery)
 		return sim_context_invalidate(guilty->context);
@@ -420,6 +440,10 @@ void sim_dispatch_resume(void)
 {
 	mutex_lock(&scheduler_lock);
 	suspended = false;
+	if (!SIM_HARDWARE_SCHEDULER) {
+		power(SIM_REQUEST_STATE, KGSL_STATE_SLUMBER);
+		power(SIM_SET_STATE, KGSL_STATE_SLUMBER);
+	}
 	mutex_unlock(&scheduler_lock);
 	kthread_queue_work(scheduler, &dispatch_work);
 }

@@ -130,7 +130,7 @@ static __always_inline void trace(const struct sim_event *e, struct arguments *a
 	case SIM_REQUEST_STATE:
 		return trace_kgsl_pwr_request_state(&sim_kgsl_device, e->value);
 	case SIM_CONTEXT_CREATE:
-		return trace_kgsl_context_create(&sim_kgsl_device, context, 0);
+		return trace_kgsl_context_create(&sim_kgsl_device, context, KGSL_USUAL_CONTEXT);
 	case SIM_CONTEXT_DETACH:
 		return trace_kgsl_context_detach(&sim_kgsl_device, context);
 	case SIM_CONTEXT_DESTROY:

@@ -10,6 +10,9 @@
 #define KGSL_END_OF_FRAME	0x100
 #define KGSL_SYNC		0x400
 
+/* No saved tile memory, a preamble, and timestamps of its own: what every GL driver asks for */
+#define KGSL_USUAL_CONTEXT	0x52
+
 #define SIM_TOP_MHZ		690
 
 enum sim_mishap {

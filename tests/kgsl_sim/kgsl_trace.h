@@ -51,8 +51,11 @@ TRACE_EVENT(kgsl_context_create,
 		__entry->priority = context->priority;
 		__entry->type = 0;
 	),
-	TP_printk("d_name=%s ctx=%u flags=0x%x  priority=%u type=ANY", __get_str(device_name),
-		  __entry->id, __entry->flags, __entry->priority)
+	TP_printk("d_name=%s ctx=%u flags=%s priority=%u type=ANY", __get_str(device_name),
+		  __entry->id,
+		  __print_flags(__entry->flags, "|", { 0x2, "NO_GMEM_ALLOC" }, { 0x10, "PREAMBLE" },
+				{ 0x40, "PER_CONTEXT_TS" }),
+		  __entry->priority)
 );
 
 DECLARE_EVENT_CLASS(kgsl_context_end,

@@ -35,6 +35,7 @@ struct sim_context {
 	u32 queued;		/* the newest timestamp */
 	u32 unfinished;		/* jobs */
 	u32 in_flight;
+	bool on_ring;		/* the software dispatcher's ring last ran it, and so keeps it */
 	bool detached;
 	bool invalid;		/* it was blamed for a fault, and takes no more work */
 	bool skip_frame;	/* its batches go out empty, up to the next that ends a frame */
@@ -156,6 +157,7 @@ struct sim_batch *sim_gpu_reset(struct list_head *survivors);
 extern spinlock_t sim_queue_lock;
 struct sim_context *sim_context_create(int prio);
 bool sim_context_any(void);
+void sim_context_set_on_ring(struct sim_context *context, bool on_ring);
 void sim_context_detach(struct sim_context *context);
 void sim_context_invalidate(struct sim_context *context);
 int sim_context_queue(struct sim_context *context, struct sim_job *job);

@@ -8,7 +8,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "common.h"
+#include "gpu.h"
 
 #define REFRESH_NS	(SECOND / 90)
 #define REFRESHES	720
@@ -25,16 +25,16 @@ static int marker_file;
 struct client {
 	struct dice dice;
 	struct cores cores;
-	int gpu;
+	struct gpu gpu;
 };
 
 static struct client open_client(int prio, int memory_mb)
 {
 	struct client client = { dice_from(prio), { 100, 100, 0, 1000, .dice = dice_from(0) },
-				 MUST(open("/dev/kgsl-sim", O_RDWR)) };
+				 gpu_open(prio) };
 
-	MUST(ioctl(client.gpu, SIM_IOC_CREATE, prio));
-	MUST(ioctl(client.gpu, SIM_IOC_MAP, (long)memory_mb << 20));
+	/* A real KGSL's memory is real, and the guest has little. */
+	gpu_map(&client.gpu, (long)memory_mb << (simulated() ? 20 : 12));
 	floor_at(&client.cores, 0);
 	return client;
 }
@@ -46,7 +46,8 @@ static void queue(struct client *client, double ms, uint32_t flags)
 
 	job.duration_ns = ms * MS * uniform(dice, 0.96, 1.04);
 	set_delays(&job, dice, &client->cores, false);
-	MUST(ioctl(client->gpu, SIM_IOC_QUEUE, &job));
+	if (!gpu_queue(&client->gpu, &job))
+		errx(1, "the context was invalidated");
 }
 
 static void plant(const char *cause)
@@ -84,7 +85,7 @@ static void *compose(void *unused)
 		dprintf(marker_file, "C|%d|VSYNC-sf|%d", getpid(), refresh & 1);
 		queue(&client, 1.4, KGSL_END_OF_FRAME);
 	}
-	MUST(ioctl(client.gpu, SIM_IOC_WAIT));
+	gpu_wait(&client.gpu);
 	return unused;
 }
 
@@ -103,16 +104,16 @@ static void *play(void *unused)
 			hot = !hot;
 			if (hot)
 				plant("thermal");
-			sim_set("cap_mhz", hot ? 350 : SIM_TOP_MHZ);
+			gpu_cap(hot ? 350 : SIM_TOP_MHZ);
 		}
 		compute("Simulate", 0.4);
-		MUST(ioctl(client.gpu, SIM_IOC_WAIT));
+		gpu_wait(&client.gpu);
 		if (refresh == HEAVY_AT)
 			plant("gpu_load");
 		queue(&client, 3.2, 0);
 		queue(&client, refresh == HEAVY_AT ? 22 : 4, KGSL_END_OF_FRAME);
 	}
-	MUST(ioctl(client.gpu, SIM_IOC_WAIT));
+	gpu_wait(&client.gpu);
 	return unused;
 }
 
@@ -123,7 +124,7 @@ static void *upload(void *unused)
 	await_refresh(UPLOAD_AT - 1, 0.8);
 	plant("preempted");
 	queue(&client, 15, 0);
-	MUST(ioctl(client.gpu, SIM_IOC_WAIT));
+	gpu_wait(&client.gpu);
 	return unused;
 }
 

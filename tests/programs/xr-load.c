@@ -4,10 +4,13 @@
  * With period_ms, one app that queues a burst of batches that often instead.
  */
 #include <pthread.h>
+#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "common.h"
+#include "gpu.h"
+
+#define GAME_PRIO	8
 
 static long long seed = 1, run_ms = 3000, hz = 90;
 /* See struct cores. Without slow_floor_ns, all cores are alike. */
@@ -18,8 +21,14 @@ static long long retire_late_us;
 static long long period_ms, burst_min = 1, burst_max = 1, batch_us = 1000;
 /* All three rest together for sleep_ms, after each stretch of awake_min_ms to awake_max_ms. */
 static long long awake_min_ms, awake_max_ms, sleep_ms;
-/* One batch in mishap_odds suffers an enum sim_mishap. */
-static long long mishap, mishap_odds = 200, mishap_ticks;
+/* An enum sim_mishap befalls one batch in mishap_odds, or else the game's number mishap_at. */
+static long long mishap, mishap_odds = 200, mishap_at, mishap_ticks;
+/* The game is killed after so long, with a frame in flight. */
+static long long kill_ms;
+/* The panel app uses the compute ring, which only a real KGSL has. */
+static long long compute;
+/* The second batch of each of the game's frames waits for a fence. */
+static long long chained;
 /* Dependencies, markers, bursts, heavy frames, and contexts closed with work in flight */
 static long long variety = 1;
 /* Each app maps memory_mb times its weight, and grow_kb more after each frame. */
@@ -35,7 +44,9 @@ static const struct setting settings[] = {
 	{ "variety", &variety }, { "slow_floor_ns", &slow_floor_ns }, { "cold_ns", &cold_ns },
 	{ "retire_late_us", &retire_late_us }, { "period_ms", &period_ms },
 	{ "burst_min", &burst_min }, { "burst_max", &burst_max }, { "batch_us", &batch_us },
-	{ "memory_mb", &memory_mb }, { "grow_kb", &grow_kb }, { "markers", &markers }, {}
+	{ "memory_mb", &memory_mb }, { "grow_kb", &grow_kb }, { "markers", &markers },
+	{ "mishap_at", &mishap_at }, { "kill_ms", &kill_ms }, { "compute", &compute },
+	{ "chained", &chained }, {}
 };
 
 struct app {
@@ -49,7 +60,8 @@ struct app {
 	struct cores cores;
 	int64_t queued_ns;	/* when it last queued anything */
 	int64_t mapped;
-	int gpu;
+	long long batches;
+	struct gpu gpu;
 };
 
 static int64_t began_ns;
@@ -59,14 +71,19 @@ static void map_memory(struct app *app, int64_t more)
 {
 	app->mapped += more;
 	if (app->mapped)
-		MUST(ioctl(app->gpu, SIM_IOC_MAP, app->mapped));
+		gpu_map(&app->gpu, app->mapped);
 }
 
 static void open_context(struct app *app)
 {
-	app->gpu = MUST(open("/dev/kgsl-sim", O_RDWR));
-	MUST(ioctl(app->gpu, SIM_IOC_CREATE, app->prio));
+	app->gpu = gpu_open(app->prio);
 	map_memory(app, 0);
+}
+
+static void replace_context(struct app *app)
+{
+	gpu_close(&app->gpu);
+	open_context(app);
 }
 
 static void queue(struct app *app, double duration_ns, uint32_t flags)
@@ -84,9 +101,12 @@ static void queue(struct app *app, double duration_ns, uint32_t flags)
 	job.stall_percent = 2 * app->weight;
 	set_delays(&job, dice, &app->cores, cold);
 	job.retire_delay_ns += retire_late_us * US;
-	if (!(flags & (KGSL_MARKER | KGSL_SYNC)) && one_in(dice, mishap_odds))
+	if (!(flags & (KGSL_MARKER | KGSL_SYNC)) &&
+	    (mishap_at ? app->prio == GAME_PRIO && ++app->batches == mishap_at :
+			 one_in(dice, mishap_odds)))
 		job.mishap = mishap;
-	MUST(ioctl(app->gpu, SIM_IOC_QUEUE, &job));
+	if (!gpu_queue(&app->gpu, &job))
+		replace_context(app);
 }
 
 static bool sometimes(struct app *app, int odds)
@@ -108,6 +128,8 @@ static void play(struct app *app)
 	while (extra--)
 		queue(app, 100 * US, 0);
 	queue(app, sometimes(app, 100) ? 9 * MS : uniform(&app->dice, 2 * MS, 3 * MS), 0);
+	if (chained)
+		queue(app, 2 * MS, KGSL_SYNC);
 	if (sometimes(app, 20))
 		queue(app, 200, KGSL_MARKER);
 	queue(app, uniform(&app->dice, 2 * MS, 3 * MS), KGSL_END_OF_FRAME);
@@ -120,10 +142,8 @@ static void show_panel(struct app *app)
 	queue(app, uniform(&app->dice, 0.5 * MS, 1 * MS), KGSL_END_OF_FRAME);
 	if (sometimes(app, 20))
 		queue(app, 200, KGSL_MARKER);
-	if (sometimes(app, 100)) {
-		close(app->gpu);
-		open_context(app);
-	}
+	if (sometimes(app, 100))
+		replace_context(app);
 }
 
 static void burst(struct app *app)
@@ -155,9 +175,11 @@ static void *run_frames(void *data)
 			dprintf(marker_file, "E|%d", getpid());
 		if (grow_kb)
 			map_memory(app, grow_kb << 10);
+		if (kill_ms && app->prio == GAME_PRIO && busy_ns >= kill_ms * MS)
+			raise(SIGKILL);
 	}
-	MUST(ioctl(app->gpu, SIM_IOC_WAIT));
-	close(app->gpu);
+	gpu_wait(&app->gpu);
+	gpu_close(&app->gpu);
 	return NULL;
 }
 
@@ -178,7 +200,7 @@ int main(int argc, char **argv)
 	struct app apps[] = {
 		{ .process = "compositor", .thread = "compositor", .phase = 0.45, .weight = 2,
 		  .draw = compose },
-		{ .process = "game", .thread = "RenderThread", .prio = 8, .weight = 4,
+		{ .process = "game", .thread = "RenderThread", .prio = GAME_PRIO, .weight = 4,
 		  .draw = play },
 		{ .process = "panel", .thread = "panel", .prio = 12, .phase = 0.7, .weight = 1,
 		  .draw = show_panel },
@@ -188,9 +210,11 @@ int main(int argc, char **argv)
 	parse_settings(argv + !!argc, settings);
 	if (markers)
 		marker_file = MUST(open("/sys/kernel/tracing/trace_marker", O_WRONLY));
+	if (compute)
+		apps[2].prio = COMPUTE_RING;
 	if (period_ms) {
-		apps[0] = (struct app){ .process = "app", .thread = "app", .prio = 8, .weight = 1,
-					.draw = burst };
+		apps[0] = (struct app){ .process = "app", .thread = "app", .prio = GAME_PRIO,
+					.weight = 1, .draw = burst };
 		count = 1;
 	}
 	began_ns = now_in(CLOCK_MONOTONIC) + 10 * MS;
@@ -203,8 +227,8 @@ int main(int argc, char **argv)
 			run_app(&apps[i], argv);
 	}
 	while (wait(&status) > 0)
-		failed |= status;
+		failed |= status && !(kill_ms && WTERMSIG(status) == SIGKILL);
 	/* Long enough for the last records to reach their readers */
 	usleep(40000);
-	return !!failed;
+	return failed;
 }

@@ -44,7 +44,7 @@ class Result:
 
 def compile_program(source: Path, binary: Path, *command: str) -> Path:
     inputs = [source, *source.parent.glob("*.h"), ROOT / "tests/kgsl_sim/ioctl.h",
-              ROOT / "include/uapi/linux/adreno_tsync.h"]
+              ROOT / "tests/hardware/job.h", ROOT / "include/uapi/linux/adreno_tsync.h"]
     with locked(binary):
         if not binary.exists() or max(p.stat().st_mtime for p in inputs) > binary.stat().st_mtime:
             run([*command, "-O2", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE",
@@ -121,12 +121,14 @@ def _without_sockets(folder: Path, cpus: int) -> list[str]:
 
 def boot(kernel: Kernel, script: str, out: Path, *, files: Files | None = None, cpus: int = 2,
          icount: bool = True, append: str = "kmemleak=off", qemu: Sequence[str] = (),
-         timeout: int = 600, route: str = "by-name") -> Result:
+         timeout: int = 600, route: str = "by-name", image: Path | None = None,
+         excused: str = "") -> Result:
     """Run script, after prelude.sh, under sh -e. Raises if it fails or the kernel complains.
 
     With icount a nanosecond is one instruction and idle time is skipped; without it the CPUs
     run in parallel, in real time. files maps guest paths to host files, folders or contents.
-    route is one of ROUTES.
+    route is one of ROUTES. image replaces the kernel's usual one. A complaint is let pass if it
+    has the message excused.
     """
     shutil.rmtree(out, ignore_errors=True)
     out.mkdir(parents=True)
@@ -143,7 +145,8 @@ def boot(kernel: Kernel, script: str, out: Path, *, files: Files | None = None, 
             qemu = [*_without_sockets(Path(folder), cpus), *qemu]
         timing = ["-icount", "shift=0,sleep=off"] if icount else ["-accel", "tcg,thread=multi"]
         command = machine(cpus) + timing + [
-            "-kernel", str(kernel.image), "-initrd", str(initramfs), "-serial", f"file:{console}",
+            "-kernel", str(image or kernel.image), "-initrd", str(initramfs),
+            "-serial", f"file:{console}",
             "-append", f"console=ttyAMA0 loglevel=5 panic=-1 oops=panic log_buf_len=4M {append}",
             "-drive", f"file={disk},format=raw,if=none,id=out,cache=unsafe",
             "-device", "virtio-blk-device,drive=out", *qemu]
@@ -157,16 +160,19 @@ def boot(kernel: Kernel, script: str, out: Path, *, files: Files | None = None, 
                            f"{console.read_text(errors='replace')[-4000:]}") from None
         with tarfile.open(disk, "r:") as archive:
             archive.extractall(out)
-    return _checked(Result(out))
+    return _checked(Result(out), excused)
 
 
-def _checked(result: Result) -> Result:
+def _checked(result: Result, excused: str) -> Result:
     if not (result / "status").exists():
         raise RigError(f"the guest died:\n{result.text('console')[-6000:]}")
-    report = KERNEL_REPORT.search(result.text("dmesg"))
+    said = result.text("dmesg")
+    if excused:
+        said = re.sub(rf"{re.escape(excused)}.*?end trace", "", said, flags=re.S)
+    report = KERNEL_REPORT.search(said)
     if report:
         raise RigError("the kernel complained:\n"
-                       + result.text("dmesg")[max(report.start() - 300, 0):report.start() + 6000])
+                       + said[max(report.start() - 300, 0):report.start() + 6000])
     if result.text("status").strip() != "0":
         raise RigError(f"the guest's script failed:\n{result.text('log')[-4000:]}\n"
                        f"{result.text('dmesg')[-600:]}")

@@ -9,6 +9,8 @@ from typing import Mapping, Sequence
 from .host import BUILD, ROOT, locked, run
 from .kernel import SIMULATOR, Kernel
 
+MODEL = ROOT / "tests/hardware"
+
 # By name in the build folder: a file to link to, or generated text
 Sources = Mapping[str, Path | str]
 Edits = Sequence[tuple[str, str]]
@@ -76,7 +78,8 @@ def typed(kernel: Kernel, source: Path, *arguments: str, name: str = "typed") ->
     """As built with KGSL_SRC=source. Only one file sees that, so all sources share a folder."""
     module = BUILD / kernel.name / f"{name}-{source.name}" / "adreno_tsync.ko"
     with locked(BUILD / kernel.name / f"{name}-in-use"):
-        folder = build(kernel, name, product_sources(), f"KGSL_SRC={source}", *arguments)
+        folder = build(kernel, name, product_sources(), f"KGSL_SRC={source}", "KGSL_CFLAGS=",
+                       *arguments)
         module.parent.mkdir(exist_ok=True)
         shutil.copyfile(folder / module.name, module.with_suffix(".new"))
         module.with_suffix(".new").replace(module)
@@ -87,6 +90,19 @@ def simulator(kernel: Kernel, scheduler: str) -> Path:
     """The simulated KGSL with the events of the 'software' or the 'hardware' scheduler."""
     return build(kernel, f"sim-{scheduler}", _under(SIMULATOR, "."),
                  f"SCHEDULER={scheduler}") / "kgsl_sim.ko"
+
+
+def model(kernel: Kernel) -> Path:
+    """The hardware model. Module.symvers, beside it, has what a real driver may import."""
+    return build(kernel, "hardware", _under(MODEL, ".")) / "adreno_model.ko"
+
+
+def instrument(kernel: Kernel, name: str) -> Path:
+    """One of the modules that go with the model. They are written for the main kernel."""
+    sources = {**_under(MODEL, "."), "Kbuild": "obj-m := instruments/\n"}
+    symbols = model(kernel).with_name("Module.symvers")
+    return build(kernel, "instruments", sources,
+                 f"KBUILD_EXTRA_SYMBOLS={symbols}") / f"instruments/{name}.ko"
 
 
 def kunit(kernel: Kernel) -> Path:

@@ -7,6 +7,7 @@
 # make check [ONLY=...]  the tests that need no kernel
 # make test | bench | soak
 # make module KERNEL=... the module, for one of the rig's kernels
+# make model KERNEL=...  the hardware model, for a real KGSL to be built against
 #
 # tools/tools.mk and tools/packaging/packaging.mk list the rest.
 
@@ -15,7 +16,7 @@ KDIR ?= $(or $(KERNEL_SRC),/lib/modules/$(shell uname -r)/build)
 PYTHON ?= PATH="/usr/bin:$$PATH" python3
 RIG = PYTHONPATH=tests $(PYTHON) -B -m rig
 
-.PHONY: modules modules_install clean demo check test bench soak module
+.PHONY: modules modules_install clean demo check test bench soak module model
 
 modules modules_install:
 	@test -f "$(KDIR)/Makefile" || { echo "No kernel build tree at $(KDIR): name one with" \
@@ -27,11 +28,11 @@ clean:
 	rm -rf build
 
 # Installing is the first step, so that a fresh machine needs nothing but make.
-demo module: PACKAGES = tests/rig/packages.txt tools/packages.txt
+demo module model: PACKAGES = tests/rig/packages.txt tools/packages.txt
 check test bench soak: PACKAGES = tools/packages.txt \
 	$(wildcard tests/packages*.txt tests/*/packages*.txt)
 
-demo check test bench soak module:
+demo check test bench soak module model:
 	@tests/rig/need-packages.sh $(PACKAGES)
 	@$(RIG) $@ --kernel "$(KERNEL)" --trace "$(TRACE)" --only "$(ONLY)"
 

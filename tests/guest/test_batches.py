@@ -219,15 +219,13 @@ def steps(*events):
                           for kind, us in events])
 
 
-def test_demo(capsys):
-    out = BUILD / "test/demo"
-    demo.main("6.1", None, out)
+def check_demo(out, printed):
     pairs = zip(*(sorted(records.table(out / name), key=lambda row: (row.end_ns, row.timestamp))
                   for name in ("batches.csv", "truth.csv")), strict=True)
     errors = [records.error_ns(*pair) for pair in pairs]
     assert len(errors) >= 1000 and records.percentile(errors, 0.99) <= 5000
     assert (out / "trace.pftrace").stat().st_size
-    assert "not a device's" in capsys.readouterr().out
+    assert "not a device's" in printed
 
     planted = records.table(out / "guest/planted.csv")
     found = [(hitch["start_ns"], hitch["causes"][0]["cause"])
@@ -239,9 +237,14 @@ def test_demo(capsys):
     assert "LoadLevel" in (out / "report.html").read_text()
 
 
-def test_demo_replays_a_real_phone(shared_data):
+def test_demo(main_kernel, capsys):
+    demo.on_simulator(main_kernel, None, BUILD / "test/demo")
+    check_demo(BUILD / "test/demo", capsys.readouterr().out)
+
+
+def test_demo_replays_a_real_phone(main_kernel, shared_data):
     out = BUILD / "test/demo-replay"
-    demo.main("6.1", shared_data / "adreno840.txt", out)
+    demo.on_simulator(main_kernel, shared_data / "adreno840.txt", out)
     rows = records.table(out / "batches.csv")
     assert [row.timestamp for row in rows] == [
         row.ts for row in records.ftrace(shared_data / "adreno840.txt") if "retired" in row.kind]

@@ -1,16 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What the Makefile's demo, check, test, bench, soak and module targets run."""
+"""What the Makefile's demo, check, test, bench, soak, module and model targets run."""
 
 import argparse
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 from typing import Sequence
 
-from . import guest, kernel, modules
+from . import guest, kernel, modules, real
 from .host import BUILD, ROOT, RigError, clean_environment, say
 
 PYTEST = [sys.executable, "-B", "-m", "pytest"]
@@ -22,6 +23,14 @@ def build_module(name: str) -> None:
     target = BUILD / chosen.name / "adreno_tsync.ko"
     shutil.copyfile(modules.product(chosen), target)
     print(target.relative_to(ROOT))
+
+
+def build_model(name: str) -> None:
+    """Print the arguments with which Linux's make builds a driver for the model."""
+    chosen = kernel.find(name)
+    chosen.build()
+    symbols = modules.model(chosen).with_name("Module.symvers")
+    print(shlex.join(chosen.make(f"KBUILD_EXTRA_SYMBOLS={symbols}")[1:]))
 
 
 def prepare_kernels(arguments: Sequence[str]) -> None:
@@ -36,6 +45,7 @@ def prepare_kernels(arguments: Sequence[str]) -> None:
 
 def run_tests(*arguments: str) -> None:
     if "--no-kernel" not in arguments:
+        real.driver()  # so that a wrong KGSL_MODULE is one clear error
         prepare_kernels(arguments)
     workers = str(min(len(os.sched_getaffinity(0)), 8))
     os.execve(sys.executable, [*PYTEST, "-n", workers, *arguments], clean_environment())
@@ -43,16 +53,19 @@ def run_tests(*arguments: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="make")
-    parser.add_argument("target", choices=["demo", "check", "test", "bench", "soak", "module"])
+    parser.add_argument("target",
+                        choices=["demo", "check", "test", "bench", "soak", "module", "model"])
     for option in ("--kernel", "--trace", "--only"):
         parser.add_argument(option, default="")
     options = parser.parse_args()
 
     if options.target == "module":
         build_module(options.kernel or kernel.MAIN)
+    elif options.target == "model":
+        build_model(options.kernel or kernel.MAIN)
     elif options.target == "demo":
         from . import demo
-        demo.main(options.kernel or kernel.MAIN, Path(options.trace) if options.trace else None)
+        demo.main(options.kernel, Path(options.trace) if options.trace else None)
     elif options.target == "bench":
         import bench
         bench.main(options.only)

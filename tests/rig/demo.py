@@ -8,26 +8,10 @@ import statistics
 from pathlib import Path
 from types import SimpleNamespace as Row
 
-from . import guest, kernel, records, replay
+from . import guest, kernel, real, records, replay
 from .host import BUILD, JOBS, ROOT, RigError, locked, run, say
 
 OUT = BUILD / "demo"
-
-
-def _record(chosen: kernel.Kernel, events: list[Row], out: Path) -> guest.Result:
-    profile = "quest2" if chosen.kgsl_built_in else "quest3"
-    load = ("sh -c 'kgsl-script replay stamp=1 </steps >fired'" if events else
-            "/bin/stutter >planted.csv")
-    guest.standard_files(chosen)
-    files: guest.Files = {"bin/adreno-tsync": guest.tool(), "steps": replay.script(events)}
-    say(f"Booting Linux {chosen.name} in QEMU with adreno_tsync and a simulated KGSL")
-    # Under icount the CPUs take turns on one clock, so a second would make a replay's events late.
-    return guest.boot(chosen, f"""
-        load_kgsl {profile} drift_ppb=12000 governor=1
-        load_tsync
-        adreno-tsync record -o capture -- {load}
-        save_truth
-        """, out, files=files, cpus=1 if events else 2)
 
 
 def _print_threads(batches: list[Row]) -> None:
@@ -48,18 +32,18 @@ def _print_threads(batches: list[Row]) -> None:
     print("\nQuality: " + ", ".join(f"{count} {name}" for name, count in flags.most_common()))
 
 
-def _against_truth(batches: list[Row], truth: list[Row]) -> str:
-    timed = [(batch, true) for batch, true in records.paired(batches, truth) if batch.start_ns]
+def _against_truth(pairs: list[tuple[Row, Row]]) -> str:
+    timed = [(batch, true) for batch, true in pairs if batch.start_ns]
     errors = [records.error_ns(*pair) for pair in timed]
     outside = sum(error > batch.error_ns for error, (batch, _) in zip(errors, timed))
-    print(f"All {len(truth)} simulated batches have one record each. Error against the simulator's "
+    print(f"All {len(pairs)} simulated batches have one record each. Error against the simulator's "
           f"truth:\n  median {records.percentile(errors, 0.5)} ns, p99 "
           f"{records.percentile(errors, 0.99)} ns, worst {max(errors)} ns; {outside} outside "
           "their error_ns.\nThese are a simulator's figures, not a device's.")
     # A batch that did not retire has no times to be compared with.
     return "".join(f"{true.ctx},{true.timestamp},{true.start_ns},{true.end_ns}\n"
-                   if true.fate == "retired" else f"{true.ctx},{true.timestamp},,\n"
-                   for true in truth)
+                   if true.fate in ("retired", "ran") else f"{true.ctx},{true.timestamp},,\n"
+                   for _, true in pairs)
 
 
 def _against_trace(batches: list[Row], events: list[Row], fired: Path) -> str:
@@ -85,25 +69,69 @@ def _print_hitches(report: Path, planted: list[Row]) -> None:
             print(f"  {context['process'] or context['ctx']}: {hitch['sentence']}")
 
 
-def main(name: str, trace: Path | None, out: Path = OUT) -> None:
-    events = replay.read(trace) if trace else []
-    chosen = kernel.find(name)
+def _convert(result: guest.Result, out: Path) -> list[Row]:
     with locked(BUILD / "tools"):
         run(["make", JOBS, "-C", ROOT, "tools"])
-    shutil.rmtree(out, ignore_errors=True)
-    result = _record(chosen, events, out / "guest")
     for output in ("batches.csv", "trace.pftrace"):
         run([BUILD / "adreno-tsync", "convert", result / "capture", "-o", out / output])
-
     batches = records.table(out / "batches.csv")
     if not batches:
         raise RigError(f"the module gave no batches; see {result / 'dmesg'}")
     _print_threads(batches)
-    truth = (_against_trace(batches, events, result / "fired") if events else
-             _against_truth(batches, records.table(result / "truth.csv")))
+    return batches
+
+
+def _report(result: guest.Result, truth: str, out: Path) -> None:
     (out / "truth.csv").write_text("ctx,timestamp,start_ns,end_ns\n" + truth)
     run([BUILD / "adreno-tsync", "report", result / "capture", "--html", out / "report.html",
          "--json", out / "report.json"])
-    _print_hitches(out / "report.json", [] if events else records.table(result / "planted.csv"))
+    planted = result / "planted.csv"
+    _print_hitches(out / "report.json", records.table(planted) if planted.exists() else [])
     print(f"\nOpen {out.relative_to(ROOT)}/report.html. Beside it are batches.csv, truth.csv, and "
           "trace.pftrace for Perfetto.")
+
+
+def _script(kgsl: str, load: str = "/bin/stutter >planted.csv") -> str:
+    return f"""
+        load_kgsl {kgsl} drift_ppb=12000 governor=1
+        load_tsync
+        adreno-tsync record -o capture -- {load}
+        save_truth
+        """
+
+
+def on_simulator(chosen: kernel.Kernel, trace: Path | None, out: Path) -> None:
+    events = replay.read(trace) if trace else []
+    profile = "quest2" if chosen.kgsl_built_in else "quest3"
+    script = (_script(profile, "sh -c 'kgsl-script replay stamp=1 </steps >fired'") if events else
+              _script(profile))
+    guest.standard_files(chosen)
+    files: guest.Files = {"bin/adreno-tsync": guest.tool(), "steps": replay.script(events)}
+    say(f"Booting Linux {chosen.name} in QEMU with adreno_tsync and a simulated KGSL")
+    shutil.rmtree(out, ignore_errors=True)
+    # Under icount the CPUs take turns on one clock, so a second would make a replay's events late.
+    result = guest.boot(chosen, script, out / "guest", files=files, cpus=1 if events else 2)
+    batches = _convert(result, out)
+    _report(result, _against_trace(batches, events, result / "fired") if events else
+            _against_truth(records.paired(batches, records.table(result / "truth.csv"))), out)
+
+
+def on_real_driver(driver: real.Driver, gpu: str, out: Path) -> None:
+    guest.standard_files(driver.kernel)
+    files = {"bin/adreno-tsync": guest.tool()}
+    say(f"Booting Linux {driver.kernel.name} in QEMU with adreno_tsync and {driver.module.name}, "
+        f"over a model of GPU {gpu}")
+    shutil.rmtree(out, ignore_errors=True)
+    result = real.boot(driver, gpu, _script(""), out / "guest", files=files,
+                       route="typed" if driver.source else "by-name")
+    _report(result, _against_truth(real.paired(_convert(result, out), real.truth(result))), out)
+
+
+def main(name: str, trace: Path | None) -> None:
+    driver = real.driver()
+    if not driver:
+        on_simulator(kernel.find(name or kernel.MAIN), trace, OUT)
+    elif trace or name not in ("", driver.kernel.name):
+        raise RigError(f"KGSL_MODULE runs on Linux {driver.kernel.name} alone, and replays no TRACE")
+    else:
+        on_real_driver(driver, driver.gpus[0], OUT)

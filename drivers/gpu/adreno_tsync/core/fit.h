@@ -68,7 +68,8 @@ static inline s64 tsync_ticks_to_ns(s64 ticks, struct tsync_slope slope)
 	if (likely(distance <= U32_MAX))
 		ns = distance * slope.mult >> slope.shift;
 	else
-		ns = mul_u64_u32_shr(min_t(u64, distance, TSYNC_FAR_TICKS), slope.mult, slope.shift);
+		ns = mul_u64_u32_shr(min_t(u64, distance, TSYNC_FAR_TICKS), slope.mult,
+				     slope.shift);
 	return ticks < 0 ? -ns : ns;
 }
 

@@ -49,9 +49,9 @@ def test_verdict_says_when_the_bound_is_assumed(boot, main_kernel, no_sync):
         load_kgsl quest2 no_sync={no_sync}
         load_tsync
         xr-load ms=8000 &
-        adreno-tsync status -t 1 >status
+        adreno-tsync status -t 1 >said
         adreno-tsync status -t 1 --json >status.json
-        adreno-tsync check -t 1 >check || true
+        adreno-tsync check -t 1 -o bundle.tar.gz >check
         adreno-tsync record -t 1 -o one.tsync
         adreno-tsync report one.tsync >report
         save_sysfs
@@ -59,7 +59,7 @@ def test_verdict_says_when_the_bound_is_assumed(boot, main_kernel, no_sync):
         """, cpus=1, files={"bin/adreno-tsync": guest.tool()})
     verdict = "locked, bound assumed" if no_sync else "locked"
     assert result.sysfs()["verdict"] == verdict
-    assert f" {verdict}\n" in result.text("status") and f" {verdict}; " in result.text("check")
+    assert f" {verdict}\n" in result.text("said") and f" {verdict}; " in result.text("check")
     assert json.loads(result.text("status.json"))["floor"] == ("assumed" if no_sync else "shown")
     assert ("The bound is assumed" in " ".join(result.text("report").split())) == no_sync
 

@@ -83,3 +83,17 @@ def test_the_lower_of_two_caps_holds(boot, main_kernel, profile):
     assert caps == [690, 421, 599]
     series = {line["name"]: line["value"] for line in json.loads(result.text("update"))["series"]}
     assert series["gpu_frequency_cap"] == 421e6
+
+
+def test_a_brief_cap_with_no_event_is_read_when_the_clock_falls(boot, main_kernel):
+    """Each lasts under half the time between two polls."""
+    result = run_with_tool(boot, main_kernel, f"""
+        load_kgsl quest2 governor=1
+        load_tsync
+        {LOAD} ms=2000 &
+        adreno-tsync record --gpu-only -o capture -- sh -c 'for mhz in 599 545 492 456 421; do
+            sleep 0.1; echo $mhz >'$SIM'/qos_mhz; sleep 0.1; echo 690 >'$SIM'/qos_mhz
+            done; sleep 0.1' 2>said
+        wait
+        """)
+    assert set(steps(result / "capture", "gpu_frequency_cap")) == {690, 599, 545, 492, 456, 421}

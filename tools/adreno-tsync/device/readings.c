@@ -184,8 +184,9 @@ void readings_notice(const struct item *item)
 {
 	if (item->type == ITEM_KGSL && item->kgsl.kind == KGSL_POWER)
 		notice_power(item->kgsl.power_state);
-	/* The event gives one limiter's cap, and the file the lowest. */
-	else if (item->type == ITEM_SERIES && item->series.id == SERIES_FREQUENCY_CAP)
+	/* A cap's event gives one limiter's, and the file the lowest. Some caps have no event. */
+	else if (item->type == ITEM_SERIES && (item->series.id == SERIES_FREQUENCY_CAP ||
+					       item->series.id == SERIES_FREQUENCY))
 		vouched[SERIES_FREQUENCY_CAP] = false;
 	/* Lost events may have told of any change. They come in floods, so await the poll. */
 	else if (item->type == ITEM_LOST && item->lost.where == ADRENO_TSYNC_LOST_TRACE)

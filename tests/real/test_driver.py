@@ -197,7 +197,8 @@ def test_record_with_counters(run, module):
     result = run(f"""
         load_kgsl drift_ppb=90000 governor=1
         {module}
-        adreno-tsync record --enable-perfcounter --counters -o capture -- xr-load {SLEEPY}
+        adreno-tsync record --enable-perfcounter --counters -o capture -- \\
+            xr-load variety=0 {SLEEPY}
         save_truth
         """)
     rows = convert(result, "batches")
@@ -248,4 +249,5 @@ def test_top_and_check(run):
 
 def test_demo(out, gpu, capsys):
     demo.on_real_driver(real.driver(), gpu, out)
-    check_demo(out, capsys.readouterr().out)
+    check_demo(out, capsys.readouterr().out,
+               cap_has_event=b"kgsl_thermal_constraint" in real.driver().module.read_bytes())

@@ -127,8 +127,8 @@ def boot(kernel: Kernel, script: str, out: Path, *, files: Files | None = None, 
 
     With icount a nanosecond is one instruction and idle time is skipped; without it the CPUs
     run in parallel, in real time. files maps guest paths to host files, folders or contents.
-    route is one of ROUTES. image replaces the kernel's usual one. A complaint is let pass if it
-    has the message excused.
+    route is one of ROUTES. image replaces the kernel's usual one. A complaint is let pass if its
+    message matches excused.
     """
     shutil.rmtree(out, ignore_errors=True)
     out.mkdir(parents=True)
@@ -168,7 +168,7 @@ def _checked(result: Result, excused: str) -> Result:
         raise RigError(f"the guest died:\n{result.text('console')[-6000:]}")
     said = result.text("dmesg")
     if excused:
-        said = re.sub(rf"{re.escape(excused)}.*?end trace", "", said, flags=re.S)
+        said = re.sub(rf"(?:{excused}).*?end trace", "", said, flags=re.S)
     report = KERNEL_REPORT.search(said)
     if report:
         raise RigError("the kernel complained:\n"

@@ -15,8 +15,8 @@ from .host import RigError
 
 # A flag of a batch
 MARKER = 0x2
-# Meta's drivers say this of an a610, which is none of their own boards' GPUs.
-OWN_WARNING = "The snapshot size was not specified in the gpucore"
+# Meta's drivers draw these by themselves: on an a610, which no Quest has, and when unloaded.
+OWN_WARNINGS = "The snapshot size was not specified|Device 'kgsl-busmon' does not have a release"
 # Comes after prelude.sh. load_kgsl takes the model's parameters, and no profile.
 PRELUDE = """
     load_kgsl() {
@@ -86,7 +86,7 @@ def boot(chosen: Driver, gpu: str, script: str, out: Path, *, route: str = "by-n
                                                f"KGSL_CFLAGS={os.environ.get('KGSL_CFLAGS', '')}",
                                                name="real")
     return hardware.boot(chosen.kernel, hardware.GPUS[gpu], PRELUDE + script, out,
-                         files={**own, **(files or {})}, excused=OWN_WARNING, **options)
+                         files={**own, **(files or {})}, excused=OWN_WARNINGS, **options)
 
 
 def truth(result: guest.Result) -> list[Row]:

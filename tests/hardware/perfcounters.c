@@ -10,8 +10,8 @@
 #define RBBM_SLOTS		4
 #define CP_SELECTORS		0x8d0
 #define CP_CLOCK		0
-#define CP_PREEMPTIONS		3
-#define RBBM_BUSY		6
+#define CP_PREEMPTIONS		(model_chip.generation < 8 ? 3 : 4)
+#define RBBM_BUSY		(model_chip.generation < 8 ? 6 : 3)
 
 /* Setting a slot's bit in these four registers gives it the value in the pair after them. */
 #define LOAD_BITS		0x501

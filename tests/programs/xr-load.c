@@ -25,7 +25,7 @@ static long long awake_min_ms, awake_max_ms, sleep_ms;
 static long long mishap, mishap_odds = 200, mishap_at, mishap_ticks;
 /* The game is killed after so long, with a frame in flight. */
 static long long kill_ms;
-/* The panel app uses the compute ring, which only a real KGSL has. */
+/* The panel app works beside the game, on the compute ring, which only a real KGSL has. */
 static long long compute;
 /* The second batch of each of the game's frames waits for a fence. */
 static long long chained;
@@ -210,8 +210,10 @@ int main(int argc, char **argv)
 	parse_settings(argv + !!argc, settings);
 	if (markers)
 		marker_file = MUST(open("/sys/kernel/tracing/trace_marker", O_WRONLY));
-	if (compute)
+	if (compute) {
 		apps[2].prio = COMPUTE_RING;
+		apps[2].phase = 0.1;
+	}
 	if (period_ms) {
 		apps[0] = (struct app){ .process = "app", .thread = "app", .prio = GAME_PRIO,
 					.weight = 1, .draw = burst };

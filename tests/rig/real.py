@@ -85,8 +85,10 @@ def boot(chosen: Driver, gpu: str, script: str, out: Path, *, route: str = "by-n
         own["adreno_tsync.ko"] = modules.typed(chosen.kernel, chosen.source,
                                                f"KGSL_CFLAGS={os.environ.get('KGSL_CFLAGS', '')}",
                                                name="real")
+    # KGSL warns if it cannot make its files in debugfs.
     return hardware.boot(chosen.kernel, hardware.GPUS[gpu], PRELUDE + script, out,
-                         files={**own, **(files or {})}, excused=OWN_WARNINGS, **options)
+                         files={**own, **(files or {})}, excused=OWN_WARNINGS,
+                         append="kmemleak=off debugfs=on", **options)
 
 
 def truth(result: guest.Result) -> list[Row]:

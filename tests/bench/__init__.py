@@ -4,10 +4,10 @@
 import csv
 from typing import Callable
 
-from rig import guest, kernel
+from rig import guest, kernel, real
 from rig.host import BUILD, RigError, say
 
-from . import accuracy, bound, cost
+from . import accuracy, bound, cost, real_cost
 from .table import Figure
 
 
@@ -32,6 +32,9 @@ def main(only: str) -> None:
         "frames": ("Hitches and their causes, in generated scenes", _frames),
         "tool": ("The tool, on this machine", _tool),
     }
+    if real.driver() or only == "real":
+        tables["real"] = ("Cost in instructions, on a real KGSL over the hardware model",
+                          real_cost.figures)
     if only and only not in tables:
         raise RigError(f"ONLY={only} is none of {', '.join(tables)}")
     guest.standard_files(main_kernel)

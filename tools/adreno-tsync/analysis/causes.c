@@ -124,12 +124,14 @@ static void blame_faults(struct blame *blame, const struct inquiry *inquiry, siz
 		else
 			high = middle;
 	}
-	for (const struct fault *fault = faults + low;
-	     fault < faults + inquiry->timeline->fault_count && fault->span.to <= wait.to; fault++)
+	for (; low < inquiry->timeline->fault_count && faults[low].span.to <= wait.to; low++) {
+		const struct fault *fault = &faults[low];
+
 		blame_add(blame, CAUSE_GPU_FAULT, span_overlap(fault->span, wait),
 			  xasprintf("%s", fault->culprit ?: ""), "the GPU %s%s",
 			  fault->culprit ? "was reset after a fault in " : "was reset",
 			  fault->culprit ?: "");
+	}
 }
 
 static void explain(struct hitch *hitch, struct habits *habits)

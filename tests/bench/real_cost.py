@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """cost.py's ratios, on the driver that KGSL_MODULE names."""
 
+import functools
 import re
 
 from rig import kernel, modules, real
@@ -13,8 +14,9 @@ SETUPS = {"none": "", "stock": STOCK, "ours": f"load_tsync; {OURS}",
           "perf": f"load_tsync scalar_probes=0; {OURS}"}
 
 
-def _count(driver: real.Driver, name: str, in_events: bool) -> dict[str, int]:
+def _count(driver: real.Driver, job: tuple[str, bool]) -> dict[str, int]:
     """Counting inside the events turns them on, so the total is counted in another boot."""
+    name, in_events = job
     result = real.boot(driver, driver.gpus[0], f"""
         load_kgsl
         insmod /meter.ko events={int(in_events)}
@@ -36,17 +38,18 @@ def _count(driver: real.Driver, name: str, in_events: bool) -> dict[str, int]:
 def figures() -> list[Figure]:
     driver = real.driver()
     if not driver or not driver.source or driver.kernel.name != kernel.MAIN:
-        raise RigError(f"these figures need KGSL_MODULE, built for Linux {kernel.MAIN}, and KGSL_SRC")
+        raise RigError(f"these figures need KGSL_MODULE, for Linux {kernel.MAIN}, and KGSL_SRC")
     driver.kernel.build()
     jobs = [(name, in_events) for name in SETUPS for in_events in (False, True)]
-    counts = dict(zip(jobs, in_parallel(lambda job: _count(driver, *job), jobs)))
+    counts = dict(zip(jobs, in_parallel(functools.partial(_count, driver), jobs)))
     batches = counts["none", True]["batches"]
 
     def ratio(label: str, name: str, key: str) -> Figure:
         ours, stock = ((counts[setup, key == "in_events"][key] -
                         counts["none", key == "in_events"][key]) / batches
                        for setup in (name, "stock"))
-        return Figure(f"real_{label}_ratio", ours / stock, f"{ours:.0f} against {stock:.0f} a batch")
+        return Figure(f"real_{label}_ratio", ours / stock,
+                      f"{ours:.0f} against {stock:.0f} a batch")
 
     return [ratio("kgsl_path", "ours", "in_events"), ratio("total_cost", "ours", "all"),
             ratio("perf_only_kgsl_path", "perf", "in_events"),

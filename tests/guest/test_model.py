@@ -24,7 +24,7 @@ HANG_DETECTED, HANG_SILENT = 1, 2
 
 
 class Script:
-    """Commands for the poke module. Each question has a name, under which run() gives its answer."""
+    """Commands for the poke module. run() gives each question's answer under its name."""
 
     def __init__(self):
         self.lines, self.names = [], []

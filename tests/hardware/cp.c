@@ -158,15 +158,13 @@ static void run(void)
 	while (!ring->working && ring->read != model_registers[RING_WRITE]) {
 		u32 header = word(0), count, first = model_cp_register_packet(header, &count);
 
-		if (first) {
-			for (u32 i = 0; i < count; i++)
-				model_write(first + i, word(1 + i));
-		} else if (WARN_ONCE(FIELD_GET(PACKET_TYPE, header) != TYPE_OPERATION,
-				     "%08x is no packet\n", header)) {
+		if (WARN_ONCE(!first && FIELD_GET(PACKET_TYPE, header) != TYPE_OPERATION,
+			      "%08x is no packet\n", header))
 			return;
-		} else {
+		for (u32 i = 0; first && i < count; i++)
+			model_write(first + i, word(1 + i));
+		if (!first)
 			operate(FIELD_GET(OPERATION_CODE, header), count);
-		}
 		ring->read = (ring->read + 1 + count) % RING_WORDS;
 	}
 	model_store(0, ring->read_address, ring->read);

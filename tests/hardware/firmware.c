@@ -45,27 +45,93 @@ const void *cmd_db_read_aux_data(const char *name, size_t *size)
 }
 EXPORT_SYMBOL_GPL(cmd_db_read_aux_data);
 
-/* Defines and exports a call whose whole work is to give @answer */
-#define ANSWER(answer, type, name, ...) \
-	type name(__VA_ARGS__) { return answer; } \
-	EXPORT_SYMBOL_GPL(name)
+int qcom_scm_dcvs_update_v2(int level, s64 total_us, s64 busy_us)
+{
+	return qcom_scm_dcvs_update(level, total_us, busy_us);
+}
+EXPORT_SYMBOL_GPL(qcom_scm_dcvs_update_v2);
 
-ANSWER(qcom_scm_dcvs_update(level, total_us, busy_us), int, qcom_scm_dcvs_update_v2, int level,
-       s64 total_us, s64 busy_us);
-ANSWER(qcom_scm_dcvs_update(level, total_us, busy_us), int, qcom_scm_dcvs_update_ca_v2, int level,
-       s64 total_us, s64 busy_us, int contexts);
-ANSWER(true, bool, qcom_scm_dcvs_core_available, void);
-ANSWER(false, bool, qcom_scm_dcvs_ca_available, void);
-ANSWER(0, int, qcom_scm_dcvs_init_ca_v2, phys_addr_t settings, size_t size);
-ANSWER(0, int, qcom_scm_dcvs_reset, void);
-ANSWER(0, int, qcom_scm_io_reset, void);
-ANSWER(PAGE_SIZE, ssize_t, qcom_mdt_get_size, const struct firmware *firmware);
-ANSWER(0, int, qcom_mdt_load, struct device *device, const struct firmware *firmware,
-       const char *name, int id, void *memory, phys_addr_t address, size_t size,
-       phys_addr_t *relocated);
-ANSWER(0, int, qcom_scm_pas_auth_and_reset, u32 id);
-ANSWER(0, int, qcom_scm_set_remote_state, u32 state, u32 id);
-ANSWER(0, int, qcom_scm_kgsl_init_regs, u32 request);
-ANSWER(0, int, qcom_scm_kgsl_set_smmu_aperture, unsigned int bank);
-ANSWER(0, int, qcom_scm_kgsl_set_smmu_lpac_aperture, unsigned int bank);
-ANSWER(1, u32, cmd_db_read_addr, const char *name);
+int qcom_scm_dcvs_update_ca_v2(int level, s64 total_us, s64 busy_us, int contexts)
+{
+	return qcom_scm_dcvs_update(level, total_us, busy_us);
+}
+EXPORT_SYMBOL_GPL(qcom_scm_dcvs_update_ca_v2);
+
+bool qcom_scm_dcvs_core_available(void)
+{
+	return true;
+}
+EXPORT_SYMBOL_GPL(qcom_scm_dcvs_core_available);
+
+bool qcom_scm_dcvs_ca_available(void)
+{
+	return false;
+}
+EXPORT_SYMBOL_GPL(qcom_scm_dcvs_ca_available);
+
+int qcom_scm_dcvs_init_ca_v2(phys_addr_t settings, size_t size)
+{
+	return 0;
+}
+EXPORT_SYMBOL_GPL(qcom_scm_dcvs_init_ca_v2);
+
+int qcom_scm_dcvs_reset(void)
+{
+	return 0;
+}
+EXPORT_SYMBOL_GPL(qcom_scm_dcvs_reset);
+
+int qcom_scm_io_reset(void)
+{
+	return 0;
+}
+EXPORT_SYMBOL_GPL(qcom_scm_io_reset);
+
+ssize_t qcom_mdt_get_size(const struct firmware *firmware)
+{
+	return PAGE_SIZE;
+}
+EXPORT_SYMBOL_GPL(qcom_mdt_get_size);
+
+int qcom_mdt_load(struct device *device, const struct firmware *firmware, const char *name, int id,
+		  void *memory, phys_addr_t address, size_t size, phys_addr_t *relocated)
+{
+	return 0;
+}
+EXPORT_SYMBOL_GPL(qcom_mdt_load);
+
+int qcom_scm_pas_auth_and_reset(u32 id)
+{
+	return 0;
+}
+EXPORT_SYMBOL_GPL(qcom_scm_pas_auth_and_reset);
+
+int qcom_scm_set_remote_state(u32 state, u32 id)
+{
+	return 0;
+}
+EXPORT_SYMBOL_GPL(qcom_scm_set_remote_state);
+
+int qcom_scm_kgsl_init_regs(u32 request)
+{
+	return 0;
+}
+EXPORT_SYMBOL_GPL(qcom_scm_kgsl_init_regs);
+
+int qcom_scm_kgsl_set_smmu_aperture(unsigned int bank)
+{
+	return 0;
+}
+EXPORT_SYMBOL_GPL(qcom_scm_kgsl_set_smmu_aperture);
+
+int qcom_scm_kgsl_set_smmu_lpac_aperture(unsigned int bank)
+{
+	return 0;
+}
+EXPORT_SYMBOL_GPL(qcom_scm_kgsl_set_smmu_lpac_aperture);
+
+u32 cmd_db_read_addr(const char *name)
+{
+	return 1;
+}
+EXPORT_SYMBOL_GPL(cmd_db_read_addr);

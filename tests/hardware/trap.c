@@ -51,7 +51,7 @@ static int emulate(unsigned long address, unsigned long syndrome, struct pt_regs
 	u64 value = 0;
 
 	WARN_ONCE((insn & INSN_CLASS) != INSN_LOAD_STORE || !words,
-		  "the model cannot emulate instruction %08x\n", insn);
+		  "instruction %08x is not modelled\n", insn);
 	if (!model_powered)
 		model_truth_event("unpowered_access", index);
 	for (u32 i = 0; i < words; i++) {

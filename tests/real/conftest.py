@@ -29,7 +29,7 @@ def out(request, real_kernel):
 
 @pytest.fixture
 def run(request, gpu, out):
-    """Boots each GPU that the driver knows, with the tool, and by the test's route if it has one."""
+    """Boots each of the driver's GPUs, with the tool, and by the test's route if it has one."""
     route = request.getfixturevalue("route") if "route" in request.fixturenames else "by-name"
     if route == "typed" and not real.driver().source:
         pytest.skip("the typed route needs KGSL_SRC")

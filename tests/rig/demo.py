@@ -132,6 +132,6 @@ def main(name: str, trace: Path | None) -> None:
     if not driver:
         on_simulator(kernel.find(name or kernel.MAIN), trace, OUT)
     elif trace or name not in ("", driver.kernel.name):
-        raise RigError(f"KGSL_MODULE runs on Linux {driver.kernel.name} alone, and replays no TRACE")
+        raise RigError(f"KGSL_MODULE is for Linux {driver.kernel.name} alone, and replays no TRACE")
     else:
         on_real_driver(driver, driver.gpus[0], OUT)

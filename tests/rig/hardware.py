@@ -163,9 +163,10 @@ def boot(kernel: Kernel, gpu: Gpu, script: str, out: Path, *, files: guest.Files
     One CPU is the default, since under icount a second makes the model's timers late.
     """
     kernel.build()
-    own = {"adreno_model.ko": modules.model(kernel),
-           **{f"lib/firmware/{folder}{name}": FIRMWARE for name in gpu.firmware.split()
-              for folder in ("", "qcom/")}}
+    own: dict[str, Path | bytes] = {
+        f"lib/firmware/{folder}{name}": FIRMWARE for name in gpu.firmware.split()
+        for folder in ("", "qcom/")}
+    own["adreno_model.ko"] = modules.model(kernel)
     with tempfile.TemporaryDirectory() as folder:
         source, blob = Path(folder, "board.dts"), Path(folder, "board.dtb")
         source.write_text(guest.device_tree(Path(folder), cpus) + _device_tree(gpu))

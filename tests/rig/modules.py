@@ -99,7 +99,7 @@ def model(kernel: Kernel) -> Path:
 
 def instrument(kernel: Kernel, name: str) -> Path:
     """One of the modules that go with the model. They are written for the main kernel."""
-    sources = {**_under(MODEL, "."), "Kbuild": "obj-m := instruments/\n"}
+    sources: Sources = {**_under(MODEL, "."), "Kbuild": "obj-m := instruments/\n"}
     symbols = model(kernel).with_name("Module.symvers")
     return build(kernel, "instruments", sources,
                  f"KBUILD_EXTRA_SYMBOLS={symbols}") / f"instruments/{name}.ko"

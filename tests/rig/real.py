@@ -112,7 +112,7 @@ def paired(batches: Iterable[Row], queued: Iterable[Row]) -> list[tuple[Row, Row
     """Each record with its truth. What reached the hardware must be there, and nothing twice."""
     # Context ids are reused, so a record is of the latest batch of its name.
     named = collections.defaultdict(list)
-    for true in sorted(queued, key=lambda true: -true.queued_ns):
+    for true in sorted(queued, key=lambda true: -int(true.queued_ns)):
         named[true.ctx, true.timestamp].append(true)
     pairs = {}
     for batch in batches:

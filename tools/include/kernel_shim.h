@@ -31,7 +31,8 @@ typedef __s64 s64;
 #define max_t(type, a, b) ({ type max_a = (a), max_b = (b); max_a > max_b ? max_a : max_b; })
 #define clamp_t(type, value, low, high) min_t(type, max_t(type, value, low), high)
 #define likely(condition) __builtin_expect(!!(condition), 1)
-#define noinline __attribute__((__noinline__))
+/* The core marks rare paths with this to keep stack frames small, which only a kernel needs. */
+#define noinline
 #define hweight32(word) __builtin_popcount(word)
 
 static inline u64 div64_u64(u64 dividend, u64 divisor)

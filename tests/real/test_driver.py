@@ -79,6 +79,18 @@ def test_sleep_preemption_and_the_governor(run, judge):
                                                                        abs=200)
 
 
+def test_another_board(run, judge):
+    """Its bus makes each stamp 24 us late or more, its counter runs on, and its GMU is older."""
+    result = run(f"""
+        load_kgsl drift_ppb=-150000 read_ns=12000 restart=0 context_queues=0 hfi_minor=2
+        load_tsync
+        ring-reader read -- xr-load {SLEEPY} >ring
+        {SAVE}
+        """)
+    errors = [records.error_ns(*pair) for pair in judge(result) if pair[0].start_ns]
+    assert len(errors) > 700 and records.percentile(errors, 0.5) > 15000
+
+
 def test_suspend(run, judge):
     result = run(f"""
         {LOADED}

@@ -24,7 +24,7 @@ struct tsync_point {
 	u64 ns;
 };
 
-/* A tick lasts mult >> shift nanoseconds. */
+/* A tick lasts mult >> shift nanoseconds. The shift is at most 32. */
 struct tsync_slope {
 	u32 mult;
 	u32 shift;
@@ -64,12 +64,17 @@ static inline s64 tsync_ticks_to_ns(s64 ticks, struct tsync_slope slope)
 	u64 distance = tsync_abs(ticks);
 	s64 ns;
 
-	/* Nearly always 64 bits hold the product, which halves the cost. */
-	if (likely(distance <= U32_MAX))
+	/*
+	 * Nearly always 64 bits hold the product. The rest is done in halves, since for a
+	 * shift of 128 bits gcc may call a helper that Android's kernels do not export.
+	 */
+	if (likely(distance <= U32_MAX)) {
 		ns = distance * slope.mult >> slope.shift;
-	else
-		ns = mul_u64_u32_shr(min_t(u64, distance, TSYNC_FAR_TICKS), slope.mult,
-				     slope.shift);
+	} else {
+		distance = min_t(u64, distance, TSYNC_FAR_TICKS);
+		ns = ((distance >> 32) * slope.mult << (32 - slope.shift)) +
+		     ((distance & U32_MAX) * slope.mult >> slope.shift);
+	}
 	return ticks < 0 ? -ns : ns;
 }
 

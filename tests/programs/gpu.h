@@ -168,16 +168,21 @@ static inline void gpu_wait(const struct gpu *gpu)
 	gpu_call(gpu, gpu->jobs ? KGSL_WAIT : SIM_IOC_WAIT, &wait);
 }
 
-/* As a thermal daemon would */
-static inline void gpu_cap(int mhz)
+static inline void kgsl_set_mhz(const char *path, int mhz)
 {
-	int file;
+	int file = MUST(open(path, O_WRONLY));
 
-	if (simulated())
-		return sim_set("cap_mhz", mhz);
-	file = MUST(open("/sys/class/kgsl/kgsl-3d0/max_gpuclk", O_WRONLY));
 	MUST(dprintf(file, "%d000000", mhz));
 	close(file);
+}
+
+/* As a thermal daemon would. Quest 2's governor never moves the clock, so this sets that too. */
+static inline void gpu_cap(int mhz)
+{
+	if (simulated())
+		return sim_set("cap_mhz", mhz);
+	kgsl_set_mhz("/sys/class/kgsl/kgsl-3d0/max_gpuclk", mhz);
+	kgsl_set_mhz("/sys/class/kgsl/kgsl-3d0/gpuclk", mhz);
 }
 
 #endif /* TEST_GPU_H */

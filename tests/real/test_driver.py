@@ -71,7 +71,8 @@ def test_sleep_preemption_and_the_governor(run, judge):
     result = run(f"{LOADED}; ring-reader read -- xr-load {SLEEPY} >ring; {SAVE}")
     ran = judge(result)
     assert len(ran) > 700 and len(events(result, "on")) >= 3
-    assert len({row.value for row in events(result, "mhz")}) > 1 or not real.driver().has_governor
+    # A wake and a sleep can account for two levels.
+    assert len({row.value for row in events(result, "mhz")}) > 2 or not real.driver().has_governor
     assert any(true.active_ns < true.end_ns - true.start_ns for _, true in ran), "no preemption"
     for batch, true in ran:
         assert batch.tid == true.tid

@@ -102,3 +102,19 @@ def test_record_top_and_check_show_each_fault(boot, main_kernel, profile, module
     assert f"info  faults      the GPU was reset {len(hung)} time" in result.text("checked")
     assert re.findall(r"^FAIL +(\w+)", result.text("checked"), re.M) == (
         [] if module else ["attachment"])
+
+
+@pytest.mark.parametrize("module", ["load_tsync", ""])
+def test_a_reset_that_outlasts_the_modules_wait_is_one_fault(boot, main_kernel, module):
+    result = run_with_tool(boot, main_kernel, f"""
+        load_kgsl quest3 snapshot_ms=8000
+        {module}
+        adreno-tsync record --gpu-only -o capture -- \\
+            xr-load ms=500 variety=0 mishap={FAULT} mishap_at=21
+        save_truth
+        """)
+    true, = [true for true in records.table(result / "truth.csv") if true.hang_began_ns]
+    fault, = json.loads(subprocess.check_output(
+        [build_tool(), "report", "--json", "-", result / "capture"]))["faults"]
+    assert (fault["ctx"], fault["timestamp"]) == (true.ctx, true.timestamp)
+    assert fault["stopped_ns"] == pytest.approx(true.hang_ended_ns - true.hang_began_ns, abs=8e6)

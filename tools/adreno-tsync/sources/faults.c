@@ -289,6 +289,10 @@ static bool explains(const struct adreno_tsync_fault *fault, const struct sign *
 {
 	u64 ns = fault->resumed_ns ?: fault_time(fault) + TSYNC_RESET_WAIT_NS;
 
+	/* However long the reset took, a batch that was waiting at the fault waited for it. */
+	if (!fault->resumed_ns && replay->fault.began_ns &&
+	    replay->fault.began_ns <= fault->fault_ns)
+		return true;
 	return ns + ALIGNMENT_NS >= replay->fault.resumed_ns;
 }
 

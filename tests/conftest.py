@@ -132,12 +132,17 @@ def boot_once(request):
 
 
 @pytest.fixture
-def boot(request):
-    """guest.boot(kernel, script, ...), leaving its files in build/test/MODULE/TEST."""
-    out = _folder(request, request.node.name)
+def guest_folder(request):
+    """build/test/MODULE/TEST, where the test's guest leaves its files"""
+    return _folder(request, request.node.name)
+
+
+@pytest.fixture
+def boot(request, guest_folder):
+    """guest.boot(kernel, script, ...), into guest_folder."""
     route = (request.getfixturevalue("route") if "route" in request.fixturenames else
              request.config.getoption("--route") or guest.ROUTES[0])
-    return lambda kernel, script, **options: guest.boot(kernel, script, out,
+    return lambda kernel, script, **options: guest.boot(kernel, script, guest_folder,
                                                         **{"route": route, **options})
 
 

@@ -52,6 +52,12 @@ def _boot(kernel: Kernel, name: str, script: str, cpus: int = 1,
                       route="typed")
 
 
+def read_meter(result: guest.Result) -> dict[str, int]:
+    """The meter's counts and the trace buffer's, from the file where a script has put both"""
+    return {key: int(value)
+            for key, value in re.findall(r"(\w+)(?:=|: )(\d+)", result.text("meter"))}
+
+
 def _meter(kernel: Kernel, name: str, script: str) -> Meter:
     with tempfile.TemporaryDirectory() as folder:
         direct = name == "direct"
@@ -60,8 +66,7 @@ def _meter(kernel: Kernel, name: str, script: str) -> Meter:
             f"load_kgsl quest3 hda_cpu_hz={board.CPU_HZ * direct}\n"
             f"echo 8192 >/tracing/buffer_size_kb\n{script}",
             qemu=board.qemu_options(Path(folder), board.SOCS["anorak"], 1) if direct else ())
-    count = {key: int(value) for key, value in re.findall(r"(\w+)(?:=|: )(\d+)",
-                                                          result.text("meter"))}
+    count = read_meter(result)
     batches = count["batch_events"] / EVENTS_PER_BATCH
     return Meter(count["all"] / batches, count["in_events"] / batches, count["bytes"] / batches,
                  count["worst"])

@@ -2,12 +2,11 @@
 """cost.py's ratios, on the driver that KGSL_MODULE names."""
 
 import functools
-import re
 
 from rig import kernel, modules, real
 from rig.host import BUILD, RigError
 
-from .cost import OURS, STOCK
+from .cost import OURS, STOCK, read_meter
 from .table import Figure, in_parallel
 
 SETUPS = {"none": "", "stock": STOCK, "ours": f"load_tsync; {OURS}",
@@ -31,8 +30,7 @@ def _count(driver: real.Driver, job: tuple[str, bool]) -> dict[str, int]:
         wait
         """, BUILD / f"bench/real-cost-{name}-{int(in_events)}", route="typed",
                        files={"meter.ko": modules.instrument(driver.kernel, "meter")})
-    return {key: int(value)
-            for key, value in re.findall(r"(\w+)(?:=|: )(\d+)", result.text("meter"))}
+    return read_meter(result)
 
 
 def figures() -> list[Figure]:

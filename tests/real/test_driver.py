@@ -54,17 +54,16 @@ def against_truth(result, rows):
     return ran
 
 
-def module_against_truth(result, route, record_property):
-    ran = against_truth(result, batches(result))
-    assert result.sysfs()["route"].startswith(route.replace("-", " "))
-    errors = [records.error_ns(*pair) for pair in ran if not records.doubtful(pair[0])]
-    record_property("errors", (len(ran), records.percentile(errors, 0.5), max(errors)))
-    return ran
-
-
 @pytest.fixture
 def judge(route, record_property):
-    return lambda result: module_against_truth(result, route, record_property)
+    """against_truth() for the module's ring. pytest's --junitxml keeps the errors."""
+    def check(result):
+        ran = against_truth(result, batches(result))
+        assert result.sysfs()["route"].startswith(route.replace("-", " "))
+        errors = [records.error_ns(*pair) for pair in ran if not records.doubtful(pair[0])]
+        record_property("errors", (len(ran), records.percentile(errors, 0.5), max(errors)))
+        return ran
+    return check
 
 
 def test_sleep_preemption_and_the_governor(run, judge):
@@ -263,7 +262,7 @@ def test_top_and_check(run):
             sum(true.active_ns for true in own) / 2.5e7, rel=0.06), row
 
 
-def test_demo(out, gpu, capsys):
-    demo.on_real_driver(real.driver(), gpu, out)
-    check_demo(out, capsys.readouterr().out,
+def test_demo(real_kernel, gpu, guest_folder, capsys):
+    demo.on_real_driver(real.driver(), gpu, guest_folder)
+    check_demo(guest_folder, capsys.readouterr().out,
                cap_has_event=b"kgsl_thermal_constraint" in real.driver().module.read_bytes())

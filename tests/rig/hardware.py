@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Boards for the hardware model in tests/hardware: their device trees, firmware and truth."""
+"""Boards for the hardware model in tests/hardware: their device trees and firmware."""
 
 import tempfile
 from dataclasses import dataclass

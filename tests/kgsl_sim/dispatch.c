@@ -37,7 +37,7 @@ static u32 ring_load[SIM_RINGS];
 static struct sim_context *ring_context[SIM_RINGS];
 static u32 in_flight;
 static bool awake, suspended;
-static u64 slept_ns, busy_ns, busy_since_ns;
+static u64 booted_ns, slept_ns, busy_ns, busy_since_ns;
 
 /* Batches whose retired event is behind them; has its own lock */
 static LIST_HEAD(reported);
@@ -96,6 +96,8 @@ static void boot_gmu(u32 sync_delay_ns)
 		power(SIM_REQUEST_STATE, KGSL_STATE_ACTIVE);
 	if (!awake)
 		sim_governor_announce();
+	/* Before the event, which may wake a reader that takes this CPU */
+	booted_ns = ktime_get_raw_ns();
 	power(SIM_SET_STATE, KGSL_STATE_ACTIVE);
 }
 
@@ -356,7 +358,8 @@ static void recover(void)
 		reset_with_gmu(guilty);
 	else
 		reset_with_dispatcher(guilty);
-	guilty->truth.hang_ended_ns = ktime_get_raw_ns();
+	guilty->truth.hang_ended_ns =
+		guilty->job.mishap == SIM_SILENT_FAULT ? ktime_get_raw_ns() : booted_ns;
 
 	list_for_each_entry_safe(batch, next, &survivors, node) {
 		if (batch->context->invalid || (SIM_HARDWARE_SCHEDULER && batch == guilty)) {

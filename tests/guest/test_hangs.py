@@ -23,10 +23,11 @@ HANGS = {
     "invalidate": ("quest2 on_fault=invalidate", FAULT, "abandoned"),
     "timeout": ("quest2", TIMEOUT, "abandoned"),
     "gmu": ("quest3 snapshot_ms=300", FAULT, "abandoned"),
+    "late-retires": ("quest3 coalesce_us=2500", FAULT, "abandoned"),
     "gmu-timeout": ("gen8", TIMEOUT, "abandoned"),
 }
-# The latest that the load's retired events come. A hung batch's start is dated by one.
-RETIRE_LAG_NS = 500_000
+# A hang's start is dated by the fit, which is no later than this even while the CPU is cold.
+FIT_ERROR_NS = 100_000
 
 
 @pytest.mark.parametrize("name", HANGS)
@@ -62,7 +63,7 @@ def test_each_fault_once_with_its_batch_and_length(boot, main_kernel, name, rout
             assert fault.began_ns < fault.fault_ns < fault.resumed_ns
             assert fault.resumed_ns == pytest.approx(true.hang_ended_ns, abs=100_000)
             # It may have waited for a higher ring: for the whole of a game's frame, at worst.
-            assert -RETIRE_LAG_NS < true.hang_began_ns - fault.began_ns < 8e6
+            assert -FIT_ERROR_NS < true.hang_began_ns - fault.began_ns < 8e6
             assert (fault.resumed_ns - fault.began_ns > 2e9) == (mishap == TIMEOUT)
 
 
@@ -95,7 +96,7 @@ def test_record_top_and_check_show_each_fault(boot, main_kernel, profile, module
             assert (fault["ctx"], fault["timestamp"], fault["pid"], fault["inferred"]) == (
                 true.ctx, true.timestamp, true.pid, False)
             waited_ns = fault["stopped_ns"] - (true.hang_ended_ns - true.hang_began_ns)
-            assert fault["process"] and -RETIRE_LAG_NS < waited_ns < 8e6
+            assert fault["process"] and -FIT_ERROR_NS < waited_ns < 8e6
     assert re.search(rf"GPU FAULT {len(hung)}, \d s ago: stopped for [\d.]+ ms by batch "
                      rf"{hung[-1].timestamp} of ctx {hung[-1].ctx}, pid {hung[-1].pid} \w",
                      result.text("shown").split("From ")[-1])

@@ -51,9 +51,70 @@ static void three_events_are_one_fault(struct kunit *test)
 	tsync_core_flush(h->core);
 	KUNIT_EXPECT_EQ(test, h->faults, 1);
 	KUNIT_EXPECT_EQ(test, h->fault.pid, 101);
-	KUNIT_EXPECT_EQ(test, h->fault.began_ns, began_ns);
+	KUNIT_EXPECT_LE(test, began_ns - h->fault.began_ns, US);
 	KUNIT_EXPECT_EQ(test, h->fault.fault_ns, fault_ns);
 	KUNIT_EXPECT_EQ(test, h->fault.resumed_ns, resumed_ns);
+}
+
+/* Send an event that carries the present ticks 3 ms from now. Returns the present time. */
+static u64 send_late(struct harness *h, enum tsync_event_type type, u32 ctx, u32 timestamp)
+{
+	struct tsync_event event = event_of(h, type, ctx, timestamp);
+	u64 true_ns = h->now_ns;
+
+	pass(h, 3 * MS);
+	event.ns = h->now_ns;
+	tsync_core_event(h->core, &event);
+	return true_ns;
+}
+
+static void expect_hang_from(struct kunit *test, u32 ctx, u32 timestamp, u64 began_ns)
+{
+	struct harness *h = test->priv;
+
+	send(h, TSYNC_GPU_FAULT, ctx, timestamp);
+	reset(h);
+	KUNIT_EXPECT_LE(test, abs((s64)(h->fault.began_ns - began_ns)), US);
+}
+
+static void a_late_retired_event_does_not_shorten_it(struct kunit *test)
+{
+	struct harness *h = test->priv;
+
+	frames_for(h, SECOND);
+	launch(h, 2, 1);
+	launch(h, 2, 2);
+	pass(h, MS);
+	expect_hang_from(test, 2, 2, send_late(h, TSYNC_RETIRED, 2, 1));
+}
+
+static void a_late_submitted_event_does_not_shorten_it(struct kunit *test)
+{
+	struct harness *h = test->priv;
+	struct tsync_event sync;
+
+	frames_for(h, SECOND);
+	send(h, TSYNC_QUEUED, 2, 1);
+	sync = event_of(h, TSYNC_SYNC, 2, 1);
+	tsync_core_event(h->core, &sync);
+	expect_hang_from(test, 2, 1, send_late(h, TSYNC_SUBMITTED, 2, 1));
+}
+
+static void ticks_from_before_a_sleep_do_not_date_it(struct kunit *test)
+{
+	struct harness *h = test->priv;
+	u64 began_ns;
+
+	frames_for(h, SECOND);
+	pass(h, SECOND);
+	/* The counter comes back so that the last batch's end would read as 1 ms from now. */
+	h->offset_ticks = ticks_at(h, h->now_ns - SECOND - 8 * MS) - ticks_at(h, h->now_ns);
+	send(h, TSYNC_GMU_SYNC, 0, 0);
+	send(h, TSYNC_QUEUED, 2, 1);
+	began_ns = h->now_ns;
+	send(h, TSYNC_SUBMITTED, 2, 1);
+	pass(h, 3 * MS);
+	expect_hang_from(test, 2, 1, began_ns);
 }
 
 static void a_replay_that_faults_is_a_second_fault(struct kunit *test)
@@ -150,6 +211,9 @@ static void lost_events_leave_its_length_unknown(struct kunit *test)
 
 static struct kunit_case fault_cases[] = {
 	KUNIT_CASE(three_events_are_one_fault),
+	KUNIT_CASE(a_late_retired_event_does_not_shorten_it),
+	KUNIT_CASE(a_late_submitted_event_does_not_shorten_it),
+	KUNIT_CASE(ticks_from_before_a_sleep_do_not_date_it),
 	KUNIT_CASE(a_replay_that_faults_is_a_second_fault),
 	KUNIT_CASE(skipcmd_alone_blames_the_batch_before),
 	KUNIT_CASE(skipframe_ends_with_the_frame),

@@ -27,7 +27,7 @@ GAME, COMPOSITOR, GUILTY = 7, 3, 61
 INIT, ACTIVE, AWARE, SLUMBER = 1, 2, 0x20, 0x80
 SKIPCMD = 0x80
 REPLAYED, FAULTED, DROPPED = 0x8, 0x10, 0x60
-# The game's 61st batch hangs as soon as it is submitted, and the reset takes 300 ms.
+# The game's 61st batch hangs from its sync event on, and the reset takes 300 ms.
 BEGAN = T0 + (GUILTY - 1) * FRAME_NS + 200 * US
 REPORTED, RESUMED = BEGAN + 3 * MS, BEGAN + 303 * MS
 TRUE_FAULT = dict(ns=REPORTED, ctx=GAME, timestamp=GUILTY, pid=ev.APP.pid,
@@ -73,7 +73,7 @@ def hang(gmu, resumes=True):
     events = [ev.power(T0 - MS, ACTIVE), *frames(GAME, 1, GUILTY - 1, T0),
               *frames(COMPOSITOR, 1, GUILTY - 1, T0),
               ev.queued(BEGAN - 200 * US, GAME, GUILTY, ev.APP, ev.EOF),
-              *submit(BEGAN, GAME, GUILTY), gpu_fault(REPORTED)]
+              *submit(BEGAN + 3 * US, GAME, GUILTY), gpu_fault(REPORTED)]
     if not resumes:
         return events
     events += [ev.power(RESUMED - 200 * US, AWARE), ev.power(RESUMED, ACTIVE)]
@@ -116,8 +116,14 @@ def drawn(tool, data):
     return succeed(tool, "convert", "-", "-o", "-", "-f", "perfetto", data=data)
 
 
+def whole_us(ns):
+    """A fault's start is dated by ticks, of 52 ns each."""
+    return ns and round(ns, -3)
+
+
 def faults(tool, data, *options):
-    return [{key: fault[key] for key in TRUE_FAULT}
+    return [{key: whole_us(fault[key]) if key in ("start_ns", "stopped_ns") else fault[key]
+             for key in TRUE_FAULT}
             for fault in report(tool, data, *options)["faults"]]
 
 
@@ -245,6 +251,18 @@ def test_a_reset_that_no_event_tells_of(tool, gmu):
     assert fault["stopped_ns"] == pytest.approx(RESUMED - BEGAN, abs=300 * US)
 
 
+@pytest.mark.parametrize("told", [False, True])
+def test_it_began_when_the_batch_ahead_ended_though_that_retired_late(tool, told):
+    ended_ns = BEGAN + 500 * US
+    events = hang(False) + [
+        ev.queued(BEGAN - 400 * US, 9, 1, ev.APP),
+        ev.sync(BEGAN - 303 * US, 9, 1, ticks(BEGAN - 304 * US)),
+        ev.submitted(BEGAN - 300 * US, 9, 1, ticks(BEGAN - 304 * US), ev.EOF, 2),
+        ev.retired(ended_ns + 2 * MS, 9, 1, ticks(BEGAN - 200 * US), ticks(ended_ns), 2)]
+    (fault,) = faults(tool, ev.as_text(events if told else without(events, "_fault", "_recovery")))
+    assert fault["start_ns"] == pytest.approx(ended_ns, abs=5 * US)
+
+
 def test_a_hole_that_hides_a_sleep_is_no_reset(tool):
     events = [ev.power(T0 - MS, ACTIVE), *frames(GAME, 1, 60, T0), *submit(BEGAN, GAME, GUILTY),
               ev.power(RESUMED - MS, AWARE), ev.power(RESUMED, ACTIVE),
@@ -321,7 +339,8 @@ def test_perfetto_has_a_mark_and_a_slice(tool):
     timeline = decode(drawn(tool, ev.as_text(hang(False))))
     assert [(mark.start, mark.arguments) for mark in timeline.of("gpu_mark")
             if mark.name == "fault"] == [(REPORTED, dict(ctx=GAME, timestamp=GUILTY))]
-    assert [(stop.start, stop.end) for stop in timeline.of("gpu_fault")] == [(BEGAN, RESUMED)]
+    (stop,) = timeline.of("gpu_fault")
+    assert (whole_us(stop.start), stop.end) == (BEGAN, RESUMED)
 
 
 @pytest.mark.parametrize("module", [False, True])

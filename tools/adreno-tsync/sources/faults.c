@@ -41,7 +41,7 @@ struct sign {
  * @restarts: when the GPU was started again with no sleep before
  * @power_state: the latest
  * @restarting: it is one of a restart
- * @retired_ns: by ring, the latest retirement of a batch that was not replayed
+ * @ended_ns: by ring, the latest end of a batch that was not replayed
  */
 struct faults {
 	const char *name;
@@ -53,7 +53,7 @@ struct faults {
 	struct figures restarts;
 	u32 power_state;
 	bool restarting;
-	u64 retired_ns[TSYNC_RINGS];
+	u64 ended_ns[TSYNC_RINGS];
 };
 
 struct faults *faults_new(const struct input *input)
@@ -187,12 +187,12 @@ static bool was_dropped(const struct adreno_tsync_batch *batch)
 
 void faults_notice(struct faults *faults, const struct adreno_tsync_batch *batch, s64 shift_ns)
 {
-	u64 *ring_ns = &faults->retired_ns[(u32)batch->rb % TSYNC_RINGS];
+	u64 *ring_ns = &faults->ended_ns[(u32)batch->rb % TSYNC_RINGS];
 	bool replayed = batch->quality & ADRENO_TSYNC_Q_REPLAYED;
 	struct adreno_tsync_fault fault = { .began_ns = batch->submit_ns };
 
 	if (!replayed && batch->retired_ns && !(batch->quality & ADRENO_TSYNC_Q_SKIPPED))
-		*ring_ns = batch->retired_ns;
+		*ring_ns = batch->end_ns ?: batch->retired_ns;
 	if (was_dropped(batch) && faults->dropped.count < MAX_FAULTS)
 		figures_add(&faults->dropped, batch->submit_ns + shift_ns);
 	if (!replayed && !(batch->quality & ADRENO_TSYNC_Q_FAULTED))

@@ -50,7 +50,7 @@ struct tsync_held {
  * @reason: the verdict as last reported
  * @submitted_ns: a ring of the latest submissions' times
  * @oldest_submitted: the index of the oldest entry of @submitted_ns
- * @retired_ns: by ring, the latest retired event of a batch that went to the GPU
+ * @retired: by ring, the end ticks and the retired event of its latest batch to go to the GPU
  * @held: a ring of config.max_held
  * @held_first: its oldest
  * @held_count: entries in it
@@ -77,7 +77,7 @@ struct tsync_core {
 	u32 reason;
 	u64 submitted_ns[PROFILING_SLOTS];
 	u32 oldest_submitted;
-	u64 retired_ns[TSYNC_RINGS];
+	struct tsync_point retired[TSYNC_RINGS];
 	struct tsync_held *held;
 	u32 held_first;
 	u32 held_count;
@@ -279,7 +279,8 @@ static void hold_batch(struct tsync_tracker *tracker, u32 ctx, const struct tsyn
 	}
 	held->record.retired_ns = retired->ns;
 	if (retired->retired.inflight >= 0)
-		core->retired_ns[(u32)batch->rb % TSYNC_RINGS] = retired->ns;
+		core->retired[(u32)batch->rb % TSYNC_RINGS] =
+			(struct tsync_point){ retired->retired.end, retired->ns };
 	if (batch->quality & ADRENO_TSYNC_Q_NO_GPU_TIME) {
 		held->ticks = (struct tsync_ticks){};
 		return;
@@ -334,19 +335,29 @@ static void take_sync(struct tsync_core *core, const struct tsync_event *event)
 	core->sync_ticks = ticks;
 }
 
-static noinline void send_submit(struct tsync_core *core, u32 ctx, const struct tsync_batch *batch)
+/*
+ * An event comes some time after the ticks that it carries. This gives the fit's time for
+ * those ticks, or the event's own if the fit is in doubt or makes it over @most_ns late.
+ */
+static u64 time_of_ticks(const struct tsync_core *core, struct tsync_point event, u64 most_ns)
 {
 	const struct tsync_epoch *epoch = core->clock.epoch;
+	u64 ns;
+
+	if (!epoch || core->clock.suspect_count || !event.ticks)
+		return event.ns;
+	ns = tsync_fit_ns(&epoch->fit, tsync_epoch_unwrap(epoch, event.ticks, epoch->last.ticks));
+	return event.ns - ns <= most_ns ? ns : event.ns;
+}
+
+static noinline void send_submit(struct tsync_core *core, u32 ctx, const struct tsync_batch *batch)
+{
+	const struct tsync_point submitted = { batch->submit_ticks, batch->submitted_ns };
 	struct adreno_tsync_batch record;
 
 	describe_batch(core, ctx, batch, &record);
-	if (epoch && !core->clock.suspect_count) {
-		u64 ticks = tsync_epoch_unwrap(epoch, batch->submit_ticks, epoch->last.ticks);
-		u64 ns = tsync_fit_ns(&epoch->fit, ticks);
-
-		if (record.submit_ns - ns < TSYNC_STALL_NS)
-			record.submit_ns = max_t(u64, ns, record.ready_ns ?: record.queued_ns);
-	}
+	record.submit_ns = max_t(u64, time_of_ticks(core, submitted, TSYNC_STALL_NS),
+				 record.ready_ns ?: record.queued_ns);
 	core->sink.submit(core->sink.data, &record);
 }
 
@@ -453,12 +464,21 @@ static void take_power(struct tsync_core *core, const struct tsync_event *event)
 	}
 }
 
-/* When @batch came to the head of its ring, or 0 if the events that would say are missing */
+/*
+ * When @batch came to the head of its ring, or 0 if the events that would say are missing.
+ * It goes by their ticks, since a busy CPU can hold the events up for milliseconds.
+ */
 static u64 reached_gpu_ns(const struct tsync_core *core, const struct tsync_batch *batch)
 {
-	u64 ns = max_t(u64, batch->submitted_ns, core->retired_ns[(u32)batch->rb % TSYNC_RINGS]);
+	const struct tsync_point submitted = { batch->submit_ticks, batch->submitted_ns };
+	const struct tsync_point ahead = core->retired[(u32)batch->rb % TSYNC_RINGS];
+	u64 ready_ns = batch->ready_ns ?: batch->queued_ns;
+	u64 most_ns = ready_ns ? submitted.ns - ready_ns : TSYNC_PROMPT_NS;
 
-	return batch->submitted_ns && ns >= core->loss_ns ? ns : 0;
+	if (!submitted.ns || max_t(u64, submitted.ns, ahead.ns) < core->loss_ns)
+		return 0;
+	return max_t(u64, time_of_ticks(core, submitted, most_ns),
+		     time_of_ticks(core, ahead, ahead.ns));
 }
 
 static noinline void take_fault(struct tsync_core *core, const struct tsync_event *event)

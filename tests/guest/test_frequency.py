@@ -85,6 +85,20 @@ def test_the_lower_of_two_caps_holds(boot, main_kernel, profile):
     assert series["gpu_frequency_cap"] == 421e6
 
 
+def test_a_cap_that_has_no_event_and_leaves_the_clock_alone_is_polled(boot, main_kernel):
+    result = run_with_tool(boot, main_kernel, f"""
+        load_kgsl quest2 governor=1
+        load_tsync
+        {LOAD} ms=1500 &
+        sleep 0.1; echo 285 >$SIM/gpu_mhz
+        adreno-tsync record --gpu-only -o capture -- sh -c "
+            sleep 0.4; echo 599 >$SIM/qos_mhz; sleep 0.6" 2>said
+        wait
+        """)
+    assert steps(result / "capture", "gpu_frequency") == [285]
+    assert steps(result / "capture", "gpu_frequency_cap") == [690, 599]
+
+
 def test_a_brief_cap_with_no_event_is_read_when_the_clock_falls(boot, main_kernel):
     """Each lasts under half the time between two polls."""
     result = run_with_tool(boot, main_kernel, f"""

@@ -23,7 +23,6 @@ HANGS = {
     "invalidate": ("quest2 on_fault=invalidate", FAULT, "abandoned"),
     "timeout": ("quest2", TIMEOUT, "abandoned"),
     "gmu": ("quest3 snapshot_ms=300", FAULT, "abandoned"),
-    "late-retires": ("quest3 coalesce_us=2500", FAULT, "abandoned"),
     "gmu-timeout": ("gen8", TIMEOUT, "abandoned"),
 }
 # A hang's start is dated by the fit, which is no later than this even while the CPU is cold.
@@ -65,6 +64,25 @@ def test_each_fault_once_with_its_batch_and_length(boot, main_kernel, name, rout
             # It may have waited for a higher ring: for the whole of a game's frame, at worst.
             assert -FIT_ERROR_NS < true.hang_began_ns - fault.began_ns < 8e6
             assert (fault.resumed_ns - fault.began_ns > 2e9) == (mishap == TIMEOUT)
+
+
+@pytest.mark.parametrize("profile", ["quest2", "quest3"])
+def test_a_late_retired_event_does_not_shorten_the_next_batchs_hang(boot, main_kernel, profile):
+    """The game queues two batches at a time, so its 20th waits behind its 19th."""
+    result = boot(main_kernel, f"""
+        load_kgsl {profile}
+        load_tsync
+        ring-reader read -- xr-load ms=200 variety=0 retire_late_us=1500 \\
+            mishap={FAULT} mishap_at=20 >ring
+        save_truth
+        """, cpus=1)
+    ring = records.ring(result / "ring")
+    fault, = records.of_kind(ring, "fault")
+    ahead, = [batch for batch in records.of_kind(ring, "batch")
+              if (batch.ctx, batch.timestamp) == (fault.ctx, fault.timestamp - 1)]
+    true, = [true for true in records.table(result / "truth.csv") if true.hang_began_ns]
+    assert ahead.retired_ns - true.hang_began_ns > 1e6
+    assert fault.began_ns == pytest.approx(true.hang_began_ns, abs=FIT_ERROR_NS)
 
 
 @pytest.mark.parametrize("module", ["load_tsync", ""])

@@ -307,6 +307,7 @@ def test_a_seconds_sum_of_the_polls_is_not_counted_again(tool):
 def test_throttling_is_given_in_cycles(tool):
     throttled = at(5, event("kgsl_bcl_clock_throttling", "crc_25=1 crc_58=2 crc_75=3"))
     assert steps(tool, steady() + [throttled], "gpu_throttling", 1) == [(5, 6)]
+    assert lines(tool, steady() + [throttled])["gpu_throttling"]["unit"] == "cycles"
 
 
 def true_mhz(folder):

@@ -15,8 +15,11 @@ from .host import RigError
 
 # A flag of a batch
 MARKER = 0x2
-# Meta's drivers draw these by themselves: on an a610, which no Quest has, and when unloaded.
-OWN_WARNINGS = "The snapshot size was not specified|Device 'kgsl-busmon' does not have a release"
+# Warnings that a driver draws by itself
+OWN_WARNINGS = "|".join([
+    "The snapshot size was not specified",  # Meta's, on an a610, which no Quest has
+    "Device 'kgsl-busmon' does not have a release",  # Meta's, when unloaded
+    "I/O coherency is not supported on this target"])  # Qualcomm's default config, on an a610
 # Comes after prelude.sh. load_kgsl takes the model's parameters, and no profile.
 PRELUDE = """
     load_kgsl() {

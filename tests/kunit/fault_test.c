@@ -2,6 +2,8 @@
 #include "harness.h"
 
 #define EMPTIED	(Q(FAULTED) | Q(REPLAYED) | Q(NO_GPU_TIME))
+/* A fault's start is dated by ticks. This is one, rounded up. */
+#define TICK_NS	53
 
 /* Returns when the GPU was back. */
 static u64 reset(struct harness *h)
@@ -51,7 +53,7 @@ static void three_events_are_one_fault(struct kunit *test)
 	tsync_core_flush(h->core);
 	KUNIT_EXPECT_EQ(test, h->faults, 1);
 	KUNIT_EXPECT_EQ(test, h->fault.pid, 101);
-	KUNIT_EXPECT_LE(test, began_ns - h->fault.began_ns, US);
+	KUNIT_EXPECT_LE(test, began_ns - h->fault.began_ns, TICK_NS);
 	KUNIT_EXPECT_EQ(test, h->fault.fault_ns, fault_ns);
 	KUNIT_EXPECT_EQ(test, h->fault.resumed_ns, resumed_ns);
 }
@@ -74,7 +76,7 @@ static void expect_hang_from(struct kunit *test, u32 ctx, u32 timestamp, u64 beg
 
 	send(h, TSYNC_GPU_FAULT, ctx, timestamp);
 	reset(h);
-	KUNIT_EXPECT_LE(test, abs((s64)(h->fault.began_ns - began_ns)), US);
+	KUNIT_EXPECT_LE(test, abs((s64)(h->fault.began_ns - began_ns)), TICK_NS);
 }
 
 static void a_late_retired_event_does_not_shorten_it(struct kunit *test)

@@ -2,7 +2,7 @@
 """Trace events as the kernel records them, and as it prints them."""
 
 from dataclasses import dataclass, field
-from typing import Iterable, Mapping
+from typing import Any, Iterable, Mapping, Sequence
 
 HZ = 19_200_000
 EOF = 0x100
@@ -97,7 +97,19 @@ def module_batch(ns: int, start_ns: int, timestamp: int, task: Task = APP, ctx: 
     return Event(ns, "adreno_tsync_cmdbatch", fields | others)
 
 
+def module_submit(ns: int, start_ns: int, timestamp: int, **others: Any) -> Event:
+    """What the module says when the batch of module_batch() goes to the GPU"""
+    fields = module_batch(ns, start_ns, timestamp, **others).fields
+    return Event(ns, "adreno_tsync_submit", {
+        name: value for name, value in fields.items()
+        if f"{{{name}" in FORMATS["adreno_tsync_submit"]})
+
+
 FORMATS = {
+    "adreno_tsync_submit":
+        "ctx={ctx} timestamp={timestamp} prio={prio} rb={rb} flags={flags:#x} pid={pid} tid={tid} "
+        "queued_ns={queued_ns} ready_ns={ready_ns} submit_ns={submit_ns} "
+        "boot_offset_ns={boot_offset_ns} quality={quality_names} thread={thread}",
     "adreno_cmdbatch_queued":
         "ctx={id} ctx_prio={prio} ts={timestamp} queued={queued} flags={flag_names}",
     "adreno_cmdbatch_sync": "ctx={id} ctx_prio={prio} ts={timestamp} ticks={ticks}",
@@ -139,7 +151,7 @@ FORMATS = {
 HEADER = """\
 # tracer: nop
 #
-# entries-in-buffer/entries-written: 100/100   #P:8
+# entries-in-buffer/entries-written: {kept}/{written}   #P:8
 #
 #           TASK-PID       TGID    CPU#  |||||  TIMESTAMP  FUNCTION
 #              | |           |       |   |||||     |         |
@@ -166,7 +178,17 @@ def text_line(event: Event, tgid: bool = True, flags: bool = True, decimals: int
             f"{body}\n")
 
 
+def with_header(lines: Sequence[str], overwritten: int = 0) -> bytes:
+    return (HEADER.format(kept=len(lines), written=len(lines) + overwritten)
+            + "".join(lines)).encode()
+
+
+def as_lines(events: Iterable[Event], tgid: bool = True, flags: bool = True,
+             decimals: int = 6) -> list[str]:
+    return [text_line(event, tgid, flags, decimals)
+            for event in sorted(events, key=lambda event: event.ns)]
+
+
 def as_text(events: Iterable[Event], tgid: bool = True, flags: bool = True,
-            decimals: int = 6) -> bytes:
-    ordered = sorted(events, key=lambda event: event.ns)
-    return (HEADER + "".join(text_line(e, tgid, flags, decimals) for e in ordered)).encode()
+            decimals: int = 6, overwritten: int = 0) -> bytes:
+    return with_header(as_lines(events, tgid, flags, decimals), overwritten)

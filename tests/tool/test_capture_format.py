@@ -27,7 +27,8 @@ def record(kind, body, ns=T0):
 def test_the_modules_records(tool):
     result = convert(tool, CAPTURE, "-f", "json", "-q")
     output = json.loads(result.output)
-    assert result.messages.count("\n") == 1 and "lost in 1 place" in result.messages
+    assert result.messages.count("\n") == 2 and "lost in 1 place" in result.messages
+    assert "Load the module with a larger ring_records" in result.messages
     assert [batch["timestamp"] for batch in output["batches"]] == [1, 2, 3, 4]
     assert output.pop("batches")[0] == dict(
         ctx=7, timestamp=1, prio=8, rb=2, flags=256, pid=1000, tid=1010, thread="RenderThread",
@@ -39,7 +40,7 @@ def test_the_modules_records(tool):
     assert output == dict(
         version=1, source="module", cut_short=False, state="locked", reason="none",
         lost=[dict(where="reader", cpu=None, from_ns=T0 + 35 * MS, to_ns=T0 + 36 * MS, events=3,
-                   batches=2, clock="mono_raw")])
+                   batches=2, clock="mono_raw", cause="reader", ctx=None)])
 
 
 def test_kgsls_events_give_the_same_batches(tool):

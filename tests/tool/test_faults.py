@@ -223,7 +223,7 @@ def test_stored_records_that_blame_nobody_beside_kgsls_event(tool):
 def test_stored_capture_that_knows_only_that_there_was_a_recovery(tool):
     data = redact(tool, as_perfetto(without(hang(False), "_recovery", "gpu_fault")))
     rewritten, at = data[:HEADER_SIZE], HEADER_SIZE
-    while data[at:] != END:
+    while len(data[at:]) > len(END):
         _, kind, words, _, ns = struct.unpack_from("<IBBhQ", data, at)
         body = data[at + 16:at + 16 + 8 * words]
         if kind == 5 and body[0] == 5 and body[40] == SKIPCMD:

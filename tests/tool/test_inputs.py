@@ -91,7 +91,7 @@ TEXT_FORMS = {
     "blank lines": b"\n\n" + TEXT.replace(b"\n", b"\n\n"),
     "a prompt after it": TEXT + b"quest:/ $ n=1\n",
     "no flags": ev.as_text(busy_system(), flags=False),
-    "tabs": re.sub(b" +", b"\t", b"".join(line for line in LINES if b"sched" not in line)),
+    "tabs": re.sub(b" +", b"\t", ev.as_text(e for e in busy_system() if "sched" not in e.name)),
     "gzip": gzip.compress(TEXT),
     "atrace -z": b"capturing trace... done\nTRACE:\n" + zlib.compress(TEXT),
     "systrace": SYSTRACE % (b"x" * 200_000, TEXT),
@@ -289,7 +289,7 @@ def lossy(form):
                 + b"".join(bundles(events[44:])))
     line = ev.text_line(retire).encode()
     # As from trace_pipe, there is no header to say how many events were kept.
-    return ev.as_text(events)[len(ev.HEADER):].replace(line, form.encode() + b"\n" + line)
+    return "".join(ev.as_lines(events)).encode().replace(line, form.encode() + b"\n" + line)
 
 
 @pytest.mark.parametrize("form, count", [
@@ -361,7 +361,7 @@ def test_a_newline_in_a_name_costs_only_its_scheduling_events(tool):
 
 
 def test_each_header_of_joined_text_tells_of_its_own_loss(tool):
-    second = ev.as_text(steady(5, 8, first_ns=T0 + SECOND)).replace(b"100/100", b"100/140")
+    second = ev.as_text(steady(5, 8, first_ns=T0 + SECOND), overwritten=40)
     output = json.loads(convert(tool, ev.as_text(steady(5)) + second, "-f", "json").output)
     assert columns(output["lost"], "from_ns", "to_ns", "events") == [
         (T0 + 43_060 * US, T0 + SECOND - 100 * US, 40)]
@@ -401,7 +401,7 @@ BAD_INPUTS = {
     "empty": (b"", "is empty"),
     "prose": (b"Dear sir,\nno trace today.\n", "no line of it is an ftrace event"),
     "image": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" * 9, "not a capture"),
-    "header alone": (ev.HEADER.encode(), "was tracing on"),
+    "header alone": (ev.as_text([]), "was tracing on"),
     "zip": (b"PK\3\4" + bytes(40), "zip archive"),
     "tar": (in_tar(TEXT), "tar archive"),
     "xz": (lzma.compress(TEXT), "with xz"),

@@ -63,7 +63,7 @@ def test_the_headers_counts_decide(tool):
     line = ev.text_line(EVENTS[50]).encode()
     text = ev.as_text(EVENTS).replace(line, b"##### CPU 2 buffer started ####\n" + line)
     assert judge(tool, text)[0] == "trusted"
-    assert judge(tool, text.replace(b"100/100", b"100/101"))[0] == "incomplete"
+    assert judge(tool, text.replace(b"400/400", b"400/401"))[0] == "incomplete"
 
 
 @pytest.mark.parametrize("kind", ["queued", "submitted", "retired", ""])
@@ -78,7 +78,7 @@ def test_loss_that_nothing_owns_up_to_is_inferred(tool, kind):
 @pytest.mark.parametrize("cpu", [0, 1])
 def test_a_cpu_whose_data_starts_late(tool, cpu):
     late = [event for event in EVENTS if event.cpu != cpu or event.ns > T0 + 500 * MS]
-    verdict, said = judge(tool, ev.as_text(late)[len(ev.HEADER):])
+    verdict, said = judge(tool, "".join(ev.as_lines(late)).encode())
     assert verdict == "incomplete" and "Hole (inferred)" in said, said
 
 

@@ -9,7 +9,7 @@ from .build import BUILD, OUT, make
 from .run import run
 from .samples import busy_system, steady
 
-HEADERS = ["pb*.h", "nanopb/pb*.h", "uthash.h", "zconf.h", "zlib.h", "zstd*.h"]
+HEADERS = ["pb*.h", "nanopb/pb*.h", "uthash.h", "utlist.h", "zconf.h", "zlib.h", "zstd*.h"]
 ARCHIVES = ["libprotobuf-nanopb.a", "libz.a", "libzstd.a"]
 
 

@@ -43,7 +43,9 @@ def test_healthy_trace_is_trusted(report):
     (GAME.batch(3, 20, 20, 20, None, None, quality="no_gpu_time|unreliable"), "unreliable",
      "1 unreliable: the device's ticks"),
     (lost(5, 6, events=7, batches=2), "incomplete",
-     "(queue): KGSL's events outran the module. - Lost: at least 7 events and 2 batches"),
+     "(queue): KGSL's events outran the module. From 100.005 to 100.006 s: 0.001 s, 3% of the "
+     "recording. It may touch game (pid 100) ctx 5. Load it with a larger queue_events or "
+     "max_batches. - Lost: at least 7 events and 2 batches"),
     (clock(5, state="unreliable", reason="end_after_retired"), "unreliable",
      "(end_after_retired): batches end after KGSL saw them finish"),
     (clock(5, cause="wake", epoch=2), "trusted", "The counter stepped 2 times"),
@@ -73,7 +75,7 @@ def test_batches_that_the_module_missed_make_it_incomplete(tool, tmp_path):
     trace.write_bytes(as_perfetto(module_records(5, 0) + steady(300)))
     result = run_report(tool, trace)
     assert result.verdict == "incomplete"
-    assert result.says("KGSL retired 295 more batches than the module recorded")
+    assert result.says("It took 295 batches of")
     assert run_report(tool, trace, "--from-kgsl").verdict == "trusted"
 
 

@@ -20,8 +20,8 @@ def line(after_us, text, task=ev.KERNEL):
 def with_lines(*lines):
     """Five batches and these lines, in order of time"""
     batches = [ev.text_line(event) for event in steady(5)]
-    return (ev.HEADER + "".join(sorted(
-        [*batches, *lines], key=lambda text: float(text.split(": ")[0].split()[-1])))).encode()
+    return ev.with_header(sorted(
+        [*batches, *lines], key=lambda text: float(text.split(": ")[0].split()[-1])))
 
 
 def marker(after_us, text):

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Writes Perfetto traces as its daemons do."""
 
+import struct
 from typing import Iterable, Iterator, Sequence
 
 from .events import Event, Value
@@ -46,6 +47,10 @@ def put(number: int, value: Value | bytes) -> bytes:
         return varint(number << 3) + varint(value)
     data = value.encode() if isinstance(value, str) else value
     return varint(number << 3 | 2) + varint(len(data)) + data
+
+
+def double(number: int, value: float) -> bytes:
+    return varint(number << 3 | 1) + struct.pack("<d", value)
 
 
 def nest(number: int, *fields: bytes) -> bytes:

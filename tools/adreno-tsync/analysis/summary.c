@@ -294,6 +294,21 @@ static bool never_finished(const struct summary *summary, const struct context *
 	return false;
 }
 
+/* No hitch is looked for in a hole. */
+static u64 count_judged(const struct timeline *timeline, const struct context_summary *context)
+{
+	u64 judged = 0;
+
+	if (context->drawing->due == DUE_NONE || !context->frame_time.count)
+		return 0;
+	for (size_t i = 0; i < context->frames; i++) {
+		struct span span = context->drawing->frames[i].span;
+
+		judged += !spans_touch(&timeline->losses, span.from, span.to);
+	}
+	return judged;
+}
+
 static char *make_headline(const struct summary *summary)
 {
 	const struct context_summary *victim = NULL, *stuck = NULL;
@@ -303,8 +318,7 @@ static char *make_headline(const struct summary *summary)
 	for (size_t i = 0; i < summary->context_count; i++) {
 		const struct context_summary *context = &summary->contexts[i];
 
-		if (context->drawing->due != DUE_NONE)
-			judged += context->frame_time.count ? context->frames : 0;
+		judged += count_judged(summary->timeline, context);
 		if (context->missed &&
 		    (!victim || by_length(context->worst_hitches, victim->worst_hitches) < 0))
 			victim = context;
@@ -320,7 +334,8 @@ static char *make_headline(const struct summary *summary)
 	if (!victim && headline)
 		return headline;
 	if (!victim && !judged)
-		return xasprintf("No hitches could be looked for: nothing here draws at a steady rate.");
+		return xasprintf("No hitches could be looked for: nothing %s draws at a steady rate.",
+				 summary->trust.losses.count ? "outside the holes" : "here");
 	if (!victim)
 		return xasprintf("No hitches in %llu frame%s.", judged, plural(judged, "s"));
 	worst = hitch_sentence(*victim->worst_hitches);

@@ -4,9 +4,6 @@
 #include "util/text.h"
 #include "util/units.h"
 
-/* A batch that was submitted this near the end was merely unfinished, not stuck. */
-#define UNFINISHED_NS NSEC_PER_SEC
-
 const char *const verdict_names[VERDICTS] = { "trusted", "incomplete", "untimed", "unreliable" };
 
 /* A batch is counted under the first of its flags here, so causes come before their effects. */
@@ -46,15 +43,6 @@ static const struct word reason_meanings[] = {
 	{}
 };
 
-static const struct word where_meanings[] = {
-	{ ADRENO_TSYNC_LOST_QUEUE, "KGSL's events outran the module" },
-	{ ADRENO_TSYNC_LOST_READER, "the recorder fell behind the module's ring" },
-	{ ADRENO_TSYNC_LOST_BLIND, "a CPU was briefly unwatched, as after a resume" },
-	{ ADRENO_TSYNC_LOST_DETACHED, "the module was detached from KGSL" },
-	{ ADRENO_TSYNC_LOST_TRACE, "the trace buffer overflowed, or the tracer lost events" },
-	{}
-};
-
 static const struct word source_meanings[] = {
 	{ ADRENO_TSYNC_SOURCE_SUBMITTED, "submitted events" },
 	{ ADRENO_TSYNC_SOURCE_SYNC, "sync events" },
@@ -68,7 +56,8 @@ static const struct word source_meanings[] = {
  * @errors: the bound of each timed batch
  * @flagged: for each of flag_meanings and each class, the batches that are counted under it
  * @unfinished: untimed batches that were in flight when the trace ended
- * @holes: places where data was lost, among those that matter
+ * @overdue: the earliest that had by then been in flight for too long, or NULL
+ * @overdue_in: its context
  * @unreliable: the device failed a check
  */
 struct evidence {
@@ -76,19 +65,32 @@ struct evidence {
 	struct figures errors;
 	u64 flagged[ARRAY_SIZE(flag_meanings)][BATCH_SKIPPED];
 	u64 unfinished;
-	u64 holes;
+	const struct batch *overdue;
+	const struct context *overdue_in;
 	bool unreliable;
 };
 
-bool batch_outlived_trace(const struct batch *batch, const struct timeline *timeline)
+static u64 end_of(const struct timeline *timeline)
+{
+	return max_t(u64, timeline->extent.to, timeline->totals.recorded.to);
+}
+
+static bool is_unfinished(const struct batch *batch)
 {
 	return batch_class(batch->quality) == BATCH_UNTIMED &&
 	       batch->quality & ADRENO_TSYNC_Q_CUT_SHORT &&
-	       !(batch->quality & ADRENO_TSYNC_Q_FAULTED) &&
-	       elapsed(batch->start, timeline->extent.to) < UNFINISHED_NS;
+	       !(batch->quality & ADRENO_TSYNC_Q_FAULTED);
 }
 
-static void weigh_batch(struct evidence *evidence, const struct batch *batch)
+bool batch_outlived_trace(const struct batch *batch, const struct timeline *timeline)
+{
+	return is_unfinished(batch) &&
+	       (elapsed(batch->start, end_of(timeline)) < OVERDUE_NS ||
+		spans_touch(&timeline->losses, batch->start, batch->start + OVERDUE_NS));
+}
+
+static void weigh_batch(struct evidence *evidence, const struct context *context,
+			const struct batch *batch)
 {
 	enum batch_class class = batch_class(batch->quality);
 
@@ -97,6 +99,12 @@ static void weigh_batch(struct evidence *evidence, const struct batch *batch)
 	if (batch_outlived_trace(batch, evidence->timeline)) {
 		evidence->unfinished++;
 		return;
+	}
+	if (is_unfinished(batch) && batch->quality & ADRENO_TSYNC_Q_NEVER_RETIRED &&
+	    !(batch->quality & ADRENO_TSYNC_Q_EVENTS_LOST) &&
+	    (!evidence->overdue || batch->start < evidence->overdue->start)) {
+		evidence->overdue = batch;
+		evidence->overdue_in = context;
 	}
 	if (class == BATCH_TIMED)
 		figures_add(&evidence->errors, batch->error);
@@ -107,22 +115,6 @@ static void weigh_batch(struct evidence *evidence, const struct batch *batch)
 			return;
 		}
 	}
-}
-
-static u64 count_holes(const struct timeline *timeline, const struct selection *selection)
-{
-	u64 holes = 0;
-
-	if (!selection->partial)
-		return timeline->totals.holes;
-	for (size_t i = 0; i < timeline->losses.count; i++) {
-		struct span loss = timeline->losses.all[i];
-
-		/* A loss whose end is unknown has no length in the timeline. */
-		holes += spans_touch(&selection->spans, loss.from,
-				     loss.to > loss.from ? loss.to : TSYNC_NEVER);
-	}
-	return holes;
 }
 
 /* The batches that should have had a time, and have none that can be used */
@@ -141,7 +133,7 @@ static enum verdict decide(const struct trust *trust, const struct evidence *evi
 		return VERDICT_UNRELIABLE;
 	if (!trust->batches.timed)
 		return VERDICT_UNTIMED;
-	if (count_failed(trust, evidence) || evidence->holes || info->cut_short || info->unrecorded)
+	if (count_failed(trust, evidence) || trust->losses.count || info->cut_short)
 		return VERDICT_INCOMPLETE;
 	return VERDICT_TRUSTED;
 }
@@ -158,7 +150,7 @@ static char *explain_incomplete(const struct trust *trust, const struct evidence
 				failed == 1 ? " has" : "es have");
 		joint = " and ";
 	}
-	if (evidence->holes || info->unrecorded) {
+	if (trust->losses.count) {
 		sentence_extend(&text, "%ssome of the recording was lost", joint);
 		joint = " and ";
 	}
@@ -197,39 +189,47 @@ static void find_damage(struct sentences *findings, const struct timeline *timel
 	if (timeline->info->no_ticks)
 		sentences_add(findings, "This driver's events carry no GPU ticks.");
 	if (timeline->info->cut_short)
-		sentences_add(findings, "The file is cut short.");
-	if (timeline->info->unrecorded)
-		sentences_add(findings,
-			      "KGSL retired %llu more batches than the module recorded; try --from-kgsl.",
-			      timeline->info->unrecorded);
+		sentences_add(findings, "The file is cut short. %s %.3f s is missing: %s.",
+			      "Whatever was recorded after", to_seconds(end_of(timeline)),
+			      "copy it again, or let the recording finish");
 }
 
-static void find_losses(struct sentences *findings, const struct evidence *evidence)
+static void find_losses(struct trust *trust)
 {
-	const struct timeline *timeline = evidence->timeline;
-	const struct tsync_stats *stats = &timeline->totals.stats;
-	u64 holes = timeline->totals.holes;
-	u32 causes = timeline->lost_where;
+	u64 holes = 0, events = 0, batches = 0;
 
-	if (!timeline->info->overflowed)
-		causes &= ~(1U << ADRENO_TSYNC_LOST_TRACE);
-	sentences_add(findings, "The trace has %llu hole%s, where data was lost.", holes,
-		      plural(holes, "s"));
-	if (timeline->info->items[ITEM_UNLOAD])
+	for (size_t i = 0; i < trust->losses.count; i++) {
+		holes += trust->losses.all[i].holes;
+		events += trust->losses.all[i].events;
+		batches += trust->losses.all[i].batches;
+	}
+	if (holes)
+		sentences_add(&trust->findings, "The trace has %llu hole%s, where data was lost.",
+			      holes, plural(holes, "s"));
+	for (size_t i = 0; i < trust->losses.count; i++) {
+		char *sentence = loss_sentence(&trust->losses.all[i]);
+
+		sentences_add(&trust->findings, "%s", sentence);
+		free(sentence);
+	}
+	if (events && batches)
+		sentences_add(&trust->findings, "Lost: at least %llu event%s and %llu batch%s.",
+			      events, plural(events, "s"), batches, plural(batches, "es"));
+	else if (events || batches)
+		sentences_add(&trust->findings, "Lost: at least %llu %s%s.", events ?: batches,
+			      events ? "event" : "batch", plural(events ?: batches, events ? "s" : "es"));
+}
+
+static void find_overdue(struct sentences *findings, const struct evidence *evidence)
+{
+	const struct batch *batch = evidence->overdue;
+
+	if (batch)
 		sentences_add(findings,
-			      "Hole (trace): the module was unloaded, which ends its events and empties the trace buffer.");
-	if (timeline->totals.inferred_holes)
-		sentences_add(findings, "Hole (inferred): %s", timeline->info->from_module ?
-			      "the module's records skip batches, or stop while the GPU still works. Was it unloaded?" :
-			      "events are missing from the order queued, submitted, retired. Was the trace filtered?");
-	for (u32 where = 0; where < 32; where++)
-		if (causes >> where & 1)
-			sentences_add(findings, "Hole (%s): %s.", word_for(where_words, where),
-				      word_for(where_meanings, where));
-	if (stats->lost_events || stats->lost_batches)
-		sentences_add(findings, "Lost: at least %llu event%s and %llu batch%s.",
-			      stats->lost_events, plural(stats->lost_events, "s"),
-			      stats->lost_batches, plural(stats->lost_batches, "es"));
+			      "Batch %u of %s, submitted at %.3f s, had not retired when the recording ended %.1f s later: %s.",
+			      batch->timestamp, evidence->overdue_in->title, to_seconds(batch->start),
+			      to_seconds(end_of(evidence->timeline) - batch->start),
+			      "the GPU hung, or its events stopped. Record for longer to see which");
 }
 
 static void find_flagged(struct trust *trust, const struct evidence *evidence)
@@ -296,11 +296,11 @@ void trust_judge(struct trust *trust, const struct timeline *timeline,
 {
 	struct evidence evidence = {
 		.timeline = timeline,
-		.holes = count_holes(timeline, selection),
 		.unreliable = timeline->condemned_for,
 	};
 
 	*trust = (struct trust){};
+	losses_find(&trust->losses, timeline, selection);
 	for (size_t row = 0; row < count; row++) {
 		for (size_t i = 0; i < contexts[row]->count; i++) {
 			const struct batch *batch = &contexts[row]->batches[i];
@@ -308,7 +308,7 @@ void trust_judge(struct trust *trust, const struct timeline *timeline,
 			if (!selection_has_batch(selection, batch))
 				continue;
 			tally_add(&trust->batches, batch->quality);
-			weigh_batch(&evidence, batch);
+			weigh_batch(&evidence, contexts[row], batch);
 		}
 	}
 	trust->errors = figures_spread(&evidence.errors);
@@ -318,8 +318,8 @@ void trust_judge(struct trust *trust, const struct timeline *timeline,
 		sentence_extend(&trust->sentence, " The bound is assumed: %s",
 				"it takes KGSL's queued and sync events to prove it.");
 	find_damage(&trust->findings, timeline);
-	if (evidence.holes)
-		find_losses(&trust->findings, &evidence);
+	find_losses(trust);
+	find_overdue(&trust->findings, &evidence);
 	find_flagged(trust, &evidence);
 	describe_clock(trust, timeline);
 }
@@ -327,6 +327,7 @@ void trust_judge(struct trust *trust, const struct timeline *timeline,
 void trust_free(struct trust *trust)
 {
 	free(trust->sentence);
+	losses_free(&trust->losses);
 	sentences_free(&trust->findings);
 	sentences_free(&trust->clock);
 }

@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_TRUST_H
 #define ANALYSIS_TRUST_H
 
-#include "analysis/selection.h"
+#include "analysis/losses.h"
 #include "analysis/sentences.h"
 #include "util/order.h"
 
@@ -23,6 +23,7 @@ extern const char *const verdict_names[VERDICTS];
  * @sentence: what that means for this trace, in plain words
  * @batches: of the contexts that were judged
  * @errors: the error bounds of the timed ones
+ * @losses: the holes that may touch them
  * @findings: what is missing or doubtful. A batch is counted in one of them at most.
  * @clock: the state of the fit between the always-on counter and the CPU's clock
  */
@@ -31,6 +32,7 @@ struct trust {
 	char *sentence;
 	struct tally batches;
 	struct spread errors;
+	struct losses losses;
 	struct sentences findings;
 	struct sentences clock;
 };
@@ -41,7 +43,7 @@ void trust_judge(struct trust *trust, const struct timeline *timeline,
 		 const struct selection *selection);
 void trust_free(struct trust *trust);
 
-/* Whether it was submitted so near the end that it need not have retired by then */
+/* Whether it was submitted so near the end, or a hole, that it need not be seen to retire */
 bool batch_outlived_trace(const struct batch *batch, const struct timeline *timeline);
 
 #endif /* ANALYSIS_TRUST_H */

@@ -149,6 +149,7 @@ static void parse_arguments(struct convert_request *request, int argc, char **ar
 			request->quiet = true;
 		} else if (option == OPTION_NO_FRAMES) {
 			request->no_frames = true;
+			request->has_timeline_options = true;
 		} else if (option == OPTION_TABLE) {
 			request->table = table_named(optarg);
 			request->has_table = true;
@@ -169,7 +170,8 @@ static void parse_arguments(struct convert_request *request, int argc, char **ar
 	if (!request->format)
 		request->format = format_of_path(request->output, ": say which with --format");
 	if (request->has_timeline_options && request->format != FORMAT_PERFETTO)
-		usage_error("--tracks, --name-context and --name-process are for Perfetto output");
+		usage_error("--tracks, --no-frames, --name-context and --name-process %s",
+			    "are for Perfetto output");
 	if (request->has_table && request->format == FORMAT_PERFETTO)
 		usage_error("--table is for CSV and JSON output");
 	if (request->has_pacing_options && request->table != TABLE_FRAMES &&
@@ -205,7 +207,7 @@ static void warn_of_trouble(const struct input_info *info, const struct input_to
 	if (totals->retires_lost)
 		warning("%llu batch%s no GPU time: the retired events were overwritten, or %s",
 			totals->retires_lost, totals->retires_lost == 1 ? " has" : "es have",
-			"otherwise lost. Record with a larger buffer");
+			"otherwise lost");
 	if (stats->repeated)
 		warning("%llu retired events repeat an earlier one, and got no second row",
 			stats->repeated);

@@ -9,6 +9,7 @@
 #include "device/recorder.h"
 #include "device/system.h"
 #include "device/window.h"
+#include "formats/event_lists.h"
 #include "util/output.h"
 #include "util/text.h"
 
@@ -85,7 +86,7 @@ static int record(int argc, char **argv)
 			counter_option(&session.counters, option, argc, argv);
 	}
 	counter_options_end(&session.counters);
-	session.events = recording_events(&wanted);
+	session.events = recording_events(&wanted) | EVENTS_SUBMITS;
 	session.apps = wanted.apps;
 	if (!path)
 		usage_error("name the capture with -o");

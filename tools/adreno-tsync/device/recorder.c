@@ -4,6 +4,7 @@
 #include "device/window.h"
 #include "formats/capture_file.h"
 #include "formats/ftrace_line.h"
+#include "sources/ledger.h"
 
 /* BOOTTIME is slewed by up to 500 ppm; any more than this in a tick is a suspend. */
 #define SUSPEND_NS		NSEC_PER_MSEC
@@ -15,6 +16,7 @@ struct recorder {
 	FILE *file;
 	struct recording *recording;
 	struct window *window;
+	struct ledger *ledger;
 	u64 last_ns;
 	u64 flush_due_ns;
 	s64 boot_offset_ns;
@@ -63,10 +65,20 @@ static void write_item(void *data, const struct item *item)
 		count(recorder->recording, item, recorder->session->from_module);
 }
 
+/* A batch's record repeats its submit event, so that is kept only where no record came. */
+static void write_overdue(void *data, u64 ns, const struct adreno_tsync_batch *batch)
+{
+	write_item(data, &(struct item){ ns, ITEM_SUBMIT, -1, .batch = *batch });
+}
+
 static void take(void *data, const struct item *item)
 {
 	struct recorder *recorder = data;
 
+	if (item->type == ITEM_SUBMIT || item->type == ITEM_BATCH)
+		ledger_take(recorder->ledger, item);
+	if (item->type == ITEM_SUBMIT)
+		return;
 	if (recorder->window)
 		window_add(recorder->window, item);
 	else
@@ -142,6 +154,8 @@ int recorder_run(struct session *session, FILE *file, u64 last_ns, struct record
 	int result;
 
 	*recording = (struct recording){};
+	recorder.ledger = ledger_new(&(struct ledger_sink){ .overdue = write_overdue,
+							    .data = &recorder });
 	session->take = take;
 	session->tick = tick;
 	session->data = &recorder;
@@ -155,8 +169,9 @@ int recorder_run(struct session *session, FILE *file, u64 last_ns, struct record
 		start_ns = window_drain(recorder.window, write_item, &recorder);
 	start_ns = clamp_t(u64, start_ns, session->began_ns, session->ended_ns);
 	recording->span_ns = session->ended_ns - start_ns;
+	ledger_close(recorder.ledger, session->ended_ns);
 	if (writable(&recorder))
-		capture_write_end(file);
+		capture_write_end(file, session->ended_ns);
 	flush(&recorder);
 	return result;
 }

@@ -83,7 +83,8 @@ int session_open(struct session *session)
 
 	/* BOOTTIME, because without the module nothing else tells how long a suspend lasted */
 	session->clock = TRACE_CLOCK_BOOT;
-	problem = tracefs_start(session->clock, session->events | EVENTS_BATCHES);
+	problem = tracefs_start(session->clock,
+				(session->events & ~EVENTS_SUBMITS) | EVENTS_BATCHES);
 	if (problem) {
 		failure("cannot watch the GPU: the module is %s%s, and %s",
 			state.loaded ? "loaded but " : "", state.text, problem);

@@ -7,6 +7,7 @@
 #include "device/process.h"
 #include "device/trace_pipe.h"
 #include "formats/ftrace_line.h"
+#include "formats/hole.h"
 #include "util/message.h"
 
 /* Each gives at most a page. */
@@ -42,6 +43,13 @@ static void take_line(struct trace_pipe *pipe, const char *text, size_t length,
 
 	if (result == FTRACE_DAMAGED && !pipe->damaged++)
 		warning("leaving out a trace event: %s: %.*s", line.problem, (int)length, text);
+	if (result == FTRACE_DAMAGED && line.event && line.item.type == ITEM_KGSL) {
+		line.item.type = ITEM_LOST;
+		item_clear_body(&line.item);
+		line.item.hole = hole_in_trace(HOLE_UNREADABLE, line.item.ns, line.item.ns);
+		line.item.lost.events = 1;
+		take(data, &line.item);
+	}
 	if (result != FTRACE_ITEM)
 		return;
 

@@ -38,9 +38,9 @@ void capture_write(FILE *file, const struct item *item)
 	fwrite(&record, size, 1, file);
 }
 
-void capture_write_end(FILE *file)
+void capture_write_end(FILE *file, u64 ns)
 {
-	capture_write(file, &(struct item){ .type = CAPTURE_END, .cpu = -1 });
+	capture_write(file, &(struct item){ ns, .type = CAPTURE_END, .cpu = -1 });
 }
 
 void capture_write_name(FILE *file, s32 pid, s32 tid, const char *name)

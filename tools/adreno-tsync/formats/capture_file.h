@@ -42,7 +42,8 @@ struct capture_record {
  */
 void capture_write_header(FILE *file, enum trace_clock clock, u32 stamp_early_ns);
 void capture_write(FILE *file, const struct item *item);
-void capture_write_end(FILE *file);
+/* The recording went on until @ns, or 0 if that is not known. */
+void capture_write_end(FILE *file, u64 ns);
 
 /* A @tid of 0 names the process. The last name given wins. */
 void capture_write_name(FILE *file, s32 pid, s32 tid, const char *name);

@@ -6,6 +6,8 @@ static bool is_in(u32 groups, const struct event *event)
 {
 	bool scheduler = event->type == ITEM_SWITCH || event->type == ITEM_WAKING;
 
+	if (event->type == ITEM_SUBMIT && (groups & EVENTS_SUBMITS))
+		return true;
 	/* One with no system is only another name for an event, and cannot be turned on. */
 	return event->system && (event->group & groups) &&
 	       !(scheduler && (groups & EVENTS_NO_SCHEDULER));

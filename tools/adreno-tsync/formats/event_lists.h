@@ -10,6 +10,8 @@
 
 /* Added to the groups: of EVENTS_CPU, leave out the scheduler's events. */
 #define EVENTS_NO_SCHEDULER	(1 << 16)
+/* Added to the groups: of EVENTS_MODULE, take the submit event, which the module's ring lacks. */
+#define EVENTS_SUBMITS		(1 << 17)
 
 /* What explains a slow frame from the GPU's side. These come about as often as batches. */
 #define EVENTS_GPU_SIDE		(EVENTS_GPU | EVENTS_WAITS | EVENTS_DISPLAY | EVENTS_SYSTEM)

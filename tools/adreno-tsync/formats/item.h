@@ -35,7 +35,7 @@ enum trace_clock {
 enum item_type {
 	ITEM_BATCH = 1,		/* batch: the module's finished record */
 	ITEM_CLOCK = 2,		/* clock: the module's fit */
-	ITEM_LOST = 3,		/* lost */
+	ITEM_LOST = 3,		/* hole, which begins with lost */
 	ITEM_SUBMIT = 4,	/* batch: the module's CPU-side record */
 	ITEM_KGSL = 5,		/* kgsl */
 	ITEM_SERIES = 6,	/* series */
@@ -48,7 +48,10 @@ enum item_type {
 	ITEM_LEFT_OUT = 13,	/* left_out */
 	ITEM_FAULT = 14,	/* fault: the module's record of one */
 	ITEM_TYPES,
-	ITEM_SETTLED = 256	/* series: made by sources/settle.c; never stored */
+	/* These are worked out from the others, and never stored. */
+	ITEM_SETTLED = 256,	/* series: see sources/settle.h */
+	ITEM_UNRECORDED,	/* hole: see sources/reconcile.h */
+	ITEM_OVERDUE		/* batch: likewise */
 };
 
 enum kgsl_kind {
@@ -73,6 +76,20 @@ static inline bool kgsl_tells_of_fault(u32 kind)
 {
 	return kind == KGSL_FAULT || kind == KGSL_GPU_FAULT || kind == KGSL_RECOVERY;
 }
+
+/**
+ * struct item_hole - something that is missing
+ * @lost: as the module would tell of it
+ * @cause: enum hole_cause, or 0 if @lost's `where` says all that is known
+ * @ctx: the one context whose batches it took, or 0 if that may be any
+ * @written: how many events there were in all, with those that were lost; or 0
+ */
+struct item_hole {
+	struct adreno_tsync_lost lost;
+	u32 cause;
+	u32 ctx;
+	u64 written;
+};
 
 struct item_task {
 	s32 pid;
@@ -226,6 +243,7 @@ struct item {
 		struct adreno_tsync_batch batch;
 		struct adreno_tsync_clock clock;
 		struct adreno_tsync_lost lost;
+		struct item_hole hole;
 		struct adreno_tsync_fault fault;
 		struct item_kgsl kgsl;
 		struct item_series series;

@@ -5,6 +5,9 @@
 
 #include "formats/item.h"
 
+/* A batch that was submitted nearer than this to the end was merely unfinished, not stuck. */
+#define OVERDUE_NS NSEC_PER_SEC
+
 enum batch_class {
 	BATCH_TIMED,	/* its start and end are known, within its error bound */
 	BATCH_DOUBTFUL,	/* it has a start and an end, but they may be far off */

@@ -175,13 +175,6 @@ static struct batch batch_from(const struct adreno_tsync_batch *record)
 	return batch;
 }
 
-static void extend(struct span *extent, u64 ns)
-{
-	if (ns && (!extent->from || ns < extent->from))
-		extent->from = ns;
-	extent->to = max_t(u64, extent->to, ns);
-}
-
 static void take_batch(void *data, const struct adreno_tsync_batch *record)
 {
 	struct loader *loader = data;
@@ -197,9 +190,9 @@ static void take_batch(void *data, const struct adreno_tsync_batch *record)
 	if (batch_skipped(&batch))
 		return;
 
-	extend(&timeline->extent, batch_arrival(&batch));
-	extend(&timeline->extent, batch.start);
-	extend(&timeline->extent, batch.end);
+	span_extend(&timeline->extent, batch_arrival(&batch));
+	span_extend(&timeline->extent, batch.start);
+	span_extend(&timeline->extent, batch.end);
 	if (!batch_timed(&batch))
 		spans_add(&timeline->unplaced, batch.submit ?: batch.start, record->retired_ns);
 	else if (loader->request->for_plots && timeline->info->from_module)
@@ -217,12 +210,13 @@ static void take_clock(void *data, const struct adreno_tsync_clock *clock)
 	loader->fit = *clock;
 }
 
-static void take_lost(void *data, const struct adreno_tsync_lost *lost)
+static void take_hole(void *data, const struct item_hole *hole)
 {
 	struct timeline *timeline = ((struct loader *)data)->timeline;
 
-	spans_add(&timeline->losses, lost->from_ns, lost->to_ns);
-	timeline->lost_where |= 1U << min_t(u32, lost->where, 31);
+	spans_add(&timeline->losses, hole->lost.from_ns ?: hole->lost.to_ns, hole->lost.to_ns);
+	timeline->holes = array_grow(timeline->holes, timeline->hole_count, sizeof(*hole));
+	timeline->holes[timeline->hole_count++] = *hole;
 }
 
 static void take_fault(void *data, const struct adreno_tsync_fault *record)
@@ -247,8 +241,8 @@ static void take_fault(void *data, const struct adreno_tsync_fault *record)
 	}
 	timeline->faults = array_grow(timeline->faults, timeline->fault_count, sizeof(fault));
 	timeline->faults[timeline->fault_count++] = fault;
-	extend(&timeline->extent, fault.span.from);
-	extend(&timeline->extent, fault.span.to);
+	span_extend(&timeline->extent, fault.span.from);
+	span_extend(&timeline->extent, fault.span.to);
 }
 
 static void take_stage(void *data, u64 ns, const struct item_stage *stage)
@@ -365,7 +359,7 @@ void timeline_load(struct timeline *timeline, struct input *input,
 	const struct input_sink sink = {
 		.batch = take_batch,
 		.clock = take_clock,
-		.lost = take_lost,
+		.lost = take_hole,
 		.fault = take_fault,
 		.sample = request->for_plots ? take_sample : NULL,
 		.point = take_point,
@@ -420,6 +414,7 @@ void timeline_free(struct timeline *timeline)
 	free(timeline->holders);
 	free(timeline->unplaced.all);
 	free(timeline->losses.all);
+	free(timeline->holes);
 	free(timeline->epochs.all);
 	free(timeline->residuals);
 	free(timeline->stages);

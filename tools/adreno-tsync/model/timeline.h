@@ -126,7 +126,8 @@ struct stage {
  * @holders: whose batch, for each of @holds
  * @unplaced: when a doubtful or untimed batch was in flight
  * @losses: when events or records were lost
- * @lost_where: a bit for each enum adreno_tsync_where among them
+ * @holes: each loss, with its cause
+ * @hole_count: how many
  * @faults: in order of the end of their spans
  * @fault_count: how many
  * @epochs: when the counter was seen to have stepped
@@ -150,7 +151,8 @@ struct timeline {
 	const struct context **holders;
 	struct spans unplaced;
 	struct spans losses;
-	u32 lost_where;
+	struct item_hole *holes;
+	size_t hole_count;
 	struct fault *faults;
 	size_t fault_count;
 	struct spans epochs;

@@ -208,7 +208,7 @@ static void write_item(void *data, const struct item *item)
 		to.clock = item->clock;
 		break;
 	case ITEM_LOST:
-		to.lost = item->lost;
+		to.hole = item->hole;
 		break;
 	case ITEM_UNLOAD:
 		to.unload = (struct item_unload){ OUR_MODULE };
@@ -237,7 +237,7 @@ void redact_write(struct input *input, FILE *file, const char *const *keep, size
 	input_lives(input, false, write_process_name, &redactor);
 	input_items(input, write_item, &redactor);
 	if (!info->cut_short)
-		capture_write_end(file);
+		capture_write_end(file, info->recorded.to);
 	kept_free(&redactor.kept);
 	kept_free(&redactor.written);
 }

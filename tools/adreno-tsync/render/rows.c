@@ -25,8 +25,9 @@ void rows_begin(struct cell_table *table, const struct input *input)
 			info->cut_short ? "true" : "false");
 }
 
-static void put_lost(void *data, const struct adreno_tsync_lost *lost)
+static void put_lost(void *data, const struct item_hole *hole)
 {
+	const struct adreno_tsync_lost *lost = &hole->lost;
 	const struct row_stream *stream = data;
 	const struct input_info *info = input_info(stream->input);
 	bool in_trace = lost->where == ADRENO_TSYNC_LOST_TRACE;
@@ -36,8 +37,10 @@ static void put_lost(void *data, const struct adreno_tsync_lost *lost)
 		cell_unless_zero(lost->from_ns),
 		cell_unless_zero(lost->to_ns),
 		cell_unless_zero(lost->events),
-		cell_number(lost->batches, !in_trace),
+		cell_number(lost->batches, !in_trace || lost->batches),
 		clock_cell(in_trace ? info->trace_clock : info->record_clock),
+		cell_text(hole_meaning(hole_cause(hole))->name),
+		cell_unless_zero(hole->ctx),
 	};
 
 	cells_put_row(stream->table, cells);
@@ -46,7 +49,7 @@ static void put_lost(void *data, const struct adreno_tsync_lost *lost)
 void rows_end(struct cell_table *table, struct input *input, const struct input_totals *totals)
 {
 	static const char *const columns[] = {
-		"where", "cpu", "from_ns", "to_ns", "events", "batches", "clock"
+		"where", "cpu", "from_ns", "to_ns", "events", "batches", "clock", "cause", "ctx"
 	};
 	struct row_stream stream = { table, input };
 	const struct input_sink sink = { .lost = put_lost, .as_recorded = true, .data = &stream };

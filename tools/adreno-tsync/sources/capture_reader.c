@@ -134,7 +134,9 @@ void read_capture(struct input *input)
 		}
 		if (is_known(&record, source->data + sizeof(record)))
 			add_record(input, &record, source->data + sizeof(record), &last_ns);
-		else if (record.type != CAPTURE_END)
+		else if (record.type == CAPTURE_END)
+			input_note_time(input, record.ns);
+		else
 			unknown++;
 		source_skip(source, size);
 	} while (record.type != CAPTURE_END && !input->failed);

@@ -149,6 +149,13 @@ s64 clocks_record_shift(const struct input *input, u64 ns, s64 offset_ns)
 	return offsets_at(clocks_to_boot(input, input->info.record_clock), ns);
 }
 
+s64 clocks_loss_shift(const struct input *input, const struct adreno_tsync_lost *lost, u64 ns)
+{
+	if (lost->where == ADRENO_TSYNC_LOST_TRACE)
+		return clocks_trace_shift(input, ns);
+	return clocks_record_shift(input, ns, ADRENO_TSYNC_NO_OFFSET);
+}
+
 u64 clocks_record_doubt(const struct input *input, u64 ns, s64 offset_ns)
 {
 	if (has_own_offset(input, offset_ns))

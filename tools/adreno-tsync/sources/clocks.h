@@ -49,6 +49,9 @@ s64 clocks_trace_shift(const struct input *input, u64 ns);
 /* What to add to a time in a record, which may bring its own @offset_ns */
 s64 clocks_record_shift(const struct input *input, u64 ns, s64 offset_ns);
 
+/* What to add to a time in @lost, whose clock depends on where the loss was */
+s64 clocks_loss_shift(const struct input *input, const struct adreno_tsync_lost *lost, u64 ns);
+
 /* By how much a suspend may have made clocks_record_shift() wrong; usually 0 */
 u64 clocks_record_doubt(const struct input *input, u64 ns, s64 offset_ns);
 

@@ -86,25 +86,27 @@ void deliver_clock(void *data, const struct adreno_tsync_clock *record)
 		delivery->sink->clock(delivery->sink->data, &clock);
 }
 
-static s64 loss_shift(const struct delivery *delivery, const struct adreno_tsync_lost *lost, u64 ns)
+void deliver_hole(struct delivery *delivery, const struct item_hole *given)
 {
-	if (lost->where == ADRENO_TSYNC_LOST_TRACE)
-		return trace_shift(delivery, ns);
-	return record_shift(delivery, ns, ADRENO_TSYNC_NO_OFFSET);
-}
+	struct input *input = delivery->input;
+	struct item_hole hole = *given;
+	struct adreno_tsync_lost *lost = &hole.lost;
 
-void deliver_lost(void *data, const struct adreno_tsync_lost *record)
-{
-	struct delivery *delivery = data;
-	struct adreno_tsync_lost lost = *record;
-
-	if (delivery->inferring)
-		return;
-	shift_time(&lost.from_ns, loss_shift(delivery, record, lost.from_ns));
-	shift_time(&lost.to_ns, loss_shift(delivery, record, lost.to_ns));
+	if (!delivery->sink->as_recorded) {
+		shift_time(&lost->from_ns, clocks_loss_shift(input, lost, lost->from_ns));
+		shift_time(&lost->to_ns, clocks_loss_shift(input, lost, lost->to_ns));
+	}
+	input_warn_of_hole(input, hole_cause(&hole));
 	delivery->totals.holes++;
 	if (delivery->sink->lost)
-		delivery->sink->lost(delivery->sink->data, &lost);
+		delivery->sink->lost(delivery->sink->data, &hole);
+}
+
+/* The core repeats each hole in the trace that it is told of, without the cause. */
+void deliver_lost(void *data, const struct adreno_tsync_lost *record)
+{
+	if (record->where != ADRENO_TSYNC_LOST_TRACE)
+		deliver_hole(data, &(struct item_hole){ .lost = *record });
 }
 
 void deliver_fault(void *data, const struct adreno_tsync_fault *fault)
@@ -115,20 +117,19 @@ void deliver_fault(void *data, const struct adreno_tsync_fault *fault)
 			  clocks_trace_shift(delivery->input, fault->fault_ns));
 }
 
-void deliver_inferred(struct delivery *delivery, const struct adreno_tsync_lost *hole)
+void deliver_inferred(struct delivery *delivery, const struct item_hole *hole)
 {
-	struct adreno_tsync_lost *last = &delivery->inferred;
+	struct item_hole *last = &delivery->inferred;
 
-	if (last->to_ns && hole && hole->from_ns <= last->to_ns) {
-		last->from_ns = min_t(u64, last->from_ns, hole->from_ns);
-		last->to_ns = hole->to_ns;
+	if (last->cause && hole && hole->lost.from_ns <= last->lost.to_ns) {
+		last->lost.from_ns = min_t(u64, last->lost.from_ns, hole->lost.from_ns);
+		last->lost.to_ns = hole->lost.to_ns;
+		last->ctx = last->ctx == hole->ctx ? last->ctx : 0;
 		return;
 	}
-	if (last->to_ns) {
-		deliver_lost(delivery, last);
-		delivery->totals.inferred_holes++;
-	}
-	*last = hole ? *hole : (struct adreno_tsync_lost){};
+	if (last->cause)
+		deliver_hole(delivery, last);
+	*last = hole ? *hole : (struct item_hole){};
 }
 
 void deliver_sample(void *data, u64 ns, s64 late_ns)
@@ -173,6 +174,15 @@ void deliver_last_clock(struct delivery *delivery, const struct adreno_tsync_clo
 	shift_time(&clock->sample_ns, shift_ns);
 	shift_time(&clock->anchor_ns, shift_ns);
 	delivery->totals.has_clock = true;
+}
+
+void deliver_recorded(struct delivery *delivery)
+{
+	struct span *recorded = &delivery->totals.recorded;
+
+	*recorded = delivery->input->info.recorded;
+	shift_time(&recorded->from, trace_shift(delivery, recorded->from));
+	shift_time(&recorded->to, trace_shift(delivery, recorded->to));
 }
 
 void deliver_warn_of_alignment(struct input *input, const struct input_sink *sink)

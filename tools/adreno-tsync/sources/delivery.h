@@ -12,8 +12,7 @@
  * @totals: what has been delivered
  * @faults: those so far, which are delivered last
  * @event_ns: the time given to the latest point or scheduling event
- * @inferring: the core is being told of an inferred hole, which is not to be passed on
- * @inferred: the latest of those, which may yet grow, if its to_ns is set
+ * @inferred: the latest hole that was inferred, which may yet grow, if it has a cause
  */
 struct delivery {
 	struct input *input;
@@ -21,8 +20,7 @@ struct delivery {
 	struct input_totals totals;
 	struct faults *faults;
 	u64 event_ns;
-	bool inferring;
-	struct adreno_tsync_lost inferred;
+	struct item_hole inferred;
 };
 
 /* These serve as the core's callbacks too, so @data is the struct delivery. */
@@ -32,15 +30,17 @@ void deliver_lost(void *data, const struct adreno_tsync_lost *record);
 void deliver_fault(void *data, const struct adreno_tsync_fault *fault);
 void deliver_sample(void *data, u64 ns, s64 late_ns);
 
+void deliver_hole(struct delivery *delivery, const struct item_hole *hole);
 /* Inferred holes that overlap are delivered as one. NULL says that there are no more. */
-void deliver_inferred(struct delivery *delivery, const struct adreno_tsync_lost *hole);
+void deliver_inferred(struct delivery *delivery, const struct item_hole *hole);
 
 void deliver_points(struct delivery *delivery, u64 ns, const struct item_series *series);
 void deliver_stage(struct delivery *delivery, const struct item *item);
 void deliver_sched(struct delivery *delivery, const struct item *item);
 
-/* The core's fit at the end, which goes into the totals only */
+/* These go into the totals only: the core's fit at the end, and how long the recording ran. */
 void deliver_last_clock(struct delivery *delivery, const struct adreno_tsync_clock *record);
+void deliver_recorded(struct delivery *delivery);
 
 /* Warns, once, if @sink takes events that can only be roughly aligned with the batches. */
 void deliver_warn_of_alignment(struct input *input, const struct input_sink *sink);

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+
 #include "formats/fault.h"
 #include "sources/gaps.h"
 #include "sources/reader.h"
+#include "sources/reconcile.h"
 
 /* KGSL's ids are small. Two contexts that share a slot only make the rules blind to them. */
 #define SLOTS		4096
@@ -15,6 +18,8 @@
 #define IDLE_TICKS	(TSYNC_DEFAULT_HZ / 1000)
 /* A context has to count by one this many times before a jump in its count means anything. */
 #define STEADY_STEPS	8
+/* It takes this many records to tell a filter from chance. */
+#define FILTER_RECORDS	24
 /* The module holds a record for 16 ms. This leaves room for a worker that is starved. */
 #define SILENCE_NS	NSEC_PER_SEC
 /* Waking the GPU for nothing takes less of a period than this; one long batch takes more. */
@@ -40,6 +45,10 @@ struct event_seen {
  * @highest: the highest that was submitted or retired
  * @steps: how many times in a row that has risen by one
  * @steps_from_ns: since when
+ * @records: how many of the module's records it has had since then
+ * @own_jumps: their jumps, less twice those in which another context's timestamp fell
+ * @by_steps_ns: by how much their pauses differ, in all, from a steady time for each timestamp
+ * @by_records_ns: and from a steady time for each record
  * @landed_ns: when the latest batch to have left @flight was submitted
  * @strangers: batches in a row that retired with no submit
  * @stranger_room: how many of those can have been in flight when the trace began
@@ -60,6 +69,10 @@ struct context_order {
 	struct event_seen highest;
 	u32 steps;
 	u64 steps_from_ns;
+	u64 records;
+	s64 own_jumps;
+	double by_steps_ns;
+	double by_records_ns;
 	u64 landed_ns;
 	u32 strangers;
 	u32 stranger_room;
@@ -71,6 +84,7 @@ struct context_order {
 /**
  * struct gaps - one pass over an input
  * @input: what is passed over
+ * @filterable: it has the module's records from ftrace, and no other event to check them by
  * @first_ns: its first batch event
  * @first_submit_ns: and its first submitted one
  * @now_ns: the present item's stamp
@@ -79,12 +93,14 @@ struct context_order {
  * @power_state: the latest
  * @gpu_end: the ticks at which the latest batch ended
  * @record_ns: the stamp of the module's latest record
+ * @timestamp: of that record
  * @worked_ns: when KGSL first told, since then, of work that must have finished; or 0
- * @hole: what the present item shows to be missing, if its to_ns is set
+ * @hole: what the present item shows to be missing, or all zeroes
  * @contexts: by id
  */
 struct gaps {
 	const struct input *input;
+	bool filterable;
 	u64 first_ns;
 	u64 first_submit_ns;
 	u64 now_ns;
@@ -93,16 +109,20 @@ struct gaps {
 	u32 power_state;
 	u64 gpu_end;
 	u64 record_ns;
+	u32 timestamp;
 	u64 worked_ns;
-	struct adreno_tsync_lost hole;
+	struct span hole;
 	struct context_order contexts[SLOTS];
 };
 
 struct gaps *gaps_new(const struct input *input)
 {
 	struct gaps *gaps = xcalloc(1, sizeof(*gaps));
+	const struct input_info *info = &input->info;
 
 	gaps->input = input;
+	gaps->filterable = info->from_module && info->format != INPUT_CAPTURE &&
+			   !info->kgsl[KGSL_SUBMITTED] && !info->kgsl[KGSL_RETIRED];
 	return gaps;
 }
 
@@ -131,10 +151,11 @@ static bool follows(const struct event_seen *seen, u32 timestamp)
 /* Something is missing between @from_ns and now. */
 static void found(struct gaps *gaps, u64 from_ns)
 {
-	if (gaps->excused_ns >= from_ns)
+	if (gaps->excused_ns >= from_ns ||
+	    reconcile_has_hole(gaps->input, (struct span){ from_ns, gaps->now_ns }))
 		return;
-	gaps->hole.from_ns = gaps->hole.to_ns ? min_t(u64, gaps->hole.from_ns, from_ns) : from_ns;
-	gaps->hole.to_ns = gaps->now_ns;
+	span_extend(&gaps->hole, from_ns);
+	span_extend(&gaps->hole, gaps->now_ns);
 }
 
 static void restart(struct context_order *context, u32 id, bool blind)
@@ -325,10 +346,34 @@ static void check_kgsl(struct gaps *gaps, const struct item_kgsl *kgsl)
 }
 
 /* As when the module was unloaded, and the trace lacks the event that says so */
-static void check_silence(struct gaps *gaps)
+static bool check_silence(struct gaps *gaps)
 {
 	if (gaps->worked_ns && gaps->now_ns > gaps->worked_ns + SILENCE_NS)
 		found(gaps, gaps->record_ns);
+	return gaps->hole.to;
+}
+
+/*
+ * An ftrace filter can thin out a context's records from the very start, so that it never
+ * counts by one. The pause before a record then grows with the jump in its timestamp, as it
+ * does not where a driver chooses them, unless it numbers several contexts' batches together.
+ */
+static void check_filter(struct gaps *gaps, struct context_order *context, u32 timestamp)
+{
+	double so_far_ns = context->highest.ns - context->steps_from_ns;
+	double pause_ns = gaps->now_ns - context->highest.ns;
+	u32 step = timestamp - context->highest.timestamp;
+
+	if (!context->highest.ns || !follows(&context->highest, timestamp) ||
+	    context->records++ < STEADY_STEPS)
+		return;
+	if (step > 1)
+		context->own_jumps += gaps->timestamp - context->highest.timestamp - 1 < step ? -1 : 1;
+	context->by_steps_ns += fabs(pause_ns - so_far_ns / (context->steps ?: 1) * step);
+	context->by_records_ns += fabs(pause_ns - so_far_ns / (context->records - 1));
+	if (context->skips && context->own_jumps > 0 && context->records >= FILTER_RECORDS &&
+	    2 * context->by_steps_ns < context->by_records_ns)
+		found(gaps, context->steps_from_ns);
 }
 
 static void check_record(struct gaps *gaps, const struct adreno_tsync_batch *batch)
@@ -336,13 +381,15 @@ static void check_record(struct gaps *gaps, const struct adreno_tsync_batch *bat
 	struct context_order *context = context_of(gaps, batch->ctx);
 	bool ran = batch->retired_ns && !(batch->quality & ADRENO_TSYNC_Q_SKIPPED);
 
-	check_silence(gaps);
 	gaps->record_ns = gaps->now_ns;
 	gaps->worked_ns = 0;
 	if (batch->quality & (ADRENO_TSYNC_Q_FAULTED | ADRENO_TSYNC_Q_REPLAYED))
 		gaps->excused_ns = gaps->now_ns;
 	if (ran && !follows(&context->retired, batch->timestamp))
 		restart(context, context->id, true);
+	if (gaps->filterable && ran)
+		check_filter(gaps, context, batch->timestamp);
+	gaps->timestamp = batch->timestamp;
 	check_count(gaps, context, batch->timestamp, ran);
 	if (ran)
 		context->retired = (struct event_seen){ batch->timestamp, gaps->now_ns };
@@ -358,41 +405,41 @@ static void note_busy(struct gaps *gaps, const struct item_series *series)
 		gaps->worked_ns = gaps->now_ns;
 }
 
-/* The module accounts for its own losses, in records that can come after those around them. */
-static bool records_need_checking(const struct input_info *info)
+static bool give(struct gaps *gaps, u32 ctx, struct item_hole *hole)
 {
-	return !info->from_timeline && !info->items[ITEM_LOST] && !info->items[ITEM_UNLOAD];
-}
-
-static bool give(struct gaps *gaps, struct adreno_tsync_lost *hole)
-{
-	if (!gaps->hole.to_ns)
+	if (!gaps->hole.to)
 		return false;
-	*hole = gaps->hole;
-	hole->where = ADRENO_TSYNC_LOST_TRACE;
-	hole->cpu = -1;
-	gaps->hole.to_ns = 0;
+	*hole = hole_in_trace(gaps->input->info.from_module ? HOLE_RECORDS_SKIP : HOLE_EVENTS_SKIP,
+			      gaps->hole.from, gaps->hole.to);
+	hole->ctx = ctx;
+	gaps->hole = (struct span){};
 	return true;
 }
 
-bool gaps_check(struct gaps *gaps, const struct item *item, struct adreno_tsync_lost *hole)
+bool gaps_check(struct gaps *gaps, const struct item *item, struct item_hole *hole)
 {
 	const struct input_info *info = &gaps->input->info;
 
 	gaps->now_ns = item->ns;
-	if (!info->from_module && item->type == ITEM_KGSL)
+	if (!info->from_module && item->type == ITEM_KGSL) {
 		check_kgsl(gaps, &item->kgsl);
-	else if (!info->from_module || !records_need_checking(info))
+		return give(gaps, item->kgsl.ctx, hole);
+	}
+	/* A timeline has marked what was inferred when it was drawn. */
+	if (!info->from_module || info->from_timeline)
 		return false;
-	else if (item->type == ITEM_BATCH)
+	if (item->type == ITEM_BATCH) {
+		bool was_silent = check_silence(gaps);
+
 		check_record(gaps, &item->batch);
-	else if (item->type == ITEM_SERIES && item->series.id == SERIES_BUSY)
+		return give(gaps, was_silent ? 0 : item->batch.ctx, hole);
+	}
+	if (item->type == ITEM_SERIES && item->series.id == SERIES_BUSY)
 		note_busy(gaps, &item->series);
-	return give(gaps, hole);
+	return false;
 }
 
-bool gaps_check_end(struct gaps *gaps, struct adreno_tsync_lost *hole)
+bool gaps_check_end(struct gaps *gaps, struct item_hole *hole)
 {
-	check_silence(gaps);
-	return give(gaps, hole);
+	return check_silence(gaps) && give(gaps, 0, hole);
 }

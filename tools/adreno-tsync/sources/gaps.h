@@ -22,9 +22,9 @@ void gaps_note_hole(struct gaps *gaps, const struct adreno_tsync_lost *hole);
  * Give it each batch, KGSL event and series, in order of time. Returns true, and
  * fills in @hole, if @item shows that earlier events are missing. Holes can overlap.
  */
-bool gaps_check(struct gaps *gaps, const struct item *item, struct adreno_tsync_lost *hole);
+bool gaps_check(struct gaps *gaps, const struct item *item, struct item_hole *hole);
 
 /* After the last item: whether the module's records stopped while the GPU went on working */
-bool gaps_check_end(struct gaps *gaps, struct adreno_tsync_lost *hole);
+bool gaps_check_end(struct gaps *gaps, struct item_hole *hole);
 
 #endif /* SOURCES_GAPS_H */

@@ -75,13 +75,14 @@ static bool note_kgsl(struct input *input, u64 ns, const struct item_kgsl *kgsl)
 	return true;
 }
 
-static bool note_unload(const struct input *input, const struct item_unload *unload)
+static bool note_unload(struct input *input, const struct item_unload *unload)
 {
 	if (strcmp(unload->module, OUR_MODULE))
 		return false;
 	if (!input->info.items[ITEM_UNLOAD])
-		warning("%s: %s was unloaded during the recording, so batches may be missing",
-			input->info.name, OUR_MODULE);
+		warning("%s: %s was unloaded during the recording, so batches may be missing. %s",
+			input->info.name, OUR_MODULE, hole_meaning(HOLE_UNLOADED)->cure);
+	input->causes |= 1U << HOLE_UNLOADED;
 	return true;
 }
 
@@ -137,7 +138,7 @@ static bool note_item(struct input *input, const struct item *item)
 		note_series(input, &item->series);
 		return true;
 	case ITEM_LOST:
-		input->info.overflowed |= item->lost.where == ADRENO_TSYNC_LOST_TRACE;
+		input_warn_of_hole(input, hole_cause(&item->hole));
 		return true;
 	case ITEM_LEFT_OUT:
 		input_left_out(input, item->left_out.event,
@@ -174,8 +175,10 @@ void input_add(struct input *input, const struct item *item)
 	}
 	if (input->total % PROGRESS_ITEMS == 0)
 		progress("reading", source_file_offset(input->source), input->size);
-	if (input->overwritten && item->cpu >= 0 && !input->cpus[item->cpu].count++)
+	if (item->cpu >= 0 && !input->cpus[item->cpu].count++)
 		input->cpus[item->cpu].first_ns = item->ns;
+	if (item->cpu >= 0 || item->type == ITEM_BATCH || item->type == ITEM_KGSL)
+		input_note_time(input, item->ns);
 	input->now_ns = item->ns ?: input->now_ns;
 	if (note_item(input, item)) {
 		input->info.items[item->type]++;
@@ -185,25 +188,40 @@ void input_add(struct input *input, const struct item *item)
 	}
 }
 
-void input_add_hole(struct input *input, s32 cpu, u64 from_ns, u64 to_ns, u64 events)
+void input_add_hole(struct input *input, struct item_hole hole)
 {
-	struct item item = { .type = ITEM_LOST, .cpu = cpu };
+	struct adreno_tsync_lost *lost = &hole.lost;
 
+	if (!lost->from_ns || (lost->to_ns && lost->from_ns > lost->to_ns))
+		lost->from_ns = lost->to_ns;
 	/* At its start, so that the core doubts every batch that was in flight during it */
-	item.ns = from_ns && from_ns < to_ns ? from_ns : to_ns;
-	item.lost = (struct adreno_tsync_lost){
-		.from_ns = item.ns,
-		.to_ns = to_ns,
-		.events = events,
-		.where = ADRENO_TSYNC_LOST_TRACE,
-		.cpu = cpu,
-	};
-	input_add(input, &item);
+	input_add(input, &(struct item){ lost->from_ns, ITEM_LOST, lost->cpu, .hole = hole });
 }
 
-void input_note_overwritten(struct input *input, u64 events)
+void input_add_overflow(struct input *input, s32 cpu, u64 from_ns, u64 to_ns, u64 events)
 {
-	input->overwritten += events;
+	struct item_hole hole = hole_in_trace(HOLE_OVERFLOW, from_ns, to_ns);
+
+	hole.lost.cpu = cpu;
+	hole.lost.events = events;
+	input_add_hole(input, hole);
+}
+
+void input_add_unreadable(struct input *input, u64 events)
+{
+	struct item_hole hole = hole_in_trace(HOLE_UNREADABLE, 0, 0);
+
+	hole.lost.events = events;
+	input_add_hole(input, hole);
+}
+
+void input_note_overwritten(struct input *input, u64 events, u64 written)
+{
+	events += input->overwritten.lost.events;
+	written += input->overwritten.written;
+	input->overwritten = hole_in_trace(HOLE_OVERFLOW, 0, 0);
+	input->overwritten.lost.events = events;
+	input->overwritten.written = written;
 }
 
 /* The trace is whole only from where the last of the full buffers begins. */
@@ -212,7 +230,7 @@ void input_settle_overwritten(struct input *input)
 	const struct cpu_items *cpu, *end = input->cpus + MAX_CPUS;
 	u64 most = 0, from_ns = MAX_NS, to_ns = 0;
 
-	if (!input->overwritten)
+	if (!input->overwritten.lost.events)
 		return;
 	for (cpu = input->cpus; cpu < end; cpu++)
 		most = max_t(u64, most, cpu->count);
@@ -222,5 +240,7 @@ void input_settle_overwritten(struct input *input)
 		if (cpu->count * FULL_SHARE >= most)
 			to_ns = max_t(u64, to_ns, cpu->first_ns);
 	}
-	input_add_hole(input, -1, from_ns, to_ns, input->overwritten);
+	input->overwritten.lost.from_ns = from_ns;
+	input->overwritten.lost.to_ns = to_ns;
+	input_add_hole(input, input->overwritten);
 }

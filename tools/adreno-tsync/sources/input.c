@@ -9,6 +9,7 @@
 #include "sources/clocks.h"
 #include "sources/overlap.h"
 #include "sources/reader.h"
+#include "sources/reconcile.h"
 #include "sources/settle.h"
 #include "sources/spool.h"
 #include "util/arguments.h"
@@ -116,9 +117,6 @@ static void choose_batches(struct input *input)
 
 	info->from_module = !input->options.from_kgsl && (records || (has_module && !stock));
 	info->no_ticks = !info->from_module && retired && !input->has_ticks;
-	/* The module's records lag KGSL's events, so the end of any trace lacks a few. */
-	if (info->from_module && retired > records + records / 100 + 100)
-		info->unrecorded = retired - records;
 
 	if (info->from_timeline && input->options.from_kgsl)
 		input_fail(input, "it is a timeline without KGSL's own events; %s",
@@ -137,9 +135,6 @@ static void choose_batches(struct input *input)
 	else if (info->from_module && !records && info->items[ITEM_SUBMIT])
 		warning("%s: it lacks adreno_tsync_cmdbatch, so no batch has a GPU time",
 			info->name);
-	else if (info->unrecorded)
-		warning("%s: KGSL retired %llu batches, the module saw %llu; try --from-kgsl",
-			info->name, retired, records);
 }
 
 struct input *input_open(const char *path, const struct input_options *options)
@@ -172,6 +167,7 @@ struct input *input_open(const char *path, const struct input_options *options)
 	input_settle_names(input);
 	clocks_settle(input);
 	settle_series(input);
+	reconcile_records(input);
 	return input;
 }
 
@@ -186,6 +182,7 @@ void input_close(struct input *input)
 	input_free_left_out(input);
 	clocks_free(&input->clocks);
 	free(input->perfetto.boot_to_primary.points);
+	free(input->holes.all);
 	free(input->hint);
 	free(input);
 }

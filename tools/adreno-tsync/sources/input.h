@@ -10,9 +10,11 @@
 #include <stdio.h>
 
 #include "core/core.h"
+#include "formats/hole.h"
 #include "formats/quality.h"
 #include "formats/series.h"
 #include "util/macros.h"
+#include "util/spans.h"
 
 struct input;
 
@@ -57,9 +59,8 @@ void input_option(struct input_options *options, int option, const char *value);
  * @is_timeline: we wrote the file, or added tracks to it
  * @no_ticks: KGSL's events carry no GPU ticks, so no batch has GPU times
  * @cut_short: the file ends early; a warning was given
- * @overflowed: the trace says that its buffer lost events
  * @has_intervals: some series in it is of SHAPE_INTERVAL
- * @unrecorded: how many more batches KGSL retired than the module recorded, if that is many
+ * @recorded: from its first event of any kind to when the recording ended, in @trace_clock
  * @trace_clock: the clock of the trace's own stamps
  * @record_clock: the clock of batches as recorded: MONO_RAW from the module, else the trace's
  * @timeline_clock: the one clock that a replay puts everything in: BOOT where possible
@@ -75,9 +76,8 @@ struct input_info {
 	bool is_timeline;
 	bool no_ticks;
 	bool cut_short;
-	bool overflowed;
 	bool has_intervals;
-	u64 unrecorded;
+	struct span recorded;
 	enum trace_clock trace_clock;
 	enum trace_clock record_clock;
 	enum trace_clock timeline_clock;
@@ -102,7 +102,7 @@ struct input_info {
 struct input_sink {
 	void (*batch)(void *data, const struct adreno_tsync_batch *batch);
 	void (*clock)(void *data, const struct adreno_tsync_clock *clock);
-	void (*lost)(void *data, const struct adreno_tsync_lost *lost);
+	void (*lost)(void *data, const struct item_hole *hole);
 	void (*fault)(void *data, const struct adreno_tsync_fault *fault);
 	void (*sample)(void *data, u64 ns, s64 late_ns);
 	void (*point)(void *data, const struct point *point);
@@ -118,7 +118,7 @@ struct input_sink {
  * @batches: how many there were of each class
  * @retires_lost: batches whose retired event fell into a hole of the trace
  * @holes: calls of the lost callback
- * @inferred_holes: those that the trace did not tell of, but that its events show
+ * @recorded: as in struct input_info, but in the clock of the replay
  * @has_clock: false for module records with no clock record among them
  * @clock: the last fit and verdict
  */
@@ -127,7 +127,7 @@ struct input_totals {
 	struct tally batches;
 	u64 retires_lost;
 	u64 holes;
-	u64 inferred_holes;
+	struct span recorded;
 	bool has_clock;
 	struct adreno_tsync_clock clock;
 };
@@ -173,7 +173,7 @@ const char *input_batch_process(const struct input *input, const struct adreno_t
 /* @totals may be NULL. */
 void input_replay(struct input *input, const struct input_sink *sink, struct input_totals *totals);
 
-/* Every item but names, as it was read, in order of time. Pass over any ITEM_SETTLED. */
+/* Every item but names, as it was read, in order of time. Pass over any from ITEM_TYPES on. */
 void input_items(struct input *input, void (*take)(void *data, const struct item *item),
 		 void *data);
 

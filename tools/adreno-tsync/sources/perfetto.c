@@ -466,13 +466,15 @@ bool looks_like_perfetto(struct source *source)
 	       !memmem(source->data, size, "TRACE:\n", 7) && foreign_is_binary(source->data, size);
 }
 
-static void warn_of_skipped(const struct perfetto_reader *reader)
+static void own_up_to_skipped(const struct perfetto_reader *reader)
 {
 	const char *name = reader->input->info.name;
 
-	if (reader->undescribed)
+	if (reader->undescribed) {
 		warning("%s: skipped %llu generic events that have no descriptor", name,
 			reader->undescribed);
+		input_add_unreadable(reader->input, reader->undescribed);
+	}
 	if (reader->foreign_packets)
 		warning("%s: skipped %llu packets from other machines", name,
 			reader->foreign_packets);
@@ -496,7 +498,7 @@ void read_perfetto(struct input *input)
 		perfetto_end_clocks(reader);
 		perfetto_place_stamped(reader);
 		perfetto_report_all_skipped(reader);
-		warn_of_skipped(reader);
+		own_up_to_skipped(reader);
 	}
 	input->hint = explain_no_batches(reader);
 	input->info.is_timeline = reader->ours != OURS_NONE;

@@ -12,6 +12,8 @@
 
 /* The names of the marks by which a timeline says what its input lacked as a whole */
 #define MARK_CUT_SHORT		"the trace was cut short"
+#define MARK_END		"recording ends"
+/* Only in stored timelines: it is now drawn as a hole. */
 #define MARK_UNRECORDED		"batches that the module did not record"
 
 /**

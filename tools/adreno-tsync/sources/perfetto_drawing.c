@@ -154,7 +154,8 @@ static void read_batch(struct perfetto_reader *reader, struct proto event)
 		add_batch(reader, &item, &process);
 }
 
-static s64 number_named(struct proto event, const char *name, s64 otherwise)
+/* The fields of the argument that has @name, or none */
+static struct proto argument_named(struct proto event, const char *name)
 {
 	while (proto_next(&event)) {
 		struct proto key;
@@ -163,9 +164,16 @@ static s64 number_named(struct proto event, const char *name, s64 otherwise)
 			continue;
 		key = proto_field(proto_enter(&event), ARGUMENT_NAME);
 		if (proto_is(&key, name))
-			return proto_field(proto_enter(&event), ARGUMENT_INT).value;
+			return proto_enter(&event);
 	}
-	return otherwise;
+	return (struct proto){};
+}
+
+static s64 number_named(struct proto event, const char *name, s64 otherwise)
+{
+	struct proto argument = argument_named(event, name);
+
+	return argument.end ? (s64)proto_field(argument, ARGUMENT_INT).value : otherwise;
 }
 
 static u32 value_of(const struct word *words, const char *name)
@@ -173,6 +181,29 @@ static u32 value_of(const struct word *words, const char *name)
 	const struct word *word = word_find(words, name, strlen(name));
 
 	return word ? word->value : 0;
+}
+
+static void read_hole(struct perfetto_reader *reader, struct proto event, u32 where)
+{
+	struct proto cause = proto_field(argument_named(event, "cause"), ARGUMENT_STRING);
+	u64 duration_ns = min_t(u64, number_named(event, "duration_ns", 0), MAX_NS);
+	u64 ns = number_named(event, "time_unknown", 0) ? 0 : reader->packet.ns;
+	struct item item = { .type = ITEM_LOST };
+
+	item.hole = (struct item_hole){
+		.lost = {
+			.from_ns = ns,
+			.to_ns = number_named(event, "end_unknown", 0) ? 0 : ns + duration_ns,
+			.events = number_named(event, "events", 0),
+			.batches = number_named(event, "batches", 0),
+			.where = where,
+			.cpu = number_named(event, "cpu", -1),
+		},
+		.cause = hole_cause_named((const char *)cause.data, cause.size),
+		.ctx = number_named(event, "ctx", 0),
+		.written = number_named(event, "written", 0),
+	};
+	perfetto_add_stamped(reader, &item);
 }
 
 static void read_mark(struct perfetto_reader *reader, struct proto event)
@@ -185,16 +216,7 @@ static void read_mark(struct perfetto_reader *reader, struct proto event)
 
 	text_copy(name, sizeof(name), (const char *)field.data, field.size);
 	if (sscanf(name, "lost (%31[a-z_])", first) == 1) {
-		item.type = ITEM_LOST;
-		item.lost = (struct adreno_tsync_lost){
-			.from_ns = ns,
-			.to_ns = ns + min_t(u64, number_named(event, "duration_ns", 0), MAX_NS),
-			.events = number_named(event, "events", 0),
-			.batches = number_named(event, "batches", 0),
-			.where = value_of(where_words, first),
-			.cpu = number_named(event, "cpu", -1),
-		};
-		perfetto_add_stamped(reader, &item);
+		read_hole(reader, event, value_of(where_words, first));
 	} else if (sscanf(name, "clock %31[a-z_] (%31[a-z_])", first, second) == 2) {
 		item.type = ITEM_CLOCK;
 		item.clock.sample_ns = ns;
@@ -206,7 +228,11 @@ static void read_mark(struct perfetto_reader *reader, struct proto event)
 		info->cut_short = true;
 		warning("%s: the trace that it was made from was cut short", info->name);
 	} else if (!strcmp(name, MARK_UNRECORDED)) {
-		info->unrecorded = number_named(event, "batches", 0);
+		item.hole = hole_in_trace(HOLE_UNRECORDED, 0, 0);
+		item.lost.batches = number_named(event, "batches", 0);
+		input_add_hole(reader->input, item.hole);
+	} else if (!strcmp(name, MARK_END)) {
+		input_note_time(reader->input, ns);
 	}
 }
 

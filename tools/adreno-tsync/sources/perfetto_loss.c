@@ -56,26 +56,29 @@ void perfetto_note_sequence(struct perfetto_reader *reader)
 static void end_drop(struct perfetto_reader *reader)
 {
 	if (reader->loss.drop.open)
-		input_add_hole(reader->input, -1, reader->loss.drop.from_ns, reader->last_ns, 0);
+		input_add_hole(reader->input, hole_in_trace(HOLE_DROPPED, reader->loss.drop.from_ns,
+							    reader->last_ns));
 	reader->loss.drop.open = false;
 }
 
-static void open_hole(struct perfetto_cpu *cpu, u64 from_ns)
+static void open_hole(struct perfetto_cpu *cpu, enum hole_cause cause, u64 from_ns)
 {
 	cpu->hole_from_ns = cpu->hole ? min_t(u64, cpu->hole_from_ns, from_ns) : from_ns;
-	cpu->hole = true;
+	cpu->hole = cpu->hole ?: cause;
 }
 
 /* Where the trace starts is known only at its end, so a hole from there has to wait. */
 static void close_hole(struct perfetto_reader *reader, s32 number, u64 to_ns)
 {
 	struct perfetto_cpu *cpu = &reader->cpus[number];
+	struct item_hole hole = hole_in_trace(cpu->hole, cpu->hole_from_ns, to_ns);
 
+	hole.lost.cpu = number;
 	if (cpu->hole_from_ns)
-		input_add_hole(reader->input, number, cpu->hole_from_ns, to_ns, 0);
+		input_add_hole(reader->input, hole);
 	else
-		cpu->late_until_ns = to_ns;
-	cpu->hole = false;
+		cpu->late = hole;
+	cpu->hole = 0;
 	cpu->had_hole = true;
 }
 
@@ -100,13 +103,13 @@ void perfetto_begin_bundle(struct perfetto_reader *reader, s32 number, const u64
 	if (!previous_ns && !cpu->last_ns && !loss->has_beginning)
 		previous_ns = header[BUNDLE_LAST_READ];
 	if (header[BUNDLE_LOST_EVENTS])
-		open_hole(cpu, cpu->last_ns);
+		open_hole(cpu, HOLE_OVERFLOW, cpu->last_ns);
 	if (previous_ns > cpu->last_ns && previous_ns < MAX_NS) {
 		/* The bundle before this one is not in the file. */
 		if (!cpu->last_ns && !loss->had_drop)
 			loss->wrapped_until_ns = max_t(u64, loss->wrapped_until_ns, previous_ns);
 		else if (!loss->drop.open || previous_ns > reader->last_ns)
-			open_hole(cpu, cpu->last_ns ?: loss->drop.from_ns);
+			open_hole(cpu, HOLE_DROPPED, cpu->last_ns ?: loss->drop.from_ns);
 	}
 	/* Who was running cannot be known across a hole. */
 	if (cpu->hole || loss->drop.open)
@@ -124,6 +127,7 @@ void perfetto_note_time(struct perfetto_reader *reader, s32 number, u64 ns)
 	cpu->last_ns = max_t(u64, cpu->last_ns, ns);
 	reader->last_ns = max_t(u64, reader->last_ns, ns);
 	reader->input->now_ns = ns;
+	input_note_time(reader->input, ns);
 }
 
 void perfetto_end_bundle(struct perfetto_reader *reader, s32 number, const struct proto *error)
@@ -138,7 +142,8 @@ void perfetto_end_bundle(struct perfetto_reader *reader, s32 number, const struc
 		u64 page_ns = proto_field(*error, ERROR_TIMESTAMP).value;
 		struct perfetto_cpu *cpu = &reader->cpus[number];
 
-		open_hole(cpu, min_t(u64, page_ns ?: loss->bundle_from_ns, cpu->last_ns));
+		open_hole(cpu, HOLE_UNPARSED,
+			  min_t(u64, page_ns ?: loss->bundle_from_ns, cpu->last_ns));
 		loss->had_page_error = true;
 	}
 	if (!loss->round.over)
@@ -151,24 +156,30 @@ void perfetto_read_config(struct perfetto_reader *reader, struct proto config)
 {
 	while (proto_next(&config)) {
 		struct proto source, name;
+		u64 bit;
 
 		if (config.number != CONFIG_DATA_SOURCE)
 			continue;
 		source = proto_field(proto_enter(&config), DATA_SOURCE_CONFIG);
 		source = proto_enter(&source);
 		name = proto_field(source, SOURCE_NAME);
+		bit = 1ULL << min_t(u64, proto_field(source, SOURCE_BUFFER).value, LAST_BUFFER);
 		if (proto_is(&name, "linux.ftrace"))
-			reader->loss.ftrace_buffers |=
-				1ULL << min_t(u64, proto_field(source, SOURCE_BUFFER).value,
-					      LAST_BUFFER);
+			reader->loss.ftrace_buffers |= bit;
+		else if (proto_is(&name, "android.surfaceflinger.frametimeline"))
+			reader->loss.frame_buffers |= bit;
 	}
 }
 
 static void read_cpu_stats(struct perfetto_reader *reader, struct proto stats, u32 phase)
 {
+	struct proto now = proto_field(stats, CPU_STATS_NOW);
 	u64 values[CPU_STATS_DROPPED + 1] = {};
+	double now_ns = proto_double(&now) * NSEC_PER_SEC;
 	struct perfetto_cpu *cpu;
 
+	if (phase == PHASE_END && now_ns > 0 && now_ns < MAX_NS)
+		reader->loss.last_flush_ns = now_ns;
 	proto_values(stats, values, ARRAY_SIZE(values));
 	if (values[CPU_STATS_CPU] >= MAX_CPUS)
 		return;
@@ -220,17 +231,25 @@ static u64 end_cpu(struct perfetto_reader *reader, s32 number)
 
 	if (cpu->hole)
 		close_hole(reader, number, reader->last_ns);
-	if (cpu->late_until_ns)
-		input_add_hole(reader->input, number, reader->first_ns, cpu->late_until_ns, 0);
+	cpu->late.lost.from_ns = reader->first_ns;
+	if (cpu->late.lost.to_ns)
+		input_add_hole(reader->input, cpu->late);
 	if (lost && !cpu->had_hole)
-		input_add_hole(reader->input, number, 0, 0, lost);
+		input_add_overflow(reader->input, number, 0, 0, lost);
 	return lost;
+}
+
+/* The service's times are in BOOTTIME, and are of use only if ftrace's are too. 0 if not. */
+static u64 as_ftrace_time(const struct perfetto_reader *reader, u64 boot_ns)
+{
+	return reader->input->info.trace_clock == TRACE_CLOCK_BOOT && boot_ns < MAX_NS ? boot_ns : 0;
 }
 
 static void end_wrap(struct perfetto_reader *reader, bool overwritten)
 {
 	const struct perfetto_loss *loss = &reader->loss;
 	u64 to_ns = max_t(u64, loss->wrapped_until_ns, reader->first_ns);
+	u64 from_ns = as_ftrace_time(reader, reader->session.started_ns) ?: reader->first_ns;
 
 	/* The chunks that were overwritten may all have been another source's. */
 	if (!loss->wrapped_until_ns && (!overwritten || loss->has_beginning))
@@ -238,27 +257,31 @@ static void end_wrap(struct perfetto_reader *reader, bool overwritten)
 	/* The CPUs that come before the first in the file have lost that round's events too. */
 	if (loss->round.first_cpu)
 		to_ns = max_t(u64, to_ns, loss->round.end_ns);
-	input_add_hole(reader->input, -1, reader->first_ns, to_ns, 0);
-	warning("%s: Perfetto's ring buffer wrapped, so the start of the recording is missing. %s",
-		reader->input->info.name, "Raise the config's size_kb, or set write_into_file");
+	input_add_hole(reader->input,
+		       hole_in_trace(HOLE_WRAPPED, min_t(u64, from_ns, reader->first_ns), to_ns));
 }
 
-static void add_last_hole(struct perfetto_reader *reader, const char *why)
+/* Other sources can delay the stop by seconds, so ftrace's own word on its end comes first. */
+static void end_recording(struct perfetto_reader *reader, bool filled)
 {
-	struct input *input = reader->input;
-	u64 stopped_ns = input->info.trace_clock == TRACE_CLOCK_BOOT ?
-			 reader->session.stopped_ns : 0;
+	const struct perfetto_loss *loss = &reader->loss;
+	u64 stopped_ns = as_ftrace_time(reader, reader->session.stopped_ns);
 
-	input_add_hole(input, -1, whole_until_ns(reader), max_t(u64, reader->last_ns, stopped_ns),
-		       0);
-	warning("%s: the end of the recording is missing, as %s", input->info.name, why);
+	if (filled || (loss->flush_failed && !loss->has_last_stats))
+		input_add_hole(reader->input,
+			       hole_in_trace(filled ? HOLE_FILLED : HOLE_UNFLUSHED,
+					     whole_until_ns(reader),
+					     max_t(u64, reader->last_ns, stopped_ns)));
+	else
+		input_note_time(reader->input, loss->last_flush_ns ?: stopped_ns);
 }
 
 void perfetto_end_holes(struct perfetto_reader *reader)
 {
 	const struct perfetto_loss *loss = &reader->loss;
 	u64 ftrace = loss->ftrace_buffers ?: UINT64_MAX, lost = 0;
-	const char *name = reader->input->info.name;
+	u64 others = (loss->overwritten | loss->discarded) & ~ftrace;
+	struct input *input = reader->input;
 
 	if (!loss->round.bundles)
 		return;
@@ -266,21 +289,16 @@ void perfetto_end_holes(struct perfetto_reader *reader)
 	for (int i = 0; i < MAX_CPUS; i++)
 		lost += end_cpu(reader, i);
 	if (lost)
-		warning("%s: the kernel lost %llu event%s before Perfetto read them. %s", name, lost,
-			plural(lost, "s"), "Raise the config's buffer_size_kb");
-
+		warning("%s: the kernel lost %llu event%s before Perfetto read them",
+			input->info.name, lost, plural(lost, "s"));
 	if (loss->has_parse_errors && !loss->had_page_error)
-		input_add_hole(reader->input, -1, 0, 0, 0);
-	if (loss->has_parse_errors || loss->had_page_error)
-		warning("%s: Perfetto could not parse some of the kernel's pages, and skipped them",
-			name);
+		input_add_hole(input, hole_in_trace(HOLE_UNPARSED, 0, 0));
 
 	end_wrap(reader, loss->overwritten & ftrace);
-	if (loss->discarded & ftrace)
-		add_last_hole(reader, "Perfetto's buffer filled. Raise the config's size_kb");
-	else if (loss->flush_failed && !loss->has_last_stats)
-		add_last_hole(reader, "ftrace did not answer Perfetto's last flush");
-	if ((loss->overwritten | loss->discarded) & ~ftrace)
-		warning("%s: a buffer other than ftrace's overflowed, so names or frames may be missing",
-			name);
+	end_recording(reader, loss->discarded & ftrace);
+	if (others & loss->frame_buffers)
+		input_add_hole(input, hole_in_trace(HOLE_FRAMES_LOST, 0, 0));
+	else if (others)
+		warning("%s: a buffer other than ftrace's overflowed, so names may be missing",
+			input->info.name);
 }

@@ -92,18 +92,18 @@ struct perfetto_session {
 /**
  * struct perfetto_cpu - what the trace has said of one CPU
  * @last_ns: its latest event
- * @hole: events went missing before its next one
+ * @hole: why events went missing before its next one, or 0 if none did
  * @hole_from_ns: from when, or 0 for the start of the trace
- * @late_until_ns: its events from the start of the trace until then are missing
+ * @late: its events from the start of the trace are missing, if this has an end
  * @had_hole: some loss on it has been placed in time
  * @lost: the kernel's count of events that it lost, at PHASE_START and PHASE_END
  * @running: the latest switch, of which compact ones leave out the previous half
  */
 struct perfetto_cpu {
 	u64 last_ns;
-	bool hole;
+	enum hole_cause hole;
 	u64 hole_from_ns;
-	u64 late_until_ns;
+	struct item_hole late;
 	bool had_hole;
 	struct {
 		bool known;
@@ -132,6 +132,8 @@ struct perfetto_cpu {
  * @has_parse_errors: the statistics tell of one
  * @has_last_stats: ftrace's statistics at a flush are there
  * @flush_failed: some source did not hand over its last data
+ * @last_flush_ns: when ftrace last handed its events over, in its own clock; or 0
+ * @frame_buffers: a bit for each buffer that FrameTimeline writes to
  * @ftrace_buffers: a bit for each buffer that ftrace writes to; 0 if the config is absent
  * @overwritten: a bit for each buffer that overwrote data before it was read
  * @discarded: and for each that filled and took no more
@@ -157,6 +159,8 @@ struct perfetto_loss {
 	bool has_parse_errors;
 	bool has_last_stats;
 	bool flush_failed;
+	u64 last_flush_ns;
+	u64 frame_buffers;
 	u64 ftrace_buffers;
 	u64 overwritten;
 	u64 discarded;

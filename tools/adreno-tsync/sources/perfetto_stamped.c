@@ -122,13 +122,13 @@ struct open_frame {
  * @reader: whose they are
  * @frames: those that are open, oldest first
  * @unplaced: items whose clock has no snapshot
- * @in_doubt: items between the snapshots before and after a suspend
+ * @unplaced_series: those of them that are frames or other series
  */
 struct placing {
 	struct perfetto_reader *reader;
 	struct open_frame *frames;
 	u64 unplaced;
-	u64 in_doubt;
+	u64 unplaced_series;
 };
 
 static void close_frame(struct placing *placing, struct open_frame *frame)
@@ -171,7 +171,8 @@ static bool place_in_time(struct placing *placing, struct item *item)
 		return true;
 	if (!perfetto_to_boot(placing->reader, item->cpu, &item->ns, &in_doubt))
 		return false;
-	placing->in_doubt += in_doubt;
+	if (in_doubt)
+		return false;
 	if (item->type == ITEM_STAGE || clock == TRACE_CLOCK_BOOT)
 		return true;
 	item->ns = offsets_undo(clocks_to_boot(input, clock), item->ns);
@@ -198,6 +199,7 @@ static void place(void *data, const struct item *waiting)
 
 	if (!place_in_time(placing, &item)) {
 		placing->unplaced++;
+		placing->unplaced_series += is_series;
 		return;
 	}
 	item.cpu = -1;
@@ -224,9 +226,8 @@ void perfetto_place_stamped(struct perfetto_reader *reader)
 	while (placing.frames)
 		close_frame(&placing, placing.frames);
 	if (placing.unplaced)
-		warning("%s: skipped %llu render stages or frames whose clock has no snapshot", name,
-			placing.unplaced);
-	if (placing.in_doubt)
-		warning("%s: %llu render stages or frames lie between the clock snapshots around a %s",
-			name, placing.in_doubt, "suspend, so they may be early by its length");
+		warning("%s: skipped %llu render stages or frames whose clock has no snapshot, %s",
+			name, placing.unplaced, "or none on their side of a suspend");
+	if (placing.unplaced_series)
+		input_add_unreadable(reader->input, placing.unplaced_series);
 }

@@ -43,3 +43,13 @@ void input_cut_short(struct input *input, const char *how)
 	warning("%s%s: the file is cut short (%s); using what is whole", input->info.name, place,
 		how);
 }
+
+void input_warn_of_hole(struct input *input, enum hole_cause cause)
+{
+	const struct hole_meaning *meaning = hole_meaning(cause);
+
+	if (input->failed || input->causes & 1U << cause)
+		return;
+	input->causes |= 1U << cause;
+	warning("%s: %s. %s", input->info.name, meaning->what, meaning->cure);
+}

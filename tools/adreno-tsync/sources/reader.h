@@ -61,6 +61,8 @@ struct cpu_items {
  * @rewind_ns: the furthest that one of those has gone back from the one before
  * @rewind_line: where it did
  * @overwritten: see input_note_overwritten()
+ * @causes: a bit for each enum hole_cause that the user has been warned of
+ * @holes: when those of the spool are, in the timeline's clock; see reconcile.h
  * @cpus: when each one's items begin, and how many it has
  * @last_submit_ns: the latest of KGSL's submitted events
  * @clocks: how its clocks relate
@@ -94,7 +96,9 @@ struct input {
 	u64 submitted_ns;
 	s64 rewind_ns;
 	u64 rewind_line;
-	u64 overwritten;
+	struct item_hole overwritten;
+	u32 causes;
+	struct spans holes;
 	struct cpu_items cpus[MAX_CPUS];
 	u64 last_submit_ns;
 	struct clocks clocks;
@@ -113,11 +117,25 @@ void input_cut_short(struct input *input, const char *how);
 
 void input_add(struct input *input, const struct item *item);
 
-/* A hole in what @cpu recorded, or all did for -1. @from_ns may be 0 for unknown. */
-void input_add_hole(struct input *input, s32 cpu, u64 from_ns, u64 to_ns, u64 events);
+/* The recording was running at @ns. input_add() says so for each event that it is given. */
+static inline void input_note_time(struct input *input, u64 ns)
+{
+	if (ns < MAX_NS)
+		span_extend(&input->info.recorded, ns);
+}
 
-/* The trace's header says that the oldest @events were overwritten, but not on which CPUs. */
-void input_note_overwritten(struct input *input, u64 events);
+/* Says what happened and the cure, once for each cause. */
+void input_warn_of_hole(struct input *input, enum hole_cause cause);
+
+/* One whose start is unknown is taken to start at its end. */
+void input_add_hole(struct input *input, struct item_hole hole);
+/* The kernel's buffer for @cpu overflowed. */
+void input_add_overflow(struct input *input, s32 cpu, u64 from_ns, u64 to_ns, u64 events);
+/* So many events that may have mattered were skipped, at times that are not known. */
+void input_add_unreadable(struct input *input, u64 events);
+
+/* The header says that the oldest @events of @written were overwritten, but not on which CPUs. */
+void input_note_overwritten(struct input *input, u64 events, u64 written);
 /* After reading: makes a hole of that. */
 void input_settle_overwritten(struct input *input);
 

@@ -7,6 +7,7 @@
 #include "sources/overlap.h"
 #include "sources/reader.h"
 #include "sources/skipped_runs.h"
+#include "sources/widths.h"
 #include "util/text.h"
 
 /* More than all of KGSL's contexts can queue, and than a second of any GPU's work */
@@ -65,16 +66,13 @@ static bool is_repeat(struct replay *replay, const struct adreno_tsync_batch *ba
 /* The core has to hear of a hole before the event that shows it, or it calls batches hung. */
 static void look_for_gap(struct replay *replay, const struct item *item)
 {
-	struct adreno_tsync_lost hole;
+	struct item_hole hole;
 
 	if (!gaps_check(replay->gaps, item, &hole))
 		return;
 	deliver_inferred(&replay->out, &hole);
-	if (replay->core) {
-		replay->out.inferring = true;
-		tsync_core_lost(replay->core, &hole, NULL);
-		replay->out.inferring = false;
-	}
+	if (replay->core)
+		tsync_core_lost(replay->core, &hole.lost, NULL);
 }
 
 /* Earlier releases of the module blamed the wrong batch, or under GMU scheduling none. */
@@ -104,14 +102,16 @@ static void take_record(struct replay *replay, const struct item *item)
 	deliver_batch(&replay->out, batch);
 }
 
-static void take_lost(struct replay *replay, const struct adreno_tsync_lost *lost)
+/* What the module lost does not matter to batches that are worked out from KGSL's events. */
+static void take_hole(struct replay *replay, const struct item_hole *hole)
 {
 	if (!replay->core) {
-		tsync_stats_add_lost(&replay->out.totals.stats, lost);
-		deliver_lost(&replay->out, lost);
-	} else if (lost->where == ADRENO_TSYNC_LOST_TRACE) {
-		gaps_note_hole(replay->gaps, lost);
-		tsync_core_lost(replay->core, lost, NULL);
+		tsync_stats_add_lost(&replay->out.totals.stats, &hole->lost);
+		deliver_hole(&replay->out, hole);
+	} else if (hole->lost.where == ADRENO_TSYNC_LOST_TRACE) {
+		gaps_note_hole(replay->gaps, &hole->lost);
+		tsync_core_lost(replay->core, &hole->lost, NULL);
+		deliver_hole(&replay->out, hole);
 	}
 }
 
@@ -121,14 +121,10 @@ static void take_lost(struct replay *replay, const struct adreno_tsync_lost *los
  */
 static void take_unload(struct replay *replay, u64 ns)
 {
-	const struct adreno_tsync_lost lost = {
-		.from_ns = replay->heard_ns ?: ns,
-		.to_ns = replay->core ? ns : 0,
-		.where = ADRENO_TSYNC_LOST_TRACE,
-		.cpu = -1,
-	};
+	struct item_hole hole = hole_in_trace(HOLE_UNLOADED, replay->heard_ns ?: ns,
+					      replay->core ? ns : 0);
 
-	take_lost(replay, &lost);
+	take_hole(replay, &hole);
 }
 
 static void complete_task(const struct input *input, u64 ns, struct tsync_task *task)
@@ -146,9 +142,12 @@ static void complete_task(const struct input *input, u64 ns, struct tsync_task *
 
 static void feed_core(struct replay *replay, u64 ns, const struct item_kgsl *kgsl)
 {
+	struct item_kgsl believed = *kgsl;
 	struct tsync_event event;
 
-	core_event_from(&event, ns, kgsl);
+	if (replay->out.input->causes & 1U << HOLE_LINES_CUT)
+		widths_drop_ends(&believed);
+	core_event_from(&event, ns, &believed);
 	if (kgsl->kind == KGSL_QUEUED || kgsl->kind == KGSL_CONTEXT_CREATE)
 		complete_task(replay->out.input, ns, &event.task);
 	else if (kgsl->kind == KGSL_SUBMITTED)
@@ -191,6 +190,7 @@ static void take_item(void *data, const struct item *item)
 		take_kgsl(replay, item);
 		break;
 	case ITEM_BATCH:
+	case ITEM_OVERDUE:
 		if (!replay->core)
 			take_record(replay, item);
 		break;
@@ -208,7 +208,8 @@ static void take_item(void *data, const struct item *item)
 		deliver_clock(&replay->out, &item->clock);
 		break;
 	case ITEM_LOST:
-		take_lost(replay, &item->lost);
+	case ITEM_UNRECORDED:
+		take_hole(replay, &item->hole);
 		break;
 	case ITEM_UNLOAD:
 		take_unload(replay, item->ns);
@@ -324,7 +325,7 @@ static void replay_records(struct replay *replay)
 void input_replay(struct input *input, const struct input_sink *sink, struct input_totals *totals)
 {
 	struct replay replay = { .out = { .input = input, .sink = sink }, .gaps = gaps_new(input) };
-	struct adreno_tsync_lost hole;
+	struct item_hole hole;
 
 	replay.out.faults = faults_new(input);
 	deliver_warn_of_alignment(input, sink);
@@ -335,6 +336,7 @@ void input_replay(struct input *input, const struct input_sink *sink, struct inp
 	if (gaps_check_end(replay.gaps, &hole))
 		deliver_inferred(&replay.out, &hole);
 	deliver_inferred(&replay.out, NULL);
+	deliver_recorded(&replay.out);
 	gaps_free(replay.gaps);
 	faults_finish(replay.out.faults, sink);
 	if (totals)

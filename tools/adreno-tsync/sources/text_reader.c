@@ -5,11 +5,15 @@
 #include "formats/ftrace_line.h"
 #include "sources/foreign.h"
 #include "sources/reader.h"
+#include "sources/widths.h"
 #include "util/spans.h"
 #include "util/text.h"
 
 #define SNIFF_SIZE	4096
 #define UTF8_BOM	"\xef\xbb\xbf"
+/* Perfetto's text export writes these counts in its header, whatever the trace holds. */
+#define EXPORTED_COUNTS	" 30624/30624   #P:4"
+#define CUT_HINT	"If the lines were cut off at one width, save the trace straight to a file"
 
 /**
  * struct cpu_state - what the text has said of one CPU
@@ -31,13 +35,17 @@ struct cpu_state {
  * @foreign: what the file is, should it turn out to have no events
  * @has_header: ftrace's has been seen
  * @events: lines that were events of any kind
- * @first_ns: the first one's time
+ * @others: lines that stand for an entry of the buffer too, but gave no event
+ * @counted: the entries that the headers say there are
+ * @first_ns: the first event's time
  * @last_ns: the latest one's
  * @has_counts: the header says how many events were kept, which is surer than its other signs
  * @lost_later: a header after the first says that some were not
  * @overwritten: how many, until the next event
  * @widest: the length of the longest line that was an event of interest
  * @may_run_on: the line before was as long as that, so it may have been wrapped
+ * @widths: whether lines were cut off
+ * @plain: room for a line without its colours
  * @split_names: scheduling events that a newline in a name cut in two
  * @dump: the part of systrace's process list that is being read
  * @fields: the fields that each event had the first time
@@ -50,6 +58,8 @@ struct text_reader {
 	const char *foreign;
 	bool has_header;
 	u64 events;
+	u64 others;
+	u64 counted;
 	u64 first_ns;
 	u64 last_ns;
 	bool has_counts;
@@ -57,6 +67,8 @@ struct text_reader {
 	u64 overwritten;
 	size_t widest;
 	bool may_run_on;
+	struct widths widths;
+	char plain[MAX_LINE];
 	u64 split_names;
 	enum { DUMP_NONE, DUMP_PROCESSES, DUMP_THREADS } dump;
 	u32 fields[MAX_EVENTS];
@@ -81,14 +93,17 @@ static bool read_dump_line(struct text_reader *reader, const char *text)
 }
 
 /* A second header is that of a second reading of the buffer, which has lost what came between. */
-static void note_counts(struct text_reader *reader, u64 overwritten)
+static void note_counts(struct text_reader *reader, u64 kept, u64 written, bool exported)
 {
+	u64 overwritten = elapsed(kept, written);
+
+	reader->counted += exported ? 0 : kept;
 	reader->has_counts = true;
 	reader->lost_later = reader->events && overwritten;
 	if (reader->events)
 		reader->overwritten = overwritten;
 	else
-		input_note_overwritten(reader->input, overwritten);
+		input_note_overwritten(reader->input, overwritten, written);
 }
 
 static void read_remark(struct text_reader *reader, const char *start, size_t length)
@@ -100,7 +115,9 @@ static void read_remark(struct text_reader *reader, const char *start, size_t le
 	text_copy(text, sizeof(text), start, length);
 	reader->has_header |= !strncmp(text, "# tracer:", strlen("# tracer:"));
 	if (sscanf(text, "# entries-in-buffer/entries-written: %llu/%llu", &kept, &written) == 2)
-		note_counts(reader, elapsed(kept, written));
+		note_counts(reader, kept, written, strstr(text, EXPORTED_COUNTS));
+	else if (strstr(text, "trace_event_clock_sync:"))
+		reader->others++;
 	else if (sscanf(text, "##### CPU %4u buffer %7s", &cpu, third) == 2 && cpu < MAX_CPUS)
 		reader->cpus[cpu].hole |= !reader->has_counts || reader->lost_later;
 	else if (sscanf(text, "USER PID %7s", third) == 1)
@@ -119,14 +136,15 @@ static void note_event(struct text_reader *reader)
 	if (!reader->events++)
 		reader->first_ns = ns;
 	if (reader->overwritten)
-		input_add_hole(input, -1, reader->last_ns, ns, reader->overwritten);
+		input_add_overflow(input, -1, reader->last_ns, ns, reader->overwritten);
 	reader->overwritten = 0;
 	if (cpu->hole)
-		input_add_hole(input, line->item.cpu, cpu->last_ns ?: reader->first_ns, ns,
-			       cpu->lost);
+		input_add_overflow(input, line->item.cpu, cpu->last_ns ?: reader->first_ns, ns,
+				   cpu->lost);
 	*cpu = (struct cpu_state){ .last_ns = ns };
 	reader->last_ns = ns;
 	input->now_ns = ns;
+	input_note_time(input, ns);
 	input_name_thread(input, line->task.tid, line->task.pid, line->task.comm,
 			  sizeof(line->task.comm));
 }
@@ -154,8 +172,8 @@ static void take_item(struct text_reader *reader)
 	usual = &reader->fields[event - events];
 	missing = event->type == ITEM_SERIES ? 0 : *usual & ~line->fields;
 	if (missing) {
-		input_fail(reader->input, "%s has no %s, though earlier ones had", event->name,
-			   event->fields[__builtin_ctz(missing)].key);
+		input_fail(reader->input, "%s has no %s, though earlier ones had. " CUT_HINT,
+			   event->name, event->fields[__builtin_ctz(missing)].key);
 		return;
 	}
 	/* trace-cmd 3.1 prints boot and mono_raw in nanoseconds, just as it prints cycles. */
@@ -179,7 +197,6 @@ static bool surely_whole(const struct text_reader *reader)
 {
 	const struct ftrace_line *line = &reader->line;
 	const struct event_field *last = line->last_field;
-	const struct item_kgsl *kgsl = &line->item.kgsl;
 	u32 usual;
 
 	if (!line->event)
@@ -187,17 +204,7 @@ static bool surely_whole(const struct text_reader *reader)
 	usual = reader->fields[line->event - events] ?: 1U << (line->event->field_count - 1);
 	if (usual & ~line->fields)
 		return false;
-	if (!last || last->form == FORM_NAME)
-		return true;
-	if (line->item.type != ITEM_KGSL || kgsl->kind != KGSL_RETIRED)
-		return false;
-
-	/* A number that has lost a digit is under a tenth of the most that it could be. */
-	if (last->offset == offsetof(struct item, kgsl.retired.active))
-		return !kgsl->retired.active ||
-		       kgsl->retired.active > (kgsl->retired.end - kgsl->retired.start) / 9;
-	return last->offset == offsetof(struct item, kgsl.retired.gmu) &&
-	       (!kgsl->retired.gmu || kgsl->retired.gmu >= kgsl->retired.end);
+	return !last || last->form == FORM_NAME || widths_ends_whole(line);
 }
 
 static void read_last_line(struct text_reader *reader, const char *text, size_t length)
@@ -278,6 +285,29 @@ static size_t without_escape(const char *text, size_t length)
 	return length;
 }
 
+/* Text saved from 'grep --color=always' has ESC [ ... m and ESC [ K around each match. */
+static const char *without_colours(struct text_reader *reader, const char *text, size_t *length)
+{
+	const char *end = text + *length;
+	char *to = reader->plain;
+
+	if (!memchr(text, '\033', *length))
+		return text;
+	while (text < end) {
+		struct cursor code = { text, end };
+		bool begun = take(&code, "\033[");
+
+		while (begun && code.at < code.end && strchr("0123456789;", *code.at))
+			code.at++;
+		if (begun && (take(&code, "m") || take(&code, "K")))
+			text = code.at;
+		else
+			*to++ = *text++;
+	}
+	*length = to - reader->plain;
+	return reader->plain;
+}
+
 static void read_line(struct text_reader *reader, const char *text, size_t length)
 {
 	enum ftrace_result result = ftrace_parse_line(text, length, &reader->line);
@@ -292,9 +322,11 @@ static void read_line(struct text_reader *reader, const char *text, size_t lengt
 	switch (result) {
 	case FTRACE_ITEM:
 		note_width(reader, length);
+		widths_note(&reader->widths, &reader->line, length);
 		take_item(reader);
 		break;
 	case FTRACE_OTHER:
+		widths_note(&reader->widths, &reader->line, length);
 		pass_over(reader);
 		break;
 	case FTRACE_TEXT:
@@ -312,6 +344,8 @@ static void read_line(struct text_reader *reader, const char *text, size_t lengt
 			reader->split_names++;
 		else if (reader->line.event && reader->line.event->type == ITEM_SERIES)
 			pass_over(reader);
+		else if (reader->line.event && length >= reader->widths.widest)
+			input_fail(input, "%s. " CUT_HINT, reader->line.problem);
 		else
 			input_fail(input, "%s", reader->line.problem);
 		break;
@@ -389,18 +423,39 @@ static void read_lines(struct text_reader *reader)
 		const char *text = (const char *)source->data;
 		const char *end = memchr(text, reader->newline,
 					 min_t(size_t, source->available, MAX_LINE));
+		size_t size = end ? (size_t)(end - text) : source->available, length = size;
 
 		input->line++;
-		if (end) {
-			read_line(reader, text, without_escape(text, end - text));
-			source_skip(source, end + 1 - text);
-		} else if (source->available >= MAX_LINE) {
+		if (size >= MAX_LINE) {
 			skip_long_line(reader);
-		} else {
-			read_last_line(reader, text, source->available);
-			source_skip(source, source->available);
+			continue;
 		}
+		text = without_colours(reader, text, &length);
+		if (end)
+			read_line(reader, text, without_escape(text, length));
+		else
+			read_last_line(reader, text, length);
+		source_skip(source, size + !!end);
 	}
+}
+
+static void add_last_holes(struct text_reader *reader)
+{
+	struct item_hole missing = hole_in_trace(HOLE_LINES_MISSING, reader->last_ns, 0);
+	struct input *input = reader->input;
+
+	for (int i = 0; i < MAX_CPUS; i++)
+		if (reader->cpus[i].hole)
+			input_add_overflow(input, i, reader->cpus[i].last_ns, reader->last_ns,
+					   reader->cpus[i].lost);
+	if (widths_are_cut(&reader->widths))
+		input_add_hole(input, hole_in_trace(HOLE_LINES_CUT, 0, 0));
+
+	missing.written = reader->counted;
+	missing.lost.events = elapsed(reader->events + reader->others + reader->split_names,
+				      reader->counted);
+	if (missing.lost.events && !input->info.cut_short && !input->source->cut_short)
+		input_add_hole(input, missing);
 }
 
 void read_text(struct input *input)
@@ -413,13 +468,11 @@ void read_text(struct input *input)
 			    min_t(size_t, input->source->available, SNIFF_SIZE)))
 		refuse_foreign(reader);
 	read_lines(reader);
-	for (int i = 0; i < MAX_CPUS && reader->events; i++)
-		if (reader->cpus[i].hole)
-			input_add_hole(input, i, reader->cpus[i].last_ns, reader->last_ns,
-				       reader->cpus[i].lost);
-	if (!reader->events && reader->has_header)
+	if (reader->events)
+		add_last_holes(reader);
+	else if (reader->has_header)
 		input_fail(input, "the trace has a header but no events: was tracing on?");
-	else if (!reader->events)
+	else
 		refuse_foreign(reader);
 	if (reader->split_names && !input->failed)
 		warning("%s: skipped %llu scheduling event%s with a newline in a thread's name",

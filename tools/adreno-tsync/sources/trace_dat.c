@@ -47,6 +47,7 @@ struct dat_reader {
 	struct tep_handle *tep;
 	struct dat_binding *bindings[MAX_EVENT_ID];
 	u64 last_ns[MAX_CPUS];
+	u64 end_ns;
 };
 
 static struct dat_binding *bind_event(struct tep_event *format)
@@ -120,6 +121,7 @@ static void write_record(struct dat_reader *reader, struct tep_record *record, i
 	if (record->missed_events)
 		write_hole(reader, record, cpu);
 	reader->last_ns[cpu] = record->ts;
+	reader->end_ns = max_t(u64, reader->end_ns, record->ts);
 	if (!reader->bindings[id])
 		reader->bindings[id] = bind_event(tep_find_event(reader->tep, id));
 	binding = reader->bindings[id];
@@ -239,7 +241,7 @@ static void run_child(int from, int to, u64 size)
 		has_clock = true;
 	}
 	write_left_out(reader);
-	capture_write_end(reader->to);
+	capture_write_end(reader->to, reader->end_ns);
 	rewind(reader->to);
 	capture_write_header(reader->to, clock, 0);
 	_exit(fclose(reader->to) ? EXIT_FAILURE : EXIT_SUCCESS);

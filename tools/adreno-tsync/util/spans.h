@@ -21,6 +21,14 @@ static inline u64 elapsed(u64 from, u64 to)
 	return to > from ? to - from : 0;
 }
 
+/* Makes @span reach @ns, unless that is 0. A span of all zeroes is empty. */
+static inline void span_extend(struct span *span, u64 ns)
+{
+	if (ns && (!span->from || ns < span->from))
+		span->from = ns;
+	span->to = max_t(u64, span->to, ns);
+}
+
 static inline u64 span_overlap(struct span a, struct span b)
 {
 	return elapsed(max_t(u64, a.from, b.from), min_t(u64, a.to, b.to));
@@ -35,7 +43,7 @@ size_t first_from(const void *array, size_t count, size_t size, u64 ns);
 
 void spans_add(struct spans *spans, u64 from, u64 to);
 
-/* Sorts them and joins those that overlap. Nothing may be added afterwards. */
+/* Sorts them and joins those that overlap. Do it again after adding more. */
 void spans_merge(struct spans *spans);
 
 /* For merged spans: the index of the first that ends at or after @ns */

@@ -24,7 +24,8 @@
  * @unreliable: the latest verdict was that
  * @frequency: the latest in Hz, or 0 before the first
  * @last_ns: where the latest batch was drawn, for a loss that has no time of its own
- * @early_loss: such a loss that came before any batch
+ * @early_holes: by cause, such losses that came before any batch
+ * @unfinished_ns: where the earliest batch was drawn that the trace ends before, or 0
  */
 struct writer {
 	const struct input *input;
@@ -39,7 +40,8 @@ struct writer {
 	bool unreliable;
 	double frequency;
 	u64 last_ns;
-	struct adreno_tsync_lost early_loss;
+	struct item_hole early_holes[HOLE_CAUSES];
+	u64 unfinished_ns;
 };
 
 static u64 global_track(struct writer *writer, enum track_kind kind)
@@ -222,44 +224,48 @@ static void draw_fault(void *data, const struct adreno_tsync_fault *fault)
 	packets_write_end(&writer->packets, span.to, uuid);
 }
 
-static void draw_lost(void *data, const struct adreno_tsync_lost *lost)
+static void draw_hole(void *data, const struct item_hole *hole)
 {
+	const struct adreno_tsync_lost *lost = &hole->lost;
 	struct writer *writer = data;
 	u64 ns = lost->from_ns ?: lost->to_ns ?: writer->last_ns;
 	char name[NAME_SIZE];
 
 	if (!ns) {
-		writer->early_loss.where = lost->where;
-		writer->early_loss.events += lost->events;
-		writer->early_loss.batches += lost->batches;
-		writer->early_loss.cpu = -1;
+		struct item_hole *early = &writer->early_holes[hole_cause(hole)];
+		struct adreno_tsync_lost before = early->lost;
+
+		*early = *hole;
+		early->lost.events += before.events;
+		early->lost.batches += before.batches;
+		early->lost.cpu = -1;
 		return;
 	}
 	snprintf(name, sizeof(name), "lost (%s)", word_for(where_words, lost->where));
 	begin_mark(writer, ns, name);
-	if (lost->events)
-		packets_put_number(&writer->packets, "events", lost->events);
-	if (lost->batches)
-		packets_put_number(&writer->packets, "batches", lost->batches);
+	if (hole_cause(hole) != lost->where)
+		packets_put_text(&writer->packets, "cause", hole_meaning(hole_cause(hole))->name);
+	put_known(writer, "ctx", hole->ctx);
+	put_known(writer, "events", lost->events);
+	put_known(writer, "written", hole->written);
+	put_known(writer, "batches", lost->batches);
 	if (lost->cpu >= 0)
 		packets_put_number(&writer->packets, "cpu", lost->cpu);
-	if (lost->to_ns > ns)
-		packets_put_number(&writer->packets, "duration_ns", lost->to_ns - ns);
+	put_known(writer, "duration_ns", elapsed(ns, lost->to_ns));
+	put_known(writer, "time_unknown", !lost->from_ns && !lost->to_ns);
+	put_known(writer, "end_unknown", lost->from_ns && !lost->to_ns);
 	packets_finish(&writer->packets);
 }
 
 /* So that a report on the timeline knows what a report on its input would have known */
-static void mark_shortfalls(struct writer *writer)
+static void mark_shortfalls(struct writer *writer, const struct input_totals *totals)
 {
-	const struct input_info *info = input_info(writer->input);
-
-	if (info->cut_short && writer->last_ns) {
+	if (input_info(writer->input)->cut_short && writer->last_ns) {
 		begin_mark(writer, writer->last_ns, MARK_CUT_SHORT);
 		packets_finish(&writer->packets);
 	}
-	if (info->unrecorded && writer->last_ns) {
-		begin_mark(writer, writer->last_ns, MARK_UNRECORDED);
-		packets_put_number(&writer->packets, "batches", info->unrecorded);
+	if (elapsed(writer->unfinished_ns ?: TSYNC_NEVER, totals->recorded.to) >= OVERDUE_NS) {
+		begin_mark(writer, totals->recorded.to, MARK_END);
 		packets_finish(&writer->packets);
 	}
 }
@@ -270,6 +276,7 @@ static void draw_batch(void *data, const struct adreno_tsync_batch *batch)
 	const struct timeline_options *options = writer->options;
 	bool shifted = input_info(writer->input)->timeline_clock == TRACE_CLOCK_BOOT;
 	u64 gpu_ns = drawn_at_ns(batch), flow = 0;
+	bool is_first = !writer->last_ns;
 	struct row row;
 
 	row_fill(&row, writer->input, batch, shifted ? batch->boot_offset_ns : 0);
@@ -283,11 +290,14 @@ static void draw_batch(void *data, const struct adreno_tsync_batch *batch)
 	if (options->gpu && gpu_ns)
 		draw_on_gpu(writer, batch, &row, flow);
 	mark_trouble(writer, batch);
+	if (batch->quality & ADRENO_TSYNC_Q_CUT_SHORT)
+		writer->unfinished_ns = min_t(u64, writer->unfinished_ns ?: gpu_ns, gpu_ns);
+	if (!gpu_ns)
+		return;
 	writer->last_ns = gpu_ns;
-	if (writer->early_loss.where && gpu_ns) {
-		draw_lost(writer, &writer->early_loss);
-		writer->early_loss.where = 0;
-	}
+	for (int cause = 0; is_first && cause < HOLE_CAUSES; cause++)
+		if (writer->early_holes[cause].lost.where)
+			draw_hole(writer, &writer->early_holes[cause]);
 }
 
 static void draw_clock(void *data, const struct adreno_tsync_clock *clock)
@@ -424,7 +434,7 @@ void write_timeline(struct input *input, FILE *file, struct timeline_options *op
 	const struct input_sink sink = {
 		.batch = draw_batch,
 		.clock = draw_clock,
-		.lost = draw_lost,
+		.lost = draw_hole,
 		.fault = draw_fault,
 		.point = draw_point,
 		.sched = original ? NULL : take_sched,
@@ -441,7 +451,7 @@ void write_timeline(struct input *input, FILE *file, struct timeline_options *op
 	if (!original)
 		input_lives(input, true, take_thread, &writer);
 	input_replay(input, &sink, totals);
-	mark_shortfalls(&writer);
+	mark_shortfalls(&writer, totals);
 	if (options->frames)
 		frame_tracks_draw(&writer.tracks, options->frames);
 	series_tracks_finish(&writer.series);

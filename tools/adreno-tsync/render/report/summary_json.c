@@ -189,6 +189,26 @@ static void put_stage_check(struct json *json, const struct stage_check *check)
 	json_close(json, '}');
 }
 
+static void put_loss(struct json *json, const struct loss *loss)
+{
+	const struct hole_meaning *meaning = hole_meaning(loss->cause);
+
+	json_open(json, NULL, '{');
+	json_text(json, "cause", meaning->name);
+	json_count(json, "holes", loss->holes);
+	json_integer(json, "start_ns", loss->span.from, loss->span.to);
+	json_integer(json, "end_ns", loss->span.to, loss->span.to && !loss->endless);
+	json_real(json, "percent", loss->percent ?: NAN);
+	json_integer(json, "events", loss->events, loss->events);
+	json_integer(json, "batches", loss->batches, loss->batches);
+	json_open(json, "contexts", '[');
+	for (size_t i = 0; i < loss->context_count; i++)
+		json_count(json, NULL, loss->contexts[i]->key.id);
+	json_close(json, ']');
+	json_text(json, "cure", meaning->cure);
+	json_close(json, '}');
+}
+
 void summary_json_source(struct json *json, const struct summary *summary)
 {
 	const struct timeline *timeline = summary->timeline;
@@ -223,6 +243,10 @@ void summary_json_write(FILE *file, const struct summary *summary)
 	json_integer(json, "bracket_ns", totals->clock.bracket_ns, totals->clock.bracket_ns);
 	json_text(json, "floor", word_for(floor_words, totals->clock.floor));
 
+	json_open(json, "losses", '[');
+	for (size_t i = 0; i < summary->trust.losses.count; i++)
+		put_loss(json, &summary->trust.losses.all[i]);
+	json_close(json, ']');
 	json_open(json, "faults", '[');
 	for (size_t i = 0; i < summary->fault_count; i++)
 		fault_write_json(json, &summary->faults[i]->record, summary->faults[i]->process);

@@ -154,9 +154,7 @@ static bool is_partner(struct habits *habits, s32 tid, s32 of_tid)
 
 static bool is_drivers(const struct timeline *timeline, s32 tid)
 {
-	const char *name = input_thread_name(timeline->input, tid);
-
-	return !strncmp(name, "kgsl", strlen("kgsl")) || !strncmp(name, "gmu", strlen("gmu"));
+	return thread_is_drivers(input_thread_name(timeline->input, tid));
 }
 
 /* Waiting for the GPU, or for room in KGSL's queue, is what an app does when the GPU is behind. */
@@ -546,7 +544,8 @@ static s32 find_submitter(struct habits *habits)
 		while (end < running.count && running.all[end] == tid)
 			end++;
 		share = (double)(end - first) / moments;
-		if (!tid || share < 0.7 || is_drivers(timeline, tid))
+		if (!tid || share < 0.7 || is_drivers(timeline, tid) ||
+		    (tid >= REDACTED_PID && tid < REDACTED_OWN_TID))
 			continue;
 		share -= to_seconds(habit_of(habits, tid)->usual_ns[THREAD_RUNNING]) *
 			 inquiry->drawing->hz;

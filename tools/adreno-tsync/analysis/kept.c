@@ -1,10 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/kept.h"
-#include "util/memory.h"
+#include "analysis/sentences.h"
+#include "util/text.h"
+
+/* An error lists no more than this many. */
+#define MAX_CHOICES 12
 
 struct kept_life {
 	const struct life *life;
 	UT_hash_handle hh;
+};
+
+/* A process, or a thread. Those of one process that have the same name are one choice. */
+struct choice {
+	s32 id;
+	s32 owner;
+	const char *name;
 };
 
 /**
@@ -12,6 +23,9 @@ struct kept_life {
  * @kept: where to add what it names
  * @word: the user's
  * @found: it names something
+ * @threads: threads are being searched, and not processes
+ * @choices: the different ones that it names
+ * @choice_count: how many; one more than MAX_CHOICES if there are more
  * @ctx: the context that it may name
  * @pid: that context's owner so far, or 0
  * @timestamp: of its latest batch to be queued
@@ -21,6 +35,9 @@ struct search {
 	struct kept *kept;
 	const char *word;
 	bool found;
+	bool threads;
+	struct choice choices[MAX_CHOICES];
+	size_t choice_count;
 	u32 ctx;
 	s32 pid;
 	u32 timestamp;
@@ -57,29 +74,61 @@ void kept_add(struct kept *kept, const struct life *life)
 	HASH_ADD_PTR(kept->lives, life, entry);
 }
 
-/* An id means the last to have had it, which is the one that the user can have seen running. */
-static void match_life(struct search *search, s32 id, const struct life *life,
-		       const char *last_name)
+static void add_choice(struct search *search, struct choice choice)
 {
-	if (word_names(search->word, id, life->name) &&
-	    (!word_names(search->word, id, "") || life->name == last_name)) {
-		kept_add(search->kept, life);
-		search->found = true;
+	for (size_t i = 0; i < min_t(size_t, search->choice_count, MAX_CHOICES); i++)
+		if (search->choices[i].owner == choice.owner &&
+		    !strcmp(search->choices[i].name, choice.name))
+			return;
+	if (search->choice_count < MAX_CHOICES)
+		search->choices[search->choice_count] = choice;
+	search->choice_count += search->choice_count <= MAX_CHOICES;
+}
+
+/* Whether @word is "ID:NAME". A name may be given as it is printed. */
+static bool word_names_both(const char *word, s32 id, const char *name)
+{
+	char printed[ITEM_NAME_LEN], *rest;
+
+	return id > 0 && strtol(word, &rest, 10) == id && *rest == ':' &&
+	       (!strcmp(rest + 1, name) ||
+		!strcmp(rest + 1, text_printable(printed, sizeof(printed), name)));
+}
+
+/* A life with no name is a stretch between two owners, unless the id never had a better one. */
+static void match_life(void *data, s32 id, const struct life *life)
+{
+	struct search *search = data;
+	const struct input *input = search->kept->input;
+	const char *last_name = search->threads ? input_thread_name(input, id) :
+						  input_process_name(input, id);
+
+	if ((!*life->name && life->name != last_name) ||
+	    !(word_names(search->word, id, life->name) ||
+	      word_names_both(search->word, id, life->name)))
+		return;
+	kept_add(search->kept, life);
+	search->found = true;
+	add_choice(search, (struct choice){ id, search->threads ? life->pid ?: id : id, life->name });
+}
+
+static void refuse_choices(const struct search *search)
+{
+	const struct input *input = search->kept->input;
+	char *list = NULL;
+
+	for (size_t i = 0; i < min_t(size_t, search->choice_count, MAX_CHOICES); i++) {
+		const struct choice *choice = &search->choices[i];
+		const char *process = input_process_name(input, choice->owner);
+
+		sentence_extend(&list, "%s'%d:%s'", i ? ", " : "", choice->id, choice->name);
+		if (search->threads && choice->owner != choice->id)
+			sentence_extend(&list, " of pid %d%s%s", choice->owner, *process ? " " : "",
+					process);
 	}
-}
-
-static void match_process(void *data, s32 pid, const struct life *life)
-{
-	struct search *search = data;
-
-	match_life(search, pid, life, input_process_name(search->kept->input, pid));
-}
-
-static void match_thread(void *data, s32 tid, const struct life *life)
-{
-	struct search *search = data;
-
-	match_life(search, tid, life, input_thread_name(search->kept->input, tid));
+	die("in %s, '%s' is more than one %s. Keep one or more of %s%s", input_info(input)->name,
+	    search->word, search->threads ? "process's thread" : "process", list,
+	    search->choice_count > MAX_CHOICES ? ", and others" : "");
 }
 
 static void take_user(struct search *search, u64 ns, s32 pid, s32 tid, u32 timestamp)
@@ -121,10 +170,13 @@ static void find_one(struct kept *kept, const char *word)
 	if (sscanf(word, "ctx:%9u%n", &search.ctx, &end) == 1 && !word[end]) {
 		input_items(kept->input, match_context, &search);
 	} else {
-		input_lives(kept->input, false, match_process, &search);
-		if (!search.found)
-			input_lives(kept->input, true, match_thread, &search);
+		input_lives(kept->input, false, match_life, &search);
+		search.threads = !search.found;
+		if (search.threads)
+			input_lives(kept->input, true, match_life, &search);
 	}
+	if (search.choice_count > 1)
+		refuse_choices(&search);
 	if (search.reused)
 		die("in %s, %s has more than one owner: keep a process or a thread instead", name, word);
 	if (!search.found)

@@ -11,8 +11,8 @@ struct kept {
 };
 
 /*
- * Each of @words is a process's id or name; failing that, a thread's; or "ctx:ID", for the
- * threads that queue work on a context. Exits if one is nobody's.
+ * Each of @words is a process's id, name or "ID:NAME"; failing that, a thread's; or "ctx:ID",
+ * for the threads that queue work on a context. Exits if one is nobody's, or fits several.
  */
 void kept_find(struct kept *kept, struct input *input, const char *const *words, size_t count);
 void kept_add(struct kept *kept, const struct life *life);
@@ -24,6 +24,11 @@ bool kept_has(const struct kept *kept, const struct life *life);
 static inline bool kept_has_process(const struct kept *kept, s32 pid, u64 ns)
 {
 	return kept_has(kept, input_process_at(kept->input, pid, ns));
+}
+
+static inline bool kept_has_thread(const struct kept *kept, const struct life *thread, u64 ns)
+{
+	return kept_has(kept, thread) || kept_has_process(kept, thread->pid, ns);
 }
 
 /* Whether @word is @id, @name, or the last part of a @name that is a path */

@@ -53,6 +53,13 @@ bool presents_is_call(const char *name)
 	return is_present_call(kind_of(name));
 }
 
+const char *presents_call_name(const char *name)
+{
+	u32 kind = kind_of(name);
+
+	return kind ? present_calls[kind - 1] : NULL;
+}
+
 static void add_markers(struct presents *presents, const struct point_list *markers)
 {
 	for (size_t i = 0; i < markers->count; i++) {

@@ -46,6 +46,9 @@ struct presents presents_of_markers(const struct presents *all, const struct con
 /* Whether a marker of this name hands a frame over */
 bool presents_is_call(const char *name);
 
+/* The start of @name by which it is known as such a call, or as dequeueBuffer; or NULL */
+const char *presents_call_name(const char *name);
+
 /* Whether this call to dequeueBuffer had to wait for a buffer */
 bool present_blocked(const struct present *dequeue);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/thread_time.h"
 
-static size_t without_number(const char *name)
+size_t marker_stem(const char *name)
 {
 	size_t length = strlen(name);
 
@@ -12,8 +12,12 @@ static size_t without_number(const char *name)
 
 bool marker_same(const char *a, const char *b)
 {
-	return a == b ||
-	       (without_number(a) == without_number(b) && !memcmp(a, b, without_number(a)));
+	return a == b || (marker_stem(a) == marker_stem(b) && !memcmp(a, b, marker_stem(a)));
+}
+
+bool thread_is_drivers(const char *name)
+{
+	return !strncmp(name, "kgsl", strlen("kgsl")) || !strncmp(name, "gmu", strlen("gmu"));
 }
 
 static const char *marker_at(const struct thread *thread, u64 ns)
@@ -94,6 +98,22 @@ static size_t place_of(const struct marker_times *times, const char *name)
 	return place;
 }
 
+static void add_time(struct marker_times *times, const char *name, double ns)
+{
+	size_t place = place_of(times, name);
+
+	if (place == MAX_MARKER_TIMES) {
+		place = 0;
+		for (size_t i = 1; i < times->count; i++)
+			place = times->ns[i] < times->ns[place] ? i : place;
+		times->ns[place] = 0;
+		times->names[place] = name;
+	} else if (place == times->count) {
+		times->names[times->count++] = name;
+	}
+	times->ns[place] += ns;
+}
+
 void marker_times_add(struct marker_times *times, const struct thread *thread, struct span span,
 		      double weight)
 {
@@ -101,15 +121,10 @@ void marker_times_add(struct marker_times *times, const struct thread *thread, s
 
 	for (i -= !!i; i + 1 < thread->marker_count && thread->markers[i].ns < span.to; i++) {
 		const struct marker_change *change = &thread->markers[i];
-		size_t place = change->marker ? place_of(times, change->marker->text) :
-						MAX_MARKER_TIMES;
+		u64 ns = span_overlap(span, (struct span){ change->ns, change[1].ns });
 
-		if (place == MAX_MARKER_TIMES)
-			continue;
-		if (place == times->count)
-			times->names[times->count++] = change->marker->text;
-		times->ns[place] += weight *
-				    span_overlap(span, (struct span){ change->ns, change[1].ns });
+		if (change->marker)
+			add_time(times, change->marker->text, weight * ns);
 	}
 }
 

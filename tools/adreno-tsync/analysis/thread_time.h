@@ -5,7 +5,7 @@
 
 #include "model/timeline.h"
 
-/* Further names in one stretch are not told apart. */
+/* A further name takes the place of the one with the least time. */
 #define MAX_MARKER_TIMES 64
 
 /* Time by innermost marker. Names that differ only in a number at their end count as one. */
@@ -49,5 +49,10 @@ const char *marker_times_grown(const struct marker_times *times, const struct ma
 			       double *ns);
 
 bool marker_same(const char *a, const char *b);
+/* The length of @name without the number at its end */
+size_t marker_stem(const char *name);
+
+/* Whether a thread of this name is one of KGSL's own */
+bool thread_is_drivers(const char *name);
 
 #endif /* ANALYSIS_THREAD_TIME_H */

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdio.h>
-
 #include "analysis/waits.h"
 #include "util/order.h"
 
@@ -99,8 +97,6 @@ static char *name_batch(const struct timeline *timeline, u32 id, u32 timestamp)
 char *wait_describe(const struct wait *wait, const struct timeline *timeline)
 {
 	const struct kept_point *point = wait->point;
-	/* KGSL names its own fences "kgsl-3d0_CONTEXT-...: TIMESTAMP". */
-	const char *own = strstr(point->text, "kgsl-3d0_"), *colon = strrchr(point->text, ':');
 	u32 id, timestamp;
 	char *batch, *text;
 
@@ -108,8 +104,7 @@ char *wait_describe(const struct wait *wait, const struct timeline *timeline)
 		return xasprintf("a hardware fence, in the GMU");
 	if (wait->series == SERIES_BATCH_WAIT)
 		return name_batch(timeline, point_number(point, 1), (s64)point->value);
-	if (!own || !colon || sscanf(own, "kgsl-3d0_%u", &id) != 1 ||
-	    sscanf(colon, ": %u", &timestamp) != 1)
+	if (!fence_is_batch(point->text, &id, &timestamp))
 		return xasprintf("fence '%s'", point->text);
 	batch = name_batch(timeline, id, timestamp);
 	text = xasprintf("fence '%s', which is %s", point->text, batch);

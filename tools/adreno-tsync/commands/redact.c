@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "commands/command.h"
 #include "commands/convert.h"
-#include "render/redaction.h"
+#include "render/redaction/redaction.h"
 #include "util/memory.h"
 #include "util/output.h"
 
@@ -9,11 +9,11 @@ static const char help[] =
 	"Usage: adreno-tsync redact [--keep WHO]... INPUT -o OUTPUT\n"
 	"Write a capture that can be shared, from anything that convert reads.\n"
 	"\n"
-	"All timing stays. Whoever is not kept loses their names and ids, and becomes\n"
-	"part of \"" REDACTED_NAME "\", which has one thread for each CPU.\n"
+	"All timing stays, and a kept app's frames, hitches and causes. Whoever is not\n"
+	"kept loses their names and ids, and becomes part of \"" REDACTED_NAME "\".\n"
 	"\n"
-	"  -k, --keep WHO          a process by id or name; failing that, a thread;\n"
-	"                          or ctx:ID, for the threads that use that context\n"
+	"  -k, --keep WHO          a process by ID, NAME or ID:NAME; failing that, a\n"
+	"                          thread; or ctx:ID, for the threads of that context\n"
 	"  -o, --output FILE       '-' is standard output\n"
 	"      --trace-clock NAME  the clock of a text or trace.dat input: boot, mono,\n"
 	"                          mono_raw, local or global\n";

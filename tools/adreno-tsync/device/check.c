@@ -3,7 +3,7 @@
 #include <sys/utsname.h>
 
 #include "commands/command.h"
-#include "render/redaction.h"
+#include "render/redaction/redaction.h"
 #include "device/audit.h"
 #include "device/bundle.h"
 #include "device/module.h"

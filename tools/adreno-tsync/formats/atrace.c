@@ -55,8 +55,6 @@ void atrace_set_letter(struct item_series *to, char letter)
 	to->id = form ? form->id : SERIES_APP_INSTANT;
 	to->edge = form ? form->edge : EDGE_NONE;
 	to->numbers[ATRACE_LETTER] = form ? letter : 0;
-	if (!(series_by_id(to->id)->keys & KEY_TID))
-		to->tid = 0;
 }
 
 static bool parse_number(const char *text, struct item_series *to)

@@ -17,9 +17,13 @@
 #define ITEM_MODULE_NAME_LEN	56
 #define OUR_MODULE		"adreno_tsync"
 
-/* Perfetto's redactor gives other processes these ids. CPU n's thread is the second plus n. */
+/*
+ * Perfetto's redactor gives other processes the first two ids. CPU n's thread is the second
+ * plus n. From the third on, each stands for one thread.
+ */
 #define REDACTED_PID		((1 << 22) + 1)
 #define REDACTED_FIRST_TID	((1 << 22) + 2)
+#define REDACTED_OWN_TID	((1 << 22) + 10000)
 
 /* Below 64 these are Perfetto's numbers. */
 enum trace_clock {
@@ -143,7 +147,7 @@ enum series_remark {
  * @edge: enum edge, for a span
  * @numbers: as the event gave them; the series' row says what they mean
  * @pid: the process, for a series that has KEY_PID
- * @tid: the thread, for one that has KEY_TID
+ * @tid: the thread, for one that has KEY_TID or that an app wrote
  * @key: the CPU, context or cookie, for one that has KEY_NUMBER
  * @remark: enum series_remark; 0 in a capture
  * @text: a name

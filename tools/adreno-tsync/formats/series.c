@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
+#include <stdio.h>
 
 #include "core/event.h"
 #include "formats/atrace.h"
@@ -45,7 +46,7 @@
 #define COUNTER(number, name, title, unit, description)					\
 	{										\
 		name, title, unit, description, .id = number, .shape = SHAPE_INTERVAL,	\
-		.keys = KEY_TEXT, .safe_text = true, .scale = 0.001			\
+		.keys = KEY_TEXT, .shared = SHARED_WITH_TEXT, .scale = 0.001		\
 	}
 #define RING(n, name)			NUMBER(n, name, "id", .form = FORM_RING)
 #define SIGNALLED								\
@@ -138,6 +139,7 @@ const struct series series_table[] = {
 	{
 		"marker", "App markers", "", "Spans that a thread named for atrace",
 		.id = SERIES_MARKER, .shape = SHAPE_SPAN, .keys = KEY_PID | KEY_TID,
+		.shared = SHARED_IF_KEPT,
 		.events = {
 			EVENT(MARKERS, NULL, "print", EDGE_NONE, 3, MARKER),
 			EVENT(DISPLAY, "sde", "tracing_mark_write", EDGE_END, 333, DRIVER_MARKER(5),
@@ -148,16 +150,20 @@ const struct series series_table[] = {
 	}, {
 		"app_value", "App value", "", "A value that a process reported for atrace",
 		.id = SERIES_APP_VALUE, .keys = KEY_PID | KEY_TEXT, .compute = with_fraction,
+		.shared = SHARED_IF_KEPT,
 	}, {
 		"app_instant", "App instant", "", "A moment that a thread named for atrace",
 		.id = SERIES_APP_INSTANT, .shape = SHAPE_MARK, .keys = KEY_PID | KEY_TID,
+		.shared = SHARED_IF_KEPT,
 	}, {
 		"app_task", "App task", "", "A span that a process named for atrace, on no thread",
 		"task", .id = SERIES_APP_TASK, .shape = SHAPE_SPAN, .keys = KEY_PID | KEY_NUMBER,
+		.shared = SHARED_IF_KEPT,
 	}, {
 		"gpu_frequency", "GPU frequency", "Hz",
 		"The core clock that KGSL asked for. Where it is off or unknown, 0 is drawn",
 		.id = SERIES_FREQUENCY, .settled = true, .scale = 1000,
+		.shared = SHARED_NUMBERS,
 		.events = {
 			EVENT(GPU, "kgsl", "gpu_frequency", EDGE_NONE, 509,
 			      NUMBER(0, "gpu_freq", "gpu_freq", .number = 1),
@@ -175,9 +181,11 @@ const struct series series_table[] = {
 		"gpu_power_state", "GPU power state", "",
 		"3 active, 2 napping, 1 between states, 0 asleep or suspended",
 		.id = SERIES_POWER, .compute = power_level,
+		.shared = SHARED_NUMBERS,
 	}, {
 		"gpu_busy", "GPU busy", "%", "By KGSL's own sampling",
 		.id = SERIES_BUSY, .settled = true, .compute = busy_percent,
+		.shared = SHARED_NUMBERS,
 		.events = {
 			KGSL(GPU, "kgsl_gpubusy", EDGE_NONE, VALUE("busy", "busy"),
 			     NUMBER(TOTAL_US, "elapsed", "elapsed", .required = true), TICKS),
@@ -190,6 +198,7 @@ const struct series series_table[] = {
 		"gpu_memory", "GPU memory", "bytes",
 		"All that a process has mapped on the GPU; pid 0 is the whole device",
 		.id = SERIES_MEMORY, .keys = KEY_PID,
+		.shared = SHARED_IF_KEPT_OR_DEVICE,
 		.events = {
 			EVENT(GPU, "gpu_mem", "gpu_mem_total", EDGE_NONE, 340,
 			      PID("pid", "pid", .number = 2), VALUE("size", "size", .number = 3)),
@@ -198,6 +207,7 @@ const struct series series_table[] = {
 		"gpu_frequency_cap", "GPU frequency cap", "Hz",
 		"The highest clock that heat, or any other limiter, allows",
 		.id = SERIES_FREQUENCY_CAP, .settled = true,
+		.shared = SHARED_NUMBERS,
 		.events = {
 			KGSL(GPU, "kgsl_thermal_constraint", EDGE_NONE, VALUE("max_freq", "freq")),
 			KGSL(GPU, "kgsl_opp_notify", EDGE_NONE, NUMBER(1, "min_freq", "freq"),
@@ -206,6 +216,7 @@ const struct series series_table[] = {
 	}, {
 		"bus_level", "GPU bus level", "", "The memory bandwidth that KGSL asked for; 0 is off",
 		.id = SERIES_BUS, .settled = true,
+		.shared = SHARED_NUMBERS,
 		.events = {
 			KGSL(GPU, "kgsl_buslevel", EDGE_NONE, LEVEL(BUS_POWER_LEVEL, "pwrlevel"),
 			     VALUE("bus", "bus"), TICKS),
@@ -222,6 +233,7 @@ const struct series series_table[] = {
 		"gpu_throttling", "GPU throttling", "cycles",
 		"Slowed by current limiting since the governor's last poll",
 		.id = SERIES_THROTTLING, .shape = SHAPE_MARK, .inferred = true,
+		.shared = SHARED_NUMBERS,
 		.compute = throttled_cycles,
 		.events = {
 			KGSL(GPU, "kgsl_bcl_clock_throttling", EDGE_NONE,
@@ -235,6 +247,7 @@ const struct series series_table[] = {
 		"gpu_constraint", "GPU constraint", "",
 		"What an app asked to fix: 0 nothing, 1 the power level, 3 the L3 cache's level",
 		.id = 10, .settled = true, .compute = constraint_if_on,
+		.shared = SHARED_NUMBERS,
 		.events = {
 			KGSL(GPU, "kgsl_constraint", EDGE_NONE,
 			     VALUE("type", "constraint_type", WORDS(constraint_words)),
@@ -242,7 +255,7 @@ const struct series series_table[] = {
 		}
 	}, {
 		"temperature", "Temperature", "C", "Of one thermal zone",
-		.id = SERIES_TEMPERATURE, .keys = KEY_TEXT, .safe_text = true, .scale = 0.001,
+		.id = SERIES_TEMPERATURE, .keys = KEY_TEXT, .shared = SHARED_WITH_TEXT, .scale = 0.001,
 		.events = {
 			EVENT(GPU, "thermal", "thermal_temperature", EDGE_NONE, 341,
 			      TEXT("thermal_zone", "thermal_zone", .number = 4),
@@ -250,7 +263,7 @@ const struct series series_table[] = {
 		}
 	}, {
 		"cooling", "Cooling", "", "The step of one cooling device; 0 holds nothing back",
-		.id = 15, .keys = KEY_TEXT, .safe_text = true,
+		.id = 15, .keys = KEY_TEXT, .shared = SHARED_WITH_TEXT,
 		.events = {
 			EVENT(GPU, "thermal", "cdev_update", EDGE_NONE, 342,
 			      TEXT("type", "type", .number = 2), VALUE("target", "target", .number = 1)),
@@ -258,10 +271,12 @@ const struct series series_table[] = {
 	}, {
 		"gpu_page_fault", "GPU page faults", "", "The GPU touched memory that was not mapped",
 		.id = 12, .shape = SHAPE_MARK, .keys = KEY_PID, .compute = one,
+		.shared = SHARED_IF_KEPT_OR_DEVICE,
 		.events = { KGSL(GPU, "kgsl_mmu_pagefault", EDGE_NONE, PID("pt", "pt")) }
 	}, {
 		"cpu_frequency", "CPU frequency", "Hz", "The clock of one CPU", "cpu",
 		.id = SERIES_CPU_FREQUENCY, .keys = KEY_NUMBER, .scale = 1000,
+		.shared = SHARED_NUMBERS,
 		.events = {
 			EVENT(CPU, "power", "cpu_frequency", EDGE_NONE, 11,
 			      VALUE("state", "state", .number = 1),
@@ -270,6 +285,7 @@ const struct series series_table[] = {
 	}, {
 		"cpu_idle", "CPU idle state", "", "How deeply one CPU sleeps; -1 is awake", "cpu",
 		.id = SERIES_CPU_IDLE, .keys = KEY_NUMBER, .compute = idle_state,
+		.shared = SHARED_NUMBERS,
 		.events = {
 			EVENT(CPU, "power", "cpu_idle", EDGE_NONE, 13,
 			      VALUE("state", "state", .number = 1),
@@ -278,29 +294,33 @@ const struct series series_table[] = {
 	}, {
 		"vsync", "Vsync", "", "A refresh of one display; the value counts them", "crtc",
 		.id = SERIES_VSYNC, .shape = SHAPE_MARK, .keys = KEY_NUMBER,
+		.shared = SHARED_NUMBERS,
 		.events = {
 			EVENT(DISPLAY, "drm", "drm_vblank_event", EDGE_NONE, 409,
 			      KEY("crtc", "crtc", .number = 1), NUMBER(0, "seq", "seq", .number = 3)),
 		}
 	}, {
 		"vsync_signal", "Vsync signals", "", "SurfaceFlinger wakes apps, or itself, for a frame",
-		.id = SERIES_VSYNC_SIGNAL, .shape = SHAPE_MARK, .keys = KEY_TEXT, .safe_text = true,
+		.id = SERIES_VSYNC_SIGNAL, .shape = SHAPE_MARK, .keys = KEY_TEXT,
 		.from = SERIES_APP_VALUE, .texts = vsync_counters, .compute = one,
 	}, {
 		"vsync_panel", "Panel interrupts", "", "The display's driver handles a refresh",
-		.id = SERIES_VSYNC_PANEL, .shape = SHAPE_MARK, .keys = KEY_TEXT, .safe_text = true,
+		.id = SERIES_VSYNC_PANEL, .shape = SHAPE_MARK, .keys = KEY_TEXT,
 		.from = SERIES_MARKER, .texts = vblank_markers, .compute = one,
 	}, {
 		"frame_planned", "Planned frames", "", "FrameTimeline's plan; it ends at the deadline",
 		"cookie", .id = SERIES_FRAME_PLANNED, .shape = SHAPE_SPAN,
+		.shared = SHARED_IF_KEPT,
 		.keys = KEY_PID | KEY_NUMBER,
 	}, {
 		"frame_actual", "Actual frames", "", "What FrameTimeline saw of a frame",
 		"cookie", .id = SERIES_FRAME_ACTUAL, .shape = SHAPE_SPAN,
+		.shared = SHARED_IF_KEPT,
 		.keys = KEY_PID | KEY_NUMBER,
 	}, {
 		"fence_wait", "Fence waits", "", "A context's next batches wait for the named fence",
 		"ctx", .id = SERIES_FENCE_WAIT, .shape = SHAPE_SPAN, .keys = KEY_NUMBER | KEY_TEXT,
+		.shared = SHARED_WITH_ALIAS,
 		.events = {
 			KGSL(WAITS, "syncpoint_fence", EDGE_BEGIN, FENCE),
 			KGSL(WAITS, "syncpoint_fence_expire", EDGE_END, FENCE),
@@ -308,6 +328,7 @@ const struct series series_table[] = {
 	}, {
 		"batch_wait", "Batch waits", "", "A context's next batches wait for another's batch",
 		"ctx", .id = SERIES_BATCH_WAIT, .shape = SHAPE_SPAN, .keys = KEY_NUMBER,
+		.shared = SHARED_NUMBERS,
 		.events = {
 			KGSL(WAITS, "syncpoint_timestamp", EDGE_BEGIN, AWAITED_BATCH),
 			KGSL(WAITS, "syncpoint_timestamp_expire", EDGE_END, AWAITED_BATCH),
@@ -315,6 +336,7 @@ const struct series series_table[] = {
 	}, {
 		"thread_wait", "Waits for the GPU", "", "A thread sleeps until a batch has retired",
 		.id = SERIES_THREAD_WAIT, .shape = SHAPE_SPAN, .keys = KEY_TID,
+		.shared = SHARED_IF_KEPT,
 		.events = {
 			KGSL(WAITS, "kgsl_waittimestamp_entry", EDGE_BEGIN,
 			     NUMBER(1, "context_id", "ctx"), NUMBER(0, "wait_ts", "ts")),
@@ -323,6 +345,7 @@ const struct series series_table[] = {
 	}, {
 		"queue_full", "Full queues", "", "A thread sleeps until its context's queue has room",
 		"ctx", .id = SERIES_QUEUE_FULL, .shape = SHAPE_SPAN, .keys = KEY_NUMBER,
+		.shared = SHARED_NUMBERS,
 		.events = {
 			KGSL(WAITS, "adreno_drawctxt_sleep", EDGE_BEGIN, KEY("id", "ctx")),
 			KGSL(WAITS, "adreno_drawctxt_wake", EDGE_END, KEY("id", "ctx")),
@@ -330,6 +353,7 @@ const struct series series_table[] = {
 	}, {
 		"hardware_fence", "Hardware fences", "", "The GPU's firmware waits for a fence",
 		"ctx", .id = SERIES_HARDWARE_FENCE, .shape = SHAPE_SPAN, .keys = KEY_NUMBER,
+		.shared = SHARED_NUMBERS,
 		.settled = true,
 		.events = {
 			KGSL(WAITS, "adreno_syncobj_submitted", EDGE_BEGIN, SYNC_OBJECT),
@@ -338,6 +362,7 @@ const struct series series_table[] = {
 	}, {
 		"preemption", "Ring switches", "", "The GPU changes to the ring that the value names",
 		.id = SERIES_PREEMPTION, .shape = SHAPE_SPAN, .settled = true,
+		.shared = SHARED_NUMBERS,
 		.events = {
 			KGSL(WAITS, "adreno_preempt_trigger", EDGE_BEGIN, RING(1, "cur"), RING(0, "next"),
 			     TICKS),
@@ -347,6 +372,7 @@ const struct series series_table[] = {
 	}, {
 		"fence_signal", "Fence signals", "", "A fence on the named timeline was signalled",
 		.id = SERIES_FENCE_SIGNAL, .shape = SHAPE_MARK, .keys = KEY_TEXT,
+		.shared = SHARED_WITH_ALIAS,
 		.events = {
 			EVENT(WAITS, "dma_fence", "dma_fence_signaled", EDGE_NONE, 416, SIGNALLED),
 			EVENT(WAITS, "fence", "fence_signaled", EDGE_NONE, 319, SIGNALLED),
@@ -354,7 +380,7 @@ const struct series series_table[] = {
 	}, {
 		"counter_gap", "Discarded counter intervals", "",
 		"The hardware counters cannot be trusted across what the text names",
-		.id = SERIES_COUNTER_GAP, .shape = SHAPE_SPAN, .keys = KEY_TEXT, .safe_text = true,
+		.id = SERIES_COUNTER_GAP, .shape = SHAPE_SPAN, .keys = KEY_TEXT, .shared = SHARED_WITH_TEXT,
 	},
 	COUNTER(SERIES_RAW_COUNTER, "gpu_counter", "GPU counter", "1/s",
 		"The rate of one countable, named as GROUP:NUMBER"),
@@ -437,21 +463,26 @@ static void give_point(const struct series *series, u64 ns, const struct item_se
 	take(data, &point);
 }
 
-/* Makes @to an item of @series, with nothing of @item but its name, if that is one of the row's. */
-static bool pick_by_text(const struct series *series, const struct item_series *item,
-			 struct item_series *to)
+const char *series_pick_text(const struct series *series, const struct item_series *item)
 {
 	/* In text, a driver's marker has "|0" after its name. */
 	size_t length = strcspn(item->text, "|");
 
-	for (const char *const *text = series->texts; *text && item->edge != EDGE_END; text++) {
-		if (!strncmp(*text, item->text, length) && !(*text)[length]) {
-			*to = (struct item_series){ .id = series->id };
-			text_copy(to->text, sizeof(to->text), *text, length);
-			return true;
-		}
-	}
-	return false;
+	if (item->id != series->from || item->edge == EDGE_END)
+		return NULL;
+	for (const char *const *text = series->texts; *text; text++)
+		if (!strncmp(*text, item->text, length) && !(*text)[length])
+			return *text;
+	return NULL;
+}
+
+bool fence_is_batch(const char *name, u32 *ctx, u32 *timestamp)
+{
+	const char *own = strstr(name, KGSL_FENCE_PREFIX), *colon = strrchr(name, ':');
+	int end = 0;
+
+	return own && colon && colon[1] == ' ' && sscanf(own, KGSL_FENCE_PREFIX "%u", ctx) == 1 &&
+	       sscanf(colon, ": %u%n", timestamp, &end) == 1 && !colon[end];
 }
 
 u64 point_looks_back_ns(const struct point *point)
@@ -463,15 +494,27 @@ void series_points(u64 ns, const struct item_series *item,
 		   void (*take)(void *data, const struct point *point), void *data)
 {
 	const struct series *own = series_by_id(item->id);
-	struct item_series picked;
+	struct item_series copy;
 
 	if (!own)
 		return;
+	/* Only redaction cares which thread wrote a marker that is its whole process's. */
+	if (item->tid && !(own->keys & KEY_TID)) {
+		copy = *item;
+		copy.tid = 0;
+		item = &copy;
+	}
 	give_point(own, ns, item, take, data);
 	for (u8 id = own->from ? 0 : next_derived[own->id]; id; id = next_derived[id]) {
-		if (!by_id[id]->texts)
-			give_point(by_id[id], ns, item, take, data);
-		else if (pick_by_text(by_id[id], item, &picked))
+		const char *text = by_id[id]->texts ? series_pick_text(by_id[id], item) : NULL;
+
+		if (text) {
+			struct item_series picked = { .id = id };
+
+			strcpy(picked.text, text);
 			give_point(by_id[id], ns, &picked, take, data);
+		} else if (!by_id[id]->texts) {
+			give_point(by_id[id], ns, item, take, data);
+		}
 	}
 }

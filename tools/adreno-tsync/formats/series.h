@@ -87,6 +87,16 @@ enum series_key {
 	KEY_NUMBER = 1 << 3	/* a CPU, a context or a cookie */
 };
 
+/* What redaction lets through. A row that does not say is left out. */
+enum series_sharing {
+	SHARED_NEVER,
+	SHARED_NUMBERS,			/* it is the device's; any text goes */
+	SHARED_WITH_TEXT,		/* the same, and its text can name nobody */
+	SHARED_WITH_ALIAS,		/* the same, but its text can, and is replaced */
+	SHARED_IF_KEPT,			/* it is a process's or a thread's */
+	SHARED_IF_KEPT_OR_DEVICE	/* the same, but pid 0 is the device's own figure */
+};
+
 /**
  * struct series - a row of the table
  * @name: in tables and JSON
@@ -100,7 +110,7 @@ enum series_key {
  * @from: the series whose items this one is worked out from, or 0 if it has its own
  * @texts: with @from, only items that have one of these names count; it ends with NULL
  * @inferred: what the value means was inferred from KGSL's source, and never seen on a device
- * @safe_text: its text names no process or thread, so that redaction may keep it
+ * @shared: enum series_sharing
  * @settled: sources/settle.c corrects its items, which have ticks in place of a text
  * @scale: the value is the item's first number times this; 0 stands for 1
  * @compute: or else this gives the value; NAN leaves the point out
@@ -120,7 +130,7 @@ struct series {
 	u8 from;
 	const char *const *texts;
 	bool inferred;
-	bool safe_text;
+	u8 shared;
 	bool settled;
 	double scale;
 	double (*compute)(const s64 *numbers);
@@ -181,6 +191,13 @@ static inline bool series_is_settled(u32 id)
 
 	return series && series->settled;
 }
+
+/* For a @series that has texts: the one of them that @item has, or NULL */
+const char *series_pick_text(const struct series *series, const struct item_series *item);
+
+/* KGSL names the fence of a batch "kgsl-3d0_CONTEXT-...: TIMESTAMP". */
+#define KGSL_FENCE_PREFIX "kgsl-3d0_"
+bool fence_is_batch(const char *name, u32 *ctx, u32 *timestamp);
 
 /* Gives @item's own point, and one for each series that is worked out from it. */
 void series_points(u64 ns, const struct item_series *item,

@@ -7,11 +7,30 @@
 /* A sighting that repeats one of this many before it only extends that one. */
 #define RECENT 8
 
+bool name_is_unspecialized(const char *name, size_t length)
+{
+	static const char *const names[] = {
+		"zygote", "usap", "app_process", "<pre-initialize", "re-initialized>"
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (length >= strlen(names[i]) && !memcmp(name, names[i], strlen(names[i])))
+			return true;
+	return false;
+}
+
 static bool repeats(const struct sighting *old, enum sighting_kind kind, s32 value,
 		    const char *name, size_t length)
 {
 	return old->kind == kind && old->value == value &&
 	       (kind != SEEN_NAME || (!strncmp(old->name, name, length) && !old->name[length]));
+}
+
+static void append(struct history *history, struct sighting sighting)
+{
+	history->sightings = array_grow(history->sightings, history->sighting_count,
+					sizeof(sighting));
+	history->sightings[history->sighting_count++] = sighting;
 }
 
 bool history_add(struct history *history, u64 ns, enum sighting_kind kind, s32 value,
@@ -36,10 +55,9 @@ bool history_add(struct history *history, u64 ns, enum sighting_kind kind, s32 v
 			return false;
 		}
 	}
-	history->sightings = array_grow(history->sightings, count, sizeof(*history->sightings));
-	history->sightings[history->sighting_count++] = (struct sighting){
+	append(history, (struct sighting){
 		ns, ns, kind, value, length ? memcpy(xcalloc(length + 1, 1), name, length) : NULL
-	};
+	});
 	return true;
 }
 
@@ -175,6 +193,44 @@ void history_doubt_last_word(struct history *history)
 	for (int kind = SEEN_NAME; kind <= SEEN_OWNER; kind++)
 		if (last[kind])
 			forget_before(history, last[kind], since_ns[kind]);
+}
+
+size_t history_find_renames(struct history *history, struct span renames[MAX_RENAMES])
+{
+	const struct sighting *old = NULL;
+	size_t count = 0;
+
+	SORT(history->sightings, history->sighting_count, by_end);
+	for (size_t i = 0; i < history->sighting_count && count < MAX_RENAMES; i++) {
+		const struct sighting *at = &history->sightings[i];
+
+		if (at->kind >= SEEN_BIRTH)
+			old = NULL;
+		if (at->kind != SEEN_NAME)
+			continue;
+		if (old && old->until_ns < at->until_ns && strcmp(old->name, at->name) &&
+		    !name_is_unspecialized(old->name, strlen(old->name)))
+			renames[count++] = (struct span){
+				old->until_ns, max_t(u64, at->from_ns, old->until_ns + 1)
+			};
+		old = at;
+	}
+	return count;
+}
+
+void history_cut(struct history *history, u64 ns)
+{
+	for (size_t i = 0, count = history->sighting_count; i < count; i++) {
+		struct sighting before = history->sightings[i];
+
+		if ((before.kind != SEEN_OWNER && before.kind != SEEN_CLAIM) ||
+		    before.from_ns >= ns || before.until_ns < ns)
+			continue;
+		before.until_ns = ns - 1;
+		history->sightings[i].from_ns = ns;
+		append(history, before);
+	}
+	append(history, (struct sighting){ ns, ns, SEEN_DEATH, 0, NULL });
 }
 
 void history_settle(struct history *history)

@@ -9,6 +9,9 @@
 
 #include "sources/input.h"
 
+/* A thread that changes its name more often than this is a pool's, and names its tasks. */
+#define MAX_RENAMES 16
+
 enum sighting_kind {
 	SEEN_NAME,
 	SEEN_OWNER,	/* value is the process; for a process, what tells it from others */
@@ -35,6 +38,9 @@ struct history {
 	size_t life_count;
 };
 
+/* Android starts each app under such a name, and then renames it. */
+bool name_is_unspecialized(const char *name, size_t length);
+
 /* Sightings may come in any order. Returns whether this one is new, and takes up room. */
 bool history_add(struct history *history, u64 ns, enum sighting_kind kind, s32 value,
 		 const char *name, size_t length);
@@ -47,6 +53,15 @@ u64 history_last_seen(const struct history *history);
  * forgets those two wherever they were seen before the birth or death that led to them.
  */
 void history_doubt_last_word(struct history *history);
+
+/*
+ * Gives, for each change of name that no birth or death explains, the time from when the old
+ * name was last seen to when the new one was first. Returns how many, up to MAX_RENAMES.
+ */
+size_t history_find_renames(struct history *history, struct span renames[MAX_RENAMES]);
+
+/* The id passes to another at @ns. What was said of its owner on both sides holds for both. */
+void history_cut(struct history *history, u64 ns);
 
 void history_settle(struct history *history);
 struct life *history_life_at(const struct history *history, u64 ns);

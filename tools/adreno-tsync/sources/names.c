@@ -36,14 +36,19 @@ static struct task_name *find_or_add(struct input *input, struct task_name **tab
 	return entry;
 }
 
+static bool count_sighting(struct input *input, bool is_news)
+{
+	input->sightings += is_news;
+	if (input->sightings > MAX_SIGHTINGS)
+		input_fail(input, "its threads are born, renamed or die over %d times", MAX_SIGHTINGS);
+	return is_news;
+}
+
 /* Returns whether this was news. */
 static bool see(struct input *input, struct task_name *entry, u64 ns, enum sighting_kind kind,
 		s32 value)
 {
-	if (!entry || !history_add(&entry->history, ns, kind, value, NULL, 0))
-		return false;
-	input->sightings++;
-	return true;
+	return entry && count_sighting(input, history_add(&entry->history, ns, kind, value, NULL, 0));
 }
 
 static void see_name(struct input *input, struct task_name *entry, u64 ns, const char *name,
@@ -51,9 +56,7 @@ static void see_name(struct input *input, struct task_name *entry, u64 ns, const
 {
 	length = length ? strnlen(name, min_t(size_t, length, ITEM_NAME_LEN - 1)) : 0;
 	if (entry && length)
-		input->sightings += history_add(&entry->history, ns, SEEN_NAME, 0, name, length);
-	if (input->sightings > MAX_SIGHTINGS)
-		input_fail(input, "its threads are born, renamed or die over %d times", MAX_SIGHTINGS);
+		count_sighting(input, history_add(&entry->history, ns, SEEN_NAME, 0, name, length));
 }
 
 static void name_thread_at(struct input *input, u64 ns, s32 tid, s32 pid, const char *name,
@@ -71,17 +74,6 @@ void input_name_thread(struct input *input, s32 tid, s32 pid, const char *name, 
 	name_thread_at(input, input->now_ns, tid, pid, name, length);
 }
 
-/* Android starts each app under one of these, and then renames it. */
-static bool is_unspecialized(const char *name, size_t length)
-{
-	static const char *const names[] = { "zygote", "usap", "<pre-initialized>", "app_process" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (length >= strlen(names[i]) && !memcmp(name, names[i], strlen(names[i])))
-			return true;
-	return false;
-}
-
 static void name_process_at(struct input *input, u64 ns, s32 pid, const char *name, size_t length)
 {
 	see_name(input, find_or_add(input, &input->processes, pid), ns, name, length);
@@ -92,7 +84,7 @@ void input_name_process(struct input *input, s32 pid, const char *name, size_t l
 {
 	name_process_at(input, input->now_ns, pid, name, length);
 	/* A pid that is listed under another name may be another process. */
-	if (length && !is_unspecialized(name, length))
+	if (length && !name_is_unspecialized(name, length))
 		see(input, find(input->processes, pid), input->now_ns, SEEN_OWNER,
 		    crc32(0, (const u8 *)name, length) | 1);
 }
@@ -117,6 +109,7 @@ static void add_birth(struct input *input, u64 ns, const struct item_name *birth
 {
 	bool is_thread = birth->clone_flags & LINUX_CLONE_THREAD;
 
+	input->has_births = true;
 	see(input, find_or_add(input, &input->threads, birth->tid), ns, SEEN_BIRTH,
 	    is_thread ? birth->parent_tid : birth->tid);
 	if (!is_thread)
@@ -211,15 +204,71 @@ static void name_by_main_thread(const struct input *input, struct task_name *pro
 	}
 }
 
+static void note_company(const struct input *input, const struct task_name *thread)
+{
+	for (size_t i = 0; i < thread->history.sighting_count; i++) {
+		const struct sighting *at = &thread->history.sightings[i];
+		struct task_name *process = at->kind == SEEN_OWNER || at->kind == SEEN_CLAIM ?
+			find(input->processes, at->value) : NULL;
+
+		if (process && process->id != thread->id)
+			spans_add(&process->company, at->from_ns, at->until_ns);
+	}
+}
+
+/* Whether a list of processes has named it, which tells its lives apart better */
+static bool is_listed(const struct task_name *process)
+{
+	for (size_t i = 0; i < process->history.sighting_count; i++)
+		if (process->history.sightings[i].kind == SEEN_NAME)
+			return true;
+	return false;
+}
+
+/*
+ * In a trace that has no births, a main thread with a new name may be a new process. It is
+ * taken for one, unless another of its threads was seen on both sides of the change.
+ */
+static void cut_at_renames(const struct input *input, struct task_name *process)
+{
+	struct task_name *main = find(input->threads, process->id);
+	struct spans *company = &process->company;
+	struct span renames[MAX_RENAMES];
+	size_t count = main ? history_find_renames(&main->history, renames) : 0;
+
+	spans_merge(company);
+	for (struct span *gap = renames; gap < renames + count; gap++) {
+		size_t old = spans_first_reaching(company, gap->from);
+		size_t new = spans_first_reaching(company, gap->to);
+
+		if (old < company->count && company->all[old].from <= gap->from)
+			gap->from = company->all[old].to;
+		if (new < company->count)
+			gap->to = min_t(u64, gap->to, company->all[new].from);
+		if (gap->from >= gap->to)
+			continue;
+		history_cut(&process->history, gap->from + 1);
+		history_cut(&process->history, gap->to);
+		history_cut(&main->history, gap->from + 1);
+		history_cut(&main->history, gap->to);
+	}
+}
+
 void input_settle_names(struct input *input)
 {
 	struct task_name *entry;
 
-	for (entry = input->processes; entry; entry = entry->hh.next)
-		history_settle(&entry->history);
 	for (entry = input->threads; entry; entry = entry->hh.next) {
 		if (input->info.format == INPUT_TEXT)
 			history_doubt_last_word(&entry->history);
+		note_company(input, entry);
+	}
+	for (entry = input->processes; entry; entry = entry->hh.next) {
+		if (!input->has_births && !is_listed(entry))
+			cut_at_renames(input, entry);
+		history_settle(&entry->history);
+	}
+	for (entry = input->threads; entry; entry = entry->hh.next) {
 		end_with_process(input, &entry->history);
 		history_settle(&entry->history);
 	}
@@ -288,6 +337,7 @@ static void free_table(struct task_name **table)
 	HASH_ITER(hh, *table, entry, next) {
 		HASH_DEL(*table, entry);
 		history_free(&entry->history);
+		free(entry->company.all);
 		free(entry);
 	}
 }

@@ -20,12 +20,14 @@
  * struct task_name - a thread or a process
  * @id: its own
  * @history: whose the id was, and when
+ * @company: for a process, when its threads other than the main one were seen
  * @track: in a Perfetto input
  * @hh: for uthash
  */
 struct task_name {
 	s32 id;
 	struct history history;
+	struct spans company;
 	struct perfetto_track track;
 	UT_hash_handle hh;
 };
@@ -55,6 +57,7 @@ struct cpu_items {
  * @processes: by pid
  * @sightings: how many their histories hold
  * @untimed_names: how many names came with no time
+ * @has_births: it tells of the creation of threads
  * @has_ticks: some retired event has GPU ticks
  * @has_blamed: some record of a batch is flagged as faulted
  * @submitted_ns: the time of the last submitted event to be read
@@ -91,6 +94,7 @@ struct input {
 	struct task_name *processes;
 	u64 sightings;
 	u64 untimed_names;
+	bool has_births;
 	bool has_ticks;
 	bool has_blamed;
 	u64 submitted_ns;

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Text that names somebody who is hidden becomes "[hidden N]". The same text gets the same
+ * number, so that the two ends of a span still pair, and a marker is still known again.
+ */
+#ifndef RENDER_REDACTION_ALIASES_H
+#define RENDER_REDACTION_ALIASES_H
+
+#include "analysis/kept.h"
+
+/**
+ * struct aliases - the names of one redaction
+ * @hidden: those of the processes that are not kept
+ * @kept: and of those that are
+ * @given: the latest texts to get an alias, oldest first
+ * @count: how many ever have
+ */
+struct aliases {
+	struct known_text *hidden;
+	struct known_text *kept;
+	struct known_text *given;
+	u64 count;
+};
+
+void aliases_init(struct aliases *aliases, const struct kept *kept);
+void aliases_free(struct aliases *aliases);
+
+/* The N for any @bytes */
+u32 alias_number(struct aliases *aliases, const void *bytes, size_t size);
+
+/* For the name of a fence or of its timeline. Of a batch's fence, the numbers stay. */
+void alias_fence(struct aliases *aliases, char to[ITEM_TEXT_LEN], const char *name);
+
+/* For what a kept @process wrote: hides it from the first word that names another. */
+void alias_others(struct aliases *aliases, char *to, size_t size, const char *text,
+		  const char *process);
+
+#endif /* RENDER_REDACTION_ALIASES_H */

@@ -8,12 +8,13 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import Callable
+from typing import IO, Callable
 
 from bench.table import Figure
 from tool.build import BUILD, build_tool
 
 from . import score
+from .crowds import SHAPES, write_crowd
 from .truth import simulate
 from .world import CAUSES, GROUPS, STORIES, World, draw
 
@@ -21,6 +22,7 @@ from .world import CAUSES, GROUPS, STORIES, World, draw
 FIRST = 1_400_000 * int(os.environ.get("SEED") or 1)
 SEEDS = range(FIRST, FIRST + 100 * len(STORIES))
 SMALL, LARGE = 1_000_000, 10_000_000
+FEW_CONTEXTS, MANY_CONTEXTS = 1000, 8000
 
 PARTS: dict[str, Callable[[World], bool]] = {
     "display_known": lambda world: world.compositor or "vsync" in world.recorded,
@@ -75,18 +77,39 @@ def _long_world(frames: int) -> World:
                 batches=2, threaded=True, compositor=True, recorded=frozenset(GROUPS))
 
 
+def _measure(tool: Path, file: IO[str]) -> tuple[float, float]:
+    """CPU seconds and peak MiB"""
+    file.flush()
+    # A child's peak includes that of whatever it was forked from, so GNU time comes between.
+    done = subprocess.run(["/usr/bin/time", "-f", "%U %S %M", tool, "report", "--json",
+                           os.devnull, file.name], capture_output=True, text=True, check=True)
+    user, system, peak_kib = map(float, done.stderr.splitlines()[-1].split())
+    return user + system, peak_kib / 1024
+
+
 def _cost(tool: Path, events: int) -> tuple[float, float]:
     """CPU seconds and peak MiB, each for a million events"""
     with open(os.devnull, "w") as nowhere:
         events_a_frame = simulate(_long_world(1000), nowhere).events / 1000
     with tempfile.NamedTemporaryFile("w", dir=BUILD) as file:
         millions = simulate(_long_world(round(events / events_a_frame)), file).events / 1e6
-        file.flush()
-        # A child's peak includes that of whatever it was forked from, so GNU time comes between.
-        done = subprocess.run(["/usr/bin/time", "-f", "%U %S %M", tool, "report", "--json",
-                               os.devnull, file.name], capture_output=True, text=True, check=True)
-    user, system, peak_kib = map(float, done.stderr.splitlines()[-1].split())
-    return (user + system) / millions, peak_kib / 1024 / millions
+        seconds, peak_mib = _measure(tool, file)
+    return seconds / millions, peak_mib / millions
+
+
+def _seconds_a_context(tool: Path, contexts: int, shape: str) -> float:
+    with tempfile.NamedTemporaryFile("w", dir=BUILD) as file:
+        write_crowd(file, contexts, shape)
+        return _measure(tool, file)[0] / contexts
+
+
+def crowd_cost(tool: Path) -> list[Figure]:
+    rows = []
+    for shape in SHAPES:
+        few, many = (_seconds_a_context(tool, n, shape) for n in (FEW_CONTEXTS, MANY_CONTEXTS))
+        rows.append(Figure(f"report_time_8k_over_1k_{shape}", many / few,
+                           f"for each context; {many * MANY_CONTEXTS:.1f} s in all", at_most=1.5))
+    return rows
 
 
 def cost(tool: Path) -> list[Figure]:
@@ -102,4 +125,4 @@ def figures() -> list[Figure]:
     tool = build_tool()
     with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         scores = list(pool.map(partial(score.run, tool), map(draw, SEEDS), chunksize=10))
-    return accuracy(scores) + cost(tool)
+    return accuracy(scores) + cost(tool) + crowd_cost(tool)

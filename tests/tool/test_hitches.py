@@ -275,3 +275,9 @@ def test_real_phone_freezes_and_resumes_at_a_low_clock(summary, shared_data):
     for hitch in game["hitches"]:
         assert [cause["cause"] for cause in hitch["causes"]] == ["no_work", "low_clock"]
         assert hitch["causes"][1]["detail"] == "222 MHz, usually 826"
+
+
+@pytest.mark.parametrize("name", ["markers-60", "markers-70"])
+def test_the_culprit_is_named_among_many_markers(tool, shared_data, name):
+    result = run(tool, "report", shared_data.parent / f"cases/safety/{name}.txt.gz")
+    assert "30.0 ms in Culprit" in " ".join(result.output.decode().split())

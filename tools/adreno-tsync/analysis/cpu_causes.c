@@ -11,6 +11,8 @@
 #define MAX_SLEEPS	32
 /* How many of the latest waits for the GPU, by any thread, are searched for one thread's */
 #define LOOK_BACK	32
+/* A thread that caused a wake is among this many that last had some CPU. */
+#define LAST_TURNS	32
 /* How many threads a frame is followed through: a game's, a render thread's and a driver's */
 #define MAX_HOPS	4
 
@@ -382,22 +384,47 @@ static bool trail_begin(struct trail *trail, struct habits *habits, size_t i)
 	return trail_visit(trail, habits, queuer_of(habits, i), window_of(habits->inquiry, i));
 }
 
+/* Adds the app's threads that work on most frames and were among the last on @cpu in @window. */
+static void add_siblings(struct figures *tids, struct habits *habits, const struct cpu_turns *cpu,
+			 struct span window)
+{
+	const struct inquiry *inquiry = habits->inquiry;
+	size_t end = FIRST_FROM(cpu->all, cpu->count, window.to + 1);
+
+	for (size_t i = end; i && end - i < LAST_TURNS; i--) {
+		s32 tid = cpu->all[i - 1].tid;
+		const struct thread *thread = threads_find(&inquiry->timeline->threads, tid);
+
+		if (thread && thread->state_count > inquiry->drawing->frame_count &&
+		    input_thread_pid(inquiry->timeline->input, tid) == habits->pid &&
+		    habit_of(habits, tid)->usual_ns[THREAD_RUNNING] > 0)
+			figures_add(tids, tid);
+		if (cpu->all[i - 1].ns <= window.from)
+			break;
+	}
+}
+
 /*
  * A wake that comes by way of another CPU's interrupt names nobody. The partner that was awaited
  * is then one that was delayed, up to that wake, by at least half as much as the sleep grew.
  */
 static s32 delayed_partner(const struct trail *trail, struct habits *habits, struct span window)
 {
+	const struct threads *threads = &habits->inquiry->timeline->threads;
 	double usual_ns = trail->habit->usual_ns[THREAD_ASLEEP];
 	double most_ns = (length(trail->turn.rest.span) - usual_ns) / 2;
+	struct figures tids = {};
 	s32 found = 0;
 
-	for (size_t i = 0; most_ns > 0 && i < habits->sibling_count; i++) {
-		struct habit *habit = habit_of(habits, habits->siblings[i]);
+	for (size_t cpu = 0; habits->pid && most_ns > 0 && cpu < threads->cpu_count; cpu++)
+		add_siblings(&tids, habits, &threads->cpus[cpu], window);
+	figures_sort(&tids);
+	for (size_t i = 0; i < tids.count; i++) {
+		struct habit *habit = habit_of(habits, tids.all[i]);
 		struct turn turn;
 		double ns = 0;
 
-		if (habit == trail->habit)
+		if (habit == trail->habit || (i && tids.all[i] == tids.all[i - 1]))
 			continue;
 		take_turn(&turn, habits, habit, window);
 		for (int state = 0; state < THREAD_STATES; state++)
@@ -407,6 +434,7 @@ static s32 delayed_partner(const struct trail *trail, struct habits *habits, str
 			found = habit->tid;
 		}
 	}
+	figures_clear(&tids);
 	return found;
 }
 
@@ -569,13 +597,7 @@ void habits_init(struct habits *habits, const struct inquiry *inquiry)
 	for (size_t i = 0; habits->submitter && i < inquiry->sample_count; i++)
 		in_present_call += ran_before_submit(habits, inquiry->samples[i], true);
 	habits->submits_in_present_call = in_present_call > 0.7 * inquiry->sample_count;
-	pid = pid ?: input_thread_pid(input, habits->submitter);
-	for (const struct thread *thread = inquiry->timeline->threads.by_tid;
-	     pid && thread && habits->sibling_count < MAX_SIBLINGS; thread = thread->hh.next)
-		if (thread->state_count > inquiry->drawing->frame_count &&
-		    input_thread_pid(input, thread->tid) == pid &&
-		    habit_of(habits, thread->tid)->usual_ns[THREAD_RUNNING] > 0)
-			habits->siblings[habits->sibling_count++] = thread->tid;
+	habits->pid = pid ?: input_thread_pid(input, habits->submitter);
 }
 
 void habits_free(struct habits *habits)

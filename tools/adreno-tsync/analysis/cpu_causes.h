@@ -9,24 +9,20 @@
 #include "analysis/blame.h"
 #include "analysis/frame_path.h"
 
-#define MAX_SIBLINGS 32
-
 /**
  * struct habits - what the app's threads usually do
  * @inquiry: whose
  * @by_tid: what has been learned of each thread so far
  * @submitter: the thread to suspect for batches that name none, or 0
  * @submits_in_present_call: it usually ends a frame inside a marker such as eglSwapBuffers
- * @siblings: the app's threads that work on most frames
- * @sibling_count: how many
+ * @pid: the app's, or 0 if that is not known
  */
 struct habits {
 	const struct inquiry *inquiry;
 	struct habit *by_tid;
 	s32 submitter;
 	bool submits_in_present_call;
-	s32 siblings[MAX_SIBLINGS];
-	size_t sibling_count;
+	s32 pid;
 };
 
 void habits_init(struct habits *habits, const struct inquiry *inquiry);

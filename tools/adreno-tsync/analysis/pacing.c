@@ -161,7 +161,7 @@ void pacing_find(struct pacing *pacing, const struct timeline *timeline,
 		hitches_drop_rests(&pacing->drawings[i]);
 	pacing->advice = causes_advice(pacing->drawings, timeline);
 
-	free(presents.all);
+	presents_free(&presents);
 	free(display.vsync.seen);
 	free(display.frame_timeline.seen);
 	free(display.compositor.seen);

@@ -6,6 +6,11 @@
 /* A call to dequeueBuffer that takes longer than this waited for a buffer. */
 #define BLOCKED_NS	(700 * NSEC_PER_USEC)
 
+/* So many of a context's batches or frames show whose it is. */
+#define SAMPLES		64
+/* Calls nest, and other apps present too, so a frame's own need not be the very last. */
+#define LAST_CALLS	4
+
 /* The outermost call comes first: eglSwapBuffers calls queueBuffer. */
 static const char *const present_calls[] = {
 	"xrEndFrame", "vrapi_SubmitFrame", "eglSwapBuffers", "vkQueuePresent", "QueuePresent",
@@ -144,8 +149,18 @@ void presents_find(struct presents *presents, const struct timeline *timeline)
 {
 	*presents = (struct presents){};
 	add_markers(presents, &timeline->points.of[SERIES_MARKER]);
+	presents->calls = xcalloc(presents->count + 1, sizeof(*presents->calls));
+	for (size_t i = 0; i < presents->count; i++)
+		if (is_present_call(presents->all[i].kind))
+			presents->calls[presents->call_count++] = presents->all[i];
 	add_frame_timeline(presents, &timeline->points);
 	SORT(presents->all, presents->count, by_source_then_time);
+}
+
+void presents_free(struct presents *presents)
+{
+	free(presents->all);
+	free(presents->calls);
 }
 
 /* The index of the first that does not sort before @key */
@@ -188,7 +203,7 @@ static struct presents during(const struct presents *all, struct present source,
 	/* With many more presents than batches, they are another context's. */
 	if (last <= first || last - first > 2 * context->count)
 		return (struct presents){};
-	return (struct presents){ all->all + first, last - first };
+	return (struct presents){ .all = all->all + first, .count = last - first };
 }
 
 struct presents presents_of_frame_timeline(const struct presents *all,
@@ -222,30 +237,45 @@ static bool cover(struct presents markers, const struct context *context)
 	return outside <= context->count / 10 + 2 * context->count / markers.count;
 }
 
-static bool queues_for(s32 tid, const struct context *context)
+static struct presents covering(const struct presents *all, struct present source,
+				const struct context *context)
 {
-	for (size_t i = 0; i < context->count; i += context->count / 64 + 1)
-		if (context->batches[i].tid == tid)
-			return true;
-	return false;
+	struct presents markers = during(all, source, context);
+
+	return markers.count > RHYTHM_MIN_INTERVALS && cover(markers, context) ? markers :
+										 (struct presents){};
+}
+
+static struct presents of_queuing_thread(const struct presents *all, const struct context *context)
+{
+	struct presents markers = {};
+	struct figures tids = {};
+
+	for (size_t i = 0; i < context->count; i += context->count / SAMPLES + 1)
+		if (!tids.count || tids.all[tids.count - 1] != context->batches[i].tid)
+			figures_add(&tids, context->batches[i].tid);
+	figures_sort(&tids);
+	for (u32 kind = 1; is_present_call(kind); kind++)
+		for (size_t i = 0; i < tids.count && !markers.count; i++)
+			markers = covering(all, (struct present){ .pid = context->key.pid,
+								  .tid = tids.all[i], .kind = kind },
+					   context);
+	figures_clear(&tids);
+	return markers;
 }
 
 struct presents presents_of_markers(const struct presents *all, const struct context *context,
 				    bool any_thread)
 {
 	size_t i = position(all, (struct present){ .pid = context->key.pid, .kind = 1 });
+	struct presents markers = {};
 
-	while (i < all->count && all->all[i].pid == context->key.pid &&
-	       is_present_call(all->all[i].kind)) {
-		struct present source = all->all[i];
-		struct presents markers = during(all, source, context);
-
-		if (markers.count > RHYTHM_MIN_INTERVALS &&
-		    (any_thread || queues_for(source.tid, context)) && cover(markers, context))
-			return markers;
-		i = next_source(all, i);
-	}
-	return (struct presents){};
+	if (!any_thread)
+		return of_queuing_thread(all, context);
+	for (; !markers.count && i < all->count && all->all[i].pid == context->key.pid &&
+	       is_present_call(all->all[i].kind); i = next_source(all, i))
+		markers = covering(all, all->all[i], context);
+	return markers;
 }
 
 /* Whether a batch of @context arrives during most of @markers, or just after */
@@ -264,17 +294,23 @@ static bool submit_for(struct presents markers, const struct context *context)
 	return count > 0.7 * markers.count;
 }
 
-/* Submitted and retired events name no process, but the calls that present its frames do. */
+/*
+ * Submitted and retired events name no process, but the calls that present its frames do.
+ * Those are among the last to have begun before a frame's last batch arrives.
+ */
 static s32 presenting_pid(const struct presents *all, const struct drawing *drawing)
 {
-	for (size_t i = 0; i < all->count; i = next_source(all, i)) {
-		struct present source = all->all[i];
-		struct presents markers = during(all, source, drawing->context);
+	for (size_t i = 0; i < drawing->frame_count; i += drawing->frame_count / SAMPLES + 1) {
+		size_t end = FIRST_FROM(all->calls, all->call_count,
+					batch_arrival(drawing->frames[i].last) + 1);
 
-		if (is_present_call(source.kind) &&
-		    about(markers.count, drawing->frame_count, 0.1) &&
-		    submit_for(markers, drawing->context))
-			return source.pid;
+		for (size_t j = end; j && end - j < LAST_CALLS; j--) {
+			struct presents markers = during(all, all->calls[j - 1], drawing->context);
+
+			if (about(markers.count, drawing->frame_count, 0.1) &&
+			    submit_for(markers, drawing->context))
+				return all->calls[j - 1].pid;
+		}
 	}
 	return 0;
 }

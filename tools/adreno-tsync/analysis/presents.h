@@ -26,13 +26,16 @@ struct present {
 	u64 late_ns;
 };
 
+/* Only presents_find() fills in @calls: copies of the markers that present, as they began. */
 struct presents {
 	struct present *all;
 	size_t count;
+	struct present *calls;
+	size_t call_count;
 };
 
-/* Free @presents->all afterwards. */
 void presents_find(struct presents *presents, const struct timeline *timeline);
+void presents_free(struct presents *presents);
 
 /*
  * These return a part of @all, in order of time, that covers most of @context's batches,

@@ -83,12 +83,12 @@ const struct wait *waits_last_for(const struct waits *waits, const struct contex
 
 static char *name_batch(const struct timeline *timeline, u32 id, u32 timestamp)
 {
-	for (size_t i = 0; i < timeline->context_count; i++) {
-		const struct context *context = timeline->contexts[i];
+	for (size_t i = FIRST_FROM(timeline->by_id, timeline->context_count, id);
+	     i < timeline->context_count && timeline->by_id[i].id == id; i++) {
+		const struct context *context = timeline->by_id[i].context;
 		u32 first = context->batches[0].timestamp;
 
-		if (context->key.id == id &&
-		    timestamp - first <= context->batches[context->count - 1].timestamp - first)
+		if (timestamp - first <= context->batches[context->count - 1].timestamp - first)
 			return xasprintf("batch %u of %s", timestamp, context->title);
 	}
 	return xasprintf("batch %u of ctx %u", timestamp, id);

@@ -281,6 +281,13 @@ static int by_process_then_load(const void *first, const void *second)
 	       ORDER(b->gpu_ns, a->gpu_ns) ?: ORDER(a->key.id, b->key.id);
 }
 
+static int by_id_then_row(const void *first, const void *second)
+{
+	const struct context_id *a = first, *b = second;
+
+	return ORDER(a->id, b->id) ?: ORDER(a->context->row, b->context->row);
+}
+
 static void rank_contexts(struct timeline *timeline)
 {
 	struct context **contexts = timeline->contexts;
@@ -303,8 +310,12 @@ static void rank_contexts(struct timeline *timeline)
 			contexts[i]->process_gpu_ns = total;
 	}
 	SORT(contexts, count, by_process_then_load);
-	for (size_t i = 0; i < count; i++)
+	timeline->by_id = xcalloc(count + 1, sizeof(*timeline->by_id));
+	for (size_t i = 0; i < count; i++) {
 		contexts[i]->row = i;
+		timeline->by_id[i] = (struct context_id){ contexts[i]->key.id, contexts[i] };
+	}
+	SORT(timeline->by_id, count, by_id_then_row);
 }
 
 static int by_time(const void *a, const void *b)
@@ -410,6 +421,7 @@ void timeline_free(struct timeline *timeline)
 		free(timeline->faults[i].culprit);
 	free(timeline->faults);
 	free(timeline->contexts);
+	free(timeline->by_id);
 	free(timeline->holds.all);
 	free(timeline->holders);
 	free(timeline->unplaced.all);

@@ -103,6 +103,11 @@ struct fault {
 	char *culprit;
 };
 
+struct context_id {
+	u64 id;
+	const struct context *context;
+};
+
 struct residual {
 	u64 ns;
 	s64 value;
@@ -122,6 +127,7 @@ struct stage {
  * @extent: from the first time of any batch or fault to the last
  * @contexts: the busiest process's first, and its busiest first
  * @context_count: how many
+ * @by_id: the same, in order of KGSL's id
  * @holds: when the GPU ran a timed batch, in order
  * @holders: whose batch, for each of @holds
  * @unplaced: when a doubtful or untimed batch was in flight
@@ -147,6 +153,7 @@ struct timeline {
 	struct span extent;
 	struct context **contexts;
 	size_t context_count;
+	struct context_id *by_id;
 	struct spans holds;
 	const struct context **holders;
 	struct spans unplaced;

@@ -47,6 +47,12 @@ class Host:
             time.sleep(0.02)
         os.killpg(process.pid, signal.SIGINT)
 
+    def set_tracefs(self, files):
+        for name, content in files.items():
+            path = self.folder / "device.sys/tracing" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(content)
+
     def text(self, name):
         return (self.folder / name).read_text()
 
@@ -78,13 +84,14 @@ def asked(text, field="(?:ftrace_events|name)"):
     return re.findall(rf'{field}: "(.*)"', text)
 
 
-def test_config_asks_for_what_the_shipped_configs_do(host):
+@pytest.mark.parametrize("has_waking", [False, True])
+def test_config_asks_for_what_the_shipped_configs_do(host, has_waking):
+    if has_waking:
+        host.set_tracefs({"events/sched/sched_waking/enable": "0"})
     assert host.capture("-o", "gpu.csv")[0] == 0
     assert host.starts_ns("gpu.csv") == STARTS_NS
     assert host.text("device.cfg").startswith("duration_ms: 10000\n")
     shipped = "".join(path.read_text() for path in (ROOT / "tools/perfetto").glob("*.cfg"))
-    has_waking = any(os.access(f"/sys/kernel/{folder}/events/sched/sched_waking/enable", os.W_OK)
-                     for folder in ("tracing", "debug/tracing"))
     assert set(asked(host.text("device.cfg"))) == set(asked(shipped)) | (
         set() if has_waking else {"sched/sched_wakeup"})
 
@@ -126,6 +133,26 @@ def test_a_config_of_the_users_is_merged_with_ours(host, arguments, duration_ms)
     assert re.search(r'"android.gpu.memory"\s+target_buffer: 2\n', config)
 
 
+@pytest.mark.parametrize("written, passed_on", [
+    ("60000", ["60000"]), ("060000;", ["60000"]), ("1500.9", ["1500"]), ("0", [])])
+def test_a_duration_keeps_the_meaning_that_perfetto_gives_it(host, written, passed_on):
+    (host.folder / "my.cfg").write_text(f'duration_ms: {written} unique_session_name: "a" "b"')
+    assert host.capture("--config", "my.cfg", "-o", "gpu.csv")[0] == 0
+    assert re.findall(r"duration_ms: (\S+)", host.text("device.cfg")) == passed_on
+    assert host.text("device.cfg").lstrip().startswith("unique_session_name")
+
+
+@pytest.mark.parametrize("entries, read, tracing_on, saved", [
+    (189, 0, 0, True), (189, 5, 0, True), (189, 0, 1, True), (189, 5, 1, False), (0, 0, 1, False)])
+def test_records_that_perfetto_would_erase_are_saved_first(host, entries, read, tracing_on, saved):
+    host.set_tracefs({"trace": "their records", "tracing_on": f"{tracing_on}\n",
+                      "per_cpu/cpu0/stats": "entries: 0\nread events: 0\n",
+                      "per_cpu/cpu1/stats": f"entries: {entries}\nread events: {read}\n"})
+    status, messages = host.capture("-o", "gpu.csv")
+    copies = [Path(name).read_text() for name in re.findall(r"they are kept as (\S+)", messages)]
+    assert (status, copies) == (0, ["their records"] * saved)
+
+
 def test_a_config_with_triggers_keeps_its_own_timing(host):
     (host.folder / "my.cfg").write_text("trigger_config { trigger_timeout_ms: 5000 }")
     assert host.capture("--config", "my.cfg", "-o", "gpu.csv")[0] == 0
@@ -137,6 +164,10 @@ def test_a_config_with_triggers_keeps_its_own_timing(host):
     (b"buffers {\n size_kb: 1\n", "my.cfg ends inside a '{'"),
     (b"buffers { }\n}", "my.cfg:2: a field and its value were expected"),
     (b'{"duration_ms": 5}', "my.cfg:1: a field"),
+    *((f"\nduration_ms: {text}".encode(), f"my.cfg:2: duration_ms is {text}, but")
+      for text in ("6e4", "60_000", "-1", "0xEA60", '"60"', "10s", "604800001", "2" * 30)),
+    (b"duration_ms: 5\nduration_ms: 6", "my.cfg:2: duration_ms was already set on line 1"),
+    (b"trigger_config {}\nduration_ms: 5", "my.cfg:2: Perfetto takes no duration_ms beside"),
     (b"\n\x06\x08\x80\x00", "not a Perfetto config in UTF-8 text"),
     (None, "cannot read my.cfg: No such file"),
 ])
@@ -193,7 +224,8 @@ def test_second_ctrl_c_gives_up_and_leaves_no_adb_running(host, fault):
     ([], {"FAULT": "no_daemon"}, ["?[31mCould not connect", "persist.traced.enable"], 0),
     ([], {"FAULT": "unplugged"}, ["connection to the device dropped", "still on the device"], 1),
     ([], {"FAULT": "pull"}, ["Permission denied", "still on the device as /data/misc/"], 1),
-], ids=["no_device", "no_adb", "no_perfetto", "no_daemon", "unplugged", "pull_fails"])
+    ([], {"FAULT": "crashed"}, ["status 134", "still on the device, as /data/misc/"], 1),
+], ids=["no_device", "no_adb", "no_perfetto", "no_daemon", "unplugged", "pull_fails", "crashed"])
 def test_failure_names_its_cause_and_keeps_the_old_output(host, arguments, variables, causes,
                                                           left_on_device):
     (host.folder / "gpu.csv").write_text("old")

@@ -34,6 +34,8 @@ static const char help[] =
 #define PID_MARK	"perfetto-pid="
 #define STATUS_MARK	"perfetto-status="
 #define WAKING_MARK	"has-sched-waking"
+#define UNREAD_MARK	"unread-trace="
+#define TRACEFS_ROOTS	"/sys/kernel/tracing /sys/kernel/debug/tracing"
 #define STAGES_SOURCE	"gpu.renderstages"
 /* A shell's status for a program that it cannot find */
 #define NOT_FOUND	127
@@ -118,6 +120,17 @@ static void remove_from_device(void)
 		warning("the device may still hold a trace, as %s", device_path);
 }
 
+/* Perfetto may have written most of a trace before it failed. */
+static void remove_if_empty(void)
+{
+	struct adb adb;
+
+	if (run(&adb, "shell", "test -s", device_path))
+		remove_from_device();
+	else
+		note("what Perfetto had written is still on the device, as %s", device_path);
+}
+
 static void add_source(struct perfetto_request *request, const char *name, int length)
 {
 	char *source = xasprintf("%.*s", length, name);
@@ -143,12 +156,39 @@ static void ask_what_is_offered(struct perfetto_request *request)
 	struct adb adb;
 
 	run(&adb, "shell",
-	    "for t in /sys/kernel/tracing /sys/kernel/debug/tracing; do\n"
+	    "for t in " TRACEFS_ROOTS "; do\n"
 	    "[ -w $t/events/sched/sched_waking/enable ] && echo " WAKING_MARK "; done;",
 	    "perfetto --query 2>/dev/null | grep -F " STAGES_SOURCE);
 	request->has_waking = strstr(adb.text, WAKING_MARK);
 	for (const char *name = adb.text; (name = strstr(name, STAGES_SOURCE)); name++)
 		add_source(request, name, strspn(name, name_characters));
+}
+
+/*
+ * Perfetto empties ftrace's main buffer as it starts. Records that somebody is reading out, as
+ * another Perfetto session does, are in no danger.
+ */
+static void save_unread_trace(void)
+{
+	char *copy = xasprintf("%s/earlier-trace.txt", local_folder), *mark;
+	char trace[128];
+	struct adb adb;
+
+	run(&adb, "shell",
+	    "for t in " TRACEFS_ROOTS "; do\n"
+	    "s=$(cat $t/per_cpu/cpu*/stats 2>/dev/null)\n"
+	    "echo \"$s\" | grep -q '^entries: [1-9]' || continue\n"
+	    "echo \"$s\" | grep -q '^read events: [1-9]' && grep -q 1 $t/tracing_on && continue\n"
+	    "echo " UNREAD_MARK "$t/trace; done", NULL);
+	mark = strstr(adb.text, UNREAD_MARK);
+	if (mark && sscanf(mark, UNREAD_MARK "%127s", trace) == 1) {
+		if (run(&adb, "pull", trace, copy))
+			die("Perfetto would erase the unread records in the device's %s, and %s", trace,
+			    "they cannot be copied. Save them, or clear them with 'echo > trace'");
+		note("Perfetto erases the unread records in the device's %s; they are kept as %s",
+		     trace, copy);
+	}
+	free(copy);
 }
 
 static FILE *config_file(const struct perfetto_request *request)
@@ -201,7 +241,8 @@ static bool trace(const struct perfetto_request *request)
 	if (request->duration_ms)
 		note("tracing for %g s", request->duration_ms / 1e3);
 	else
-		note("tracing until a trigger or Ctrl-C");
+		note("tracing until %sCtrl-C",
+		     user_config_lists(request->theirs.fields, "trigger_config") ? "a trigger or " : "");
 	adb_start(&adb, serial, fileno(config), (const char *[]){ "shell", command, NULL });
 	tracer = &adb;
 	fclose(config);
@@ -227,7 +268,7 @@ static bool trace(const struct perfetto_request *request)
 		warning("the connection to the device dropped while it was tracing");
 		return false;
 	}
-	remove_from_device();
+	remove_if_empty();
 	if (status == NOT_FOUND)
 		die("the device has no perfetto; with root, use 'adreno-tsync record' on it");
 	die("tracing failed with status %d. %s", status,
@@ -273,8 +314,10 @@ static void prepare_files(const char *path)
 
 static const char *read_options(int argc, char **argv, struct perfetto_request *request)
 {
+	const struct user_config *theirs = &request->theirs;
 	struct recording_options wanted = {};
 	const char *path = NULL;
+	bool has_triggers;
 	int option;
 
 	while ((option = command_option(argc, argv, "o:s:t:", options)) != -1) {
@@ -298,11 +341,11 @@ static const char *read_options(int argc, char **argv, struct perfetto_request *
 
 	request->events = EVENTS_MODULE | EVENTS_BATCHES | recording_events(&wanted);
 	request->apps = wanted.apps;
-	if (!user_config_lists(request->theirs.fields, "trigger_config"))
-		request->duration_ms = request->duration_ms ?: request->theirs.duration_ms ?:
-				       DEFAULT_MS;
-	else if (request->duration_ms)
+	has_triggers = user_config_lists(theirs->fields, "trigger_config");
+	if (has_triggers && request->duration_ms)
 		usage_error("a config with triggers sets its own time, so leave out --time");
+	if (!has_triggers && !request->duration_ms)
+		request->duration_ms = theirs->duration_line ? theirs->duration_ms : DEFAULT_MS;
 	return path;
 }
 
@@ -317,6 +360,7 @@ static int capture(int argc, char **argv)
 	on_interrupt(count_interrupt);
 	find_device();
 	ask_what_is_offered(&request);
+	save_unread_trace();
 	snprintf(device_path, sizeof(device_path), DEVICE_FOLDER "%s.pftrace",
 		 strrchr(local_folder, '/'));
 	perfetto_exited = trace(&request);

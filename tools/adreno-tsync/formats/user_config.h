@@ -9,16 +9,20 @@
 
 /**
  * struct user_config - the file, and where things are in it
+ * @path: for messages
  * @text: all of it, with its duration_ms blanked out
- * @duration_ms: what that was, or 0
+ * @duration_ms: what that was; 0 is no limit
+ * @duration_line: where it was, or 0 if there was none
  * @ftrace_at: the offset just inside its first ftrace_config's brace, or 0
  * @buffers: how many it defines
  * @fields: the names of its outermost fields, each followed by a line end
  * @sources: the names of its data sources, likewise
  */
 struct user_config {
+	const char *path;
 	char *text;
 	u64 duration_ms;
+	int duration_line;
 	size_t ftrace_at;
 	u32 buffers;
 	char *fields;

@@ -7,7 +7,8 @@ from typing import Any, Iterable, Mapping, Sequence
 HZ = 19_200_000
 EOF = 0x100
 BATCH_FLAGS = {0x2: "MARKER", 0x8: "CTX_SWITCH", EOF: "EOF", 0x400: "SYNC"}
-POWER_STATES = {0: "NONE", 1: "INIT", 2: "ACTIVE", 4: "NAP", 0x20: "AWARE", 0x80: "SLUMBER"}
+POWER_STATES = {0: "NONE", 1: "INIT", 2: "ACTIVE", 4: "NAP", 0x20: "AWARE", 0x80: "SLUMBER",
+                0x100: "RESET"}
 QUALITIES = {0x1: "unlocked", 0x8: "replayed", 0x10: "faulted", 0x20: "never_retired",
              0x40: "no_gpu_time"}
 TASK_STATES = {0: "R", 1: "S", 2: "D", 0x20: "Z", 0x80: "I", 0x100: "R+"}

@@ -115,3 +115,9 @@ def test_an_idle_recording_is_an_empty_table(tool):
     result = convert(tool, CAPTURE[:HEADER_SIZE] + END)
     assert result.rows == [] and result.output.startswith(b"ctx,timestamp,")
     assert "was the GPU idle" in result.messages
+
+
+def test_a_thread_that_claims_ever_another_process_meets_the_limit(tool):
+    claims = b"".join(record(6, struct.pack("<2I32x2i", 22, 0, pid, 5)) for pid in (6, 7))
+    result = convert(tool, CAPTURE[:HEADER_SIZE] + claims * 2_000_001 + END)
+    assert result.status == 1 and "over 4000000 times" in result.messages

@@ -24,7 +24,7 @@ from .wire import as_perfetto
 
 FRAME_NS = 10 * MS
 GAME, COMPOSITOR, GUILTY = 7, 3, 61
-INIT, ACTIVE, AWARE, SLUMBER = 1, 2, 0x20, 0x80
+INIT, ACTIVE, AWARE, SLUMBER, RESET_STATE = 1, 2, 0x20, 0x80, 0x100
 SKIPCMD = 0x80
 REPLAYED, FAULTED, DROPPED = 0x8, 0x10, 0x60
 # The game's 61st batch hangs from its sync event on, and the reset takes 300 ms.
@@ -290,6 +290,16 @@ def test_a_trace_that_ends_before_kgsl_notices(tool):
     events = without(hang(True, resumes=False), "_fault")
     summary = report(tool, ev.as_text(events + frames(COMPOSITOR, GUILTY, 150, BEGAN - 200 * US)))
     assert not summary["faults"] and "7 RenderThread never finished" in summary["headline"]
+
+
+@pytest.mark.parametrize("form", [ev.as_text, as_perfetto])
+def test_a_timeout_on_4_19_goes_by_way_of_the_reset_state(tool, form):
+    events = without(hang(True, resumes=False), "_fault") + [
+        ev.Event(RESUMED - MS, "kgsl_context_destroy", dict(device_name="kgsl-3d0", id=GAME)),
+        ev.power(RESUMED - 2 * MS, RESET_STATE), ev.power(RESUMED - MS, AWARE),
+        ev.power(RESUMED, ACTIVE)]
+    (fault,) = faults(tool, form(events))
+    assert (fault["end_ns"], fault["inferred"]) == (RESUMED, True)
 
 
 def test_an_exit_and_a_sleep_are_no_fault(tool):

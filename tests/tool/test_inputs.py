@@ -469,6 +469,7 @@ def test_bad_input_is_named_and_leaves_the_output_alone(tool, tmp_path, name):
     ("in -o out.xlsx", 2, "--format"), ("in", 2, "-o"), ("-o out.csv", 2, "one input"),
     ("in -o out.csv --bogus", 2, "--bogus"), ("in -o in -f csv", 2, "also the input"),
     ("in -o out.csv --tracks gpu", 2, "Perfetto output"),
+    ("in -o out.csv --no-frames", 2, "Perfetto output"),
     ("in -o o.pftrace --tracks all", 2, "cpu, gpu or both"),
     ("in -o o.pftrace --name-context eye=x", 2, "whole number"),
     ("in -o out.csv --trace-clock sundial", 2, "mono_raw"),

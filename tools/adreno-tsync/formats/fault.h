@@ -8,6 +8,7 @@
 
 #include "core/event.h"
 #include "formats/item.h"
+#include "formats/words.h"
 #include "util/spans.h"
 
 /* When it was reported, or else first seen */
@@ -29,10 +30,14 @@ static inline bool fault_is_whole(const struct adreno_tsync_fault *fault)
 	return fault->began_ns && fault->resumed_ns;
 }
 
-/* The GPU wakes from a sleep, so one that goes straight from working to waking was reset. */
+/*
+ * The GPU wakes from a sleep, so one that goes straight from working to waking was reset. With
+ * a GMU, 4.19 goes by way of RESET. MINBW has the same number, but AWARE never follows it.
+ */
 static inline bool power_restarts(u32 from_state, u32 to_state)
 {
-	return from_state == TSYNC_KGSL_ACTIVE && to_state == TSYNC_KGSL_AWARE;
+	return (from_state == TSYNC_KGSL_ACTIVE || from_state == POWER_RESET ||
+		from_state == POWER_RESET_OR_MINBW) && to_state == TSYNC_KGSL_AWARE;
 }
 
 #endif /* FORMATS_FAULT_H */

@@ -13,11 +13,11 @@ const struct word source_words[] = { TSYNC_SOURCE_NAMES, {} };
 const struct word floor_words[] = { TSYNC_FLOOR_NAMES, {} };
 const struct word where_words[] = { TSYNC_WHERE_NAMES, {} };
 
-/* 0x100 is RESET up to 4.19 and MINBW after. */
+/* A record has 0x100 for RESET up to 4.19, and for MINBW after. Only text says which. */
 const struct word power_words[] = {
 	{ 0x00, "NONE" }, { 0x01, "INIT" }, { 0x02, "ACTIVE" }, { 0x04, "NAP" }, { 0x08, "SLEEP" },
-	{ 0x10, "SUSPEND" }, { 0x20, "AWARE" }, { 0x80, "SLUMBER" }, { 0x100, "MINBW" },
-	{ 0x100, "RESET" }, {}
+	{ 0x10, "SUSPEND" }, { 0x20, "AWARE" }, { 0x80, "SLUMBER" },
+	{ POWER_RESET_OR_MINBW, "MINBW" }, { POWER_RESET, "RESET" }, {}
 };
 
 const struct word batch_flag_words[] = {

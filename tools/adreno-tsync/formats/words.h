@@ -12,6 +12,10 @@ struct word {
 	const char *name;
 };
 
+/* The second is no value of KGSL's, so that it can stand for the word alone. */
+#define POWER_RESET_OR_MINBW	0x100
+#define POWER_RESET		0x10000
+
 /* The uapi's */
 extern const struct word quality_words[], state_words[], reason_words[], cause_words[],
 	source_words[], floor_words[], where_words[];

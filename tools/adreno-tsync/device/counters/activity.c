@@ -117,9 +117,11 @@ static void notice_power(struct activity *activity, const struct item *item)
 	u32 state = item->kgsl.power_state;
 	struct span moment = { item->ns, item->ns };
 
-	if (state == TSYNC_KGSL_ACTIVE || state == TSYNC_KGSL_NAP ||
-	    !strcmp(word_for(power_words, state), "MINBW")) {
+	if (state == TSYNC_KGSL_ACTIVE || state == TSYNC_KGSL_NAP || state == POWER_RESET_OR_MINBW) {
 		activity->power = POWER_AWAKE;
+	} else if (state == POWER_RESET) {
+		add_upset(activity, moment, UPSET_FAULT);
+		activity->power = POWER_UNKNOWN;
 	} else if (state == TSYNC_KGSL_AWARE) {
 		/* The firmware boots: at a wake, or else to recover. */
 		if (activity->power == POWER_AWAKE)

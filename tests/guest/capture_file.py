@@ -16,6 +16,7 @@ FREQUENCY, BUSY, MEMORY, MARKER = 1, 3, 4, 20
 KGSL_RETIRED, KGSL_POWER = 5, 8
 BODIES = {
     **records.BODIES,
+    4: ("submit", *records.BODIES[1][1:]),
     14: records.BODIES[4],
     5: ("kgsl", "<4I2iI", "event ctx timestamp flags prio rb value"),
     6: ("counter", "<II4qiiI4x96s", "counter edge value total error weight pid tid key name"),
@@ -51,7 +52,7 @@ def status(result, name):
 def _row(number, ns, body):
     kind, layout, names = BODIES[number]
     fields = dict(zip(names.split(), struct.unpack_from(layout, body.ljust(BODY_BYTES, b"\0"))))
-    if kind == "batch":
+    if kind in ("batch", "submit"):
         fields["quality"] = {name for bit, name in enumerate(records.QUALITIES)
                              if fields["quality"] >> bit & 1}
     if "name" in fields:

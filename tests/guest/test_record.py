@@ -80,6 +80,7 @@ def test_memory_markers_and_scheduling_are_recorded(run, profile):
     result = run(f"""
         load_kgsl {profile}
         load_tsync
+        echo 0 >/tracing/tracing_on
         xr-load ms=1500 variety=0 memory_mb=10 grow_kb=64 markers=1 &
         sleep 0.3
         adreno-tsync record -o capture -t 2 &

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The markers that apps write to trace_marker. The kernel puts those in its main trace buffer
- * and in no instance, so that buffer is borrowed: only if no other tracer has turned an event
- * on in it, and only until one does. An exit puts its settings back.
+ * and in no instance, so that buffer is borrowed: see main_buffer.h.
  */
 #ifndef DEVICE_MARKERS_H
 #define DEVICE_MARKERS_H

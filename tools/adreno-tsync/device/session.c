@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "device/counters/switch.h"
+#include "device/main_buffer.h"
 #include "device/markers.h"
 #include "device/module.h"
 #include "device/process.h"
@@ -71,6 +72,7 @@ int session_open(struct session *session)
 	const char *problem;
 
 	switch_clean_up();
+	main_buffer_clean_up();
 	if (session->counters.list) {
 		session->sampler = sampler_open(&session->counters);
 		if (!session->sampler)

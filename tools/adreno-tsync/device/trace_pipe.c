@@ -12,6 +12,8 @@
 
 /* Each gives at most a page. */
 #define MAX_READS 256
+/* The kernel consumes events only until it has this much text: a few lines. */
+#define CAUTIOUS_READ 512
 
 int trace_pipe_open(struct trace_pipe *pipe, const char *folder)
 {
@@ -41,6 +43,11 @@ static void take_line(struct trace_pipe *pipe, const char *text, size_t length,
 	enum ftrace_result result = ftrace_parse_line(text, length, &line);
 	u64 *newest_ns;
 
+	if (pipe->markers_only && result != FTRACE_TEXT && !ftrace_line_is_marker(&line) &&
+	    (result != FTRACE_ITEM || line.item.type != ITEM_LOST)) {
+		pipe->met_other = true;
+		return;
+	}
 	if (result == FTRACE_DAMAGED && !pipe->damaged++)
 		warning("leaving out a trace event: %s: %.*s", line.problem, (int)length, text);
 	if (result == FTRACE_DAMAGED && line.event && line.item.type == ITEM_KGSL) {
@@ -76,7 +83,9 @@ static void take_line(struct trace_pipe *pipe, const char *text, size_t length,
 static int read_once(struct trace_pipe *pipe, void (*take)(void *data, const struct item *item),
 		     void *data)
 {
-	ssize_t got = read(pipe->fd, pipe->text + pipe->length, sizeof(pipe->text) - pipe->length);
+	size_t room = sizeof(pipe->text) - pipe->length;
+	ssize_t got = read(pipe->fd, pipe->text + pipe->length,
+			   pipe->markers_only ? min_t(size_t, room, CAUTIOUS_READ) : room);
 	char *line = pipe->text, *end, *newline;
 
 	if (got < 0 && errno != EAGAIN && errno != EINTR)
@@ -97,7 +106,7 @@ int trace_pipe_read(struct trace_pipe *pipe, void (*take)(void *data, const stru
 {
 	int result = pipe->fd >= 0;
 
-	for (int i = 0; i < MAX_READS && result > 0; i++)
+	for (int i = 0; i < MAX_READS && result > 0 && !pipe->met_other; i++)
 		result = read_once(pipe, take, data);
 	return result;
 }

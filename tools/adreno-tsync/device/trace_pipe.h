@@ -11,6 +11,8 @@
  * struct trace_pipe - an open trace_pipe file
  * @folder: the tracefs folder that it is in
  * @fd: its descriptor, or -1
+ * @markers_only: the owner sets this if any other event is somebody else's
+ * @met_other: such an event has come, and nothing more is read
  * @text: the start of a line whose end has not been read yet
  * @length: the bytes in @text
  * @hole: a loss that the kernel reported, if its type is set; the next event tells its end
@@ -21,6 +23,8 @@
 struct trace_pipe {
 	const char *folder;
 	int fd;
+	bool markers_only;
+	bool met_other;
 	char text[65536];
 	size_t length;
 	struct item hole;

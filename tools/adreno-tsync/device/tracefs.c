@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -31,7 +32,7 @@ static struct instance {
 	bool traced[SERIES_IDS];
 } instance = { .pipe.fd = -1 };
 
-static PRINTF_LIKE(1, 2) const char *reason(const char *format, ...)
+const char *tracefs_reason(const char *format, ...)
 {
 	static char text[512];
 	va_list arguments;
@@ -70,10 +71,10 @@ const char *tracefs_obstacle(void)
 	if (!look_for(root, "events/kgsl/adreno_cmdbatch_retired"))
 		return NULL;
 	return errno == ENOENT ? "this kernel has no KGSL events" :
-	       reason("cannot look into %s: %m", root);
+	       tracefs_reason("cannot look into %s: %m", root);
 }
 
-/* A recorder that was killed leaves its instance tracing. rmdir() fails on one that is in use. */
+/* A recorder that was killed leaves its instance tracing. rmdir() fails while a pipe is open. */
 static void remove_orphans(const char *root)
 {
 	char pattern[PATH_MAX];
@@ -83,9 +84,9 @@ static void remove_orphans(const char *root)
 	if (glob(pattern, 0, NULL, &found))
 		return;
 	for (size_t i = 0; i < found.gl_pathc; i++) {
-		pid_t owner = atoi(strrchr(found.gl_pathv[i], '.') + 1);
+		const char *owner = strstr(found.gl_pathv[i], INSTANCE_PREFIX) + strlen(INSTANCE_PREFIX);
 
-		if (owner == getpid() || (kill(owner, 0) && errno == ESRCH))
+		if (!owner[strspn(owner, "0123456789")])
 			rmdir(found.gl_pathv[i]);
 	}
 	globfree(&found);
@@ -94,7 +95,7 @@ static void remove_orphans(const char *root)
 static void remove_instance(void)
 {
 	trace_pipe_close(&instance.pipe);
-	if (*instance.path && rmdir(instance.path))
+	if (*instance.path && rmdir(instance.path) && errno != ENOENT)
 		warning("cannot remove %s: %m", instance.path);
 	memset(instance.traced, 0, sizeof(instance.traced));
 	*instance.path = '\0';
@@ -103,7 +104,7 @@ static void remove_instance(void)
 static const char *set(const char *file, const char *value)
 {
 	return file_write(value, "%s/%s", instance.path, file) ?
-	       reason("cannot write %s to %s/%s: %m", value, instance.path, file) : NULL;
+	       tracefs_reason("cannot write %s to %s/%s: %m", value, instance.path, file) : NULL;
 }
 
 /* No kernel has all the events, so an absent one is no error. */
@@ -121,7 +122,7 @@ static const char *turn_on(u32 groups)
 			if (event->type == ITEM_SERIES)
 				instance.traced[event->kind] = true;
 		} else if (errno != ENOENT && event->group == EVENTS_BATCHES) {
-			return reason("cannot enable %s/%s: %m", event->system, event->name);
+			return tracefs_reason("cannot enable %s/%s: %m", event->system, event->name);
 		} else if (errno != ENOENT) {
 			warning("going without %s/%s: %m", event->system, event->name);
 		}
@@ -142,31 +143,45 @@ static void set_options(void)
 		set("trace_options", options[i]);
 }
 
-const char *tracefs_start(enum trace_clock clock, u32 groups)
+static const char *make_instance(const char *root, enum trace_clock clock, u32 groups)
 {
-	const char *problem = tracefs_obstacle(), *root = tracefs_root();
+	const char *problem;
 
-	if (problem)
-		return problem;
-	remove_orphans(root);
 	snprintf(instance.path, sizeof(instance.path), "%s/" INSTANCE_PREFIX "%d", root, getpid());
 	if (mkdir(instance.path, 0700)) {
 		*instance.path = '\0';
-		return reason("cannot make an instance in %s: %m", root);
+		return tracefs_reason("cannot make an instance in %s: %m", root);
 	}
 	atexit(remove_instance);
 
 	/* All events start at one moment, so that no batch seems to lack one. */
 	set_options();
 	problem = set("tracing_on", "0") ?: set("trace_clock", word_for(clock_words, clock));
-	problem = problem ?: set("buffer_size_kb", BUFFER_KB);
+	/* Up to 6.6, a size that is set before any event is on leaves the main buffer tiny for good. */
 	problem = problem ?: turn_on(groups);
+	problem = problem ?: set("buffer_size_kb", BUFFER_KB);
 	if (!problem && trace_pipe_open(&instance.pipe, instance.path))
-		problem = reason("cannot open %s/trace_pipe: %m", instance.path);
+		problem = tracefs_reason("cannot open %s/trace_pipe: %m", instance.path);
 	instance.pipe.began_ns = trace_clock_ns(clock);
 	problem = problem ?: set("tracing_on", "1");
 	if (problem)
 		remove_instance();
+	return problem;
+}
+
+const char *tracefs_start(enum trace_clock clock, u32 groups)
+{
+	const char *problem = tracefs_obstacle(), *root = tracefs_root();
+	int lock;
+
+	if (problem)
+		return problem;
+	/* Held until our pipe is open, as another run would take the instance for an orphan. */
+	lock = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	flock(lock, LOCK_EX);
+	remove_orphans(root);
+	problem = make_instance(root, clock, groups);
+	close(lock);
 	return problem;
 }
 

@@ -7,9 +7,13 @@
 #define DEVICE_TRACEFS_H
 
 #include "formats/item.h"
+#include "util/message.h"
 
 /* Where tracefs is mounted, or NULL */
 const char *tracefs_root(void);
+
+/* Formats why something cannot be done. The text lasts until the next call. */
+const char *tracefs_reason(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* Why KGSL's events cannot be recorded here, or NULL if they seem to be there */
 const char *tracefs_obstacle(void);

@@ -93,3 +93,8 @@ enum ftrace_result ftrace_parse_line(const char *start, size_t length, struct ft
 		line->event = event_named("print", strlen("print"));
 	return line->event ? ftrace_parse_fields(text, line) : FTRACE_OTHER;
 }
+
+bool ftrace_line_is_marker(const struct ftrace_line *line)
+{
+	return line->event && line->event->fields->form == FORM_MARKER;
+}

@@ -42,4 +42,7 @@ struct ftrace_line {
 /* @text need not end in a NUL or a newline. The events of interest are those of events.h. */
 enum ftrace_result ftrace_parse_line(const char *text, size_t length, struct ftrace_line *line);
 
+/* Whether the line that was parsed is a write to trace_marker */
+bool ftrace_line_is_marker(const struct ftrace_line *line);
+
 #endif /* FORMATS_FTRACE_LINE_H */

@@ -143,12 +143,25 @@ def test_a_tracer_that_comes_later_keeps_its_records(run):
         kill $!
         wait
         grep -c retired /tracing/trace >count
-        save_truth
+
+        echo >/tracing/trace
+        adreno-tsync top -n 1 -d 0.1 >/dev/null
+        cp /tracing/trace_clock clock
+        adreno-tsync record -o second 2>second.err &
+        until_it_is /tracing/trace_clock '.mono_raw]'
+        echo 4096 >/tracing/buffer_size_kb
+        until_it_is second.err 'markers end here'
+        echo their marker >/tracing/trace_marker
+        kill $!
+        wait
+        adreno-tsync top -n 1 -d 0.1 >/dev/null
+        cp /tracing/trace theirs
         """)
     assert int(result.text("size.after")) >= int(result.text("size.before")) > 1000
     names = result.text("instances").split()
     assert "adreno-tsync.1-notes" in names and "adreno-tsync.1" not in names
-    assert "app markers end here" in result.text("said")
+    assert "app markers end here" in result.text("said") and "[local]" in result.text("clock")
+    assert "their marker" in result.text("theirs")
     assert int(result.text("count")) == len(capture_file.read(result / "capture").batch) > 0
 
 
@@ -167,3 +180,13 @@ def test_a_batch_that_hangs_to_the_end_is_in_the_capture(run):
     assert summary["verdict"] == "incomplete"
     assert re.search(r"Batch \d+ of \w+ .* had not retired", " ".join(summary["findings"]))
     assert 0 < len(capture_file.read(result / "capture").submit) < 20
+
+
+def test_a_newline_in_a_threads_name_costs_no_event(run):
+    result = run("""
+        outcome record adreno-tsync record -o capture -- sh -c '
+            echo $$ >pid; printf "two\\nlines" >/proc/$$/comm; xr-load ms=100; sleep 0.1; :'
+        """)
+    switches = capture_file.read(result / "capture").switch
+    assert "warning" not in result.text("record.err")
+    assert sum(row.next_tid == int(result.text("pid")) for row in switches) >= 3

@@ -6,7 +6,7 @@
 
 #include "formats/capture_file.h"
 #include "render/perfetto/writer.h"
-#include "render/redaction.h"
+#include "render/redaction/redaction.h"
 #include "render/report/comparison_print.h"
 #include "render/report/html.h"
 #include "render/report/sections.h"

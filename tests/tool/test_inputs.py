@@ -19,6 +19,7 @@ from .build import ROOT, build_big_trace
 from .model import MS, SECOND, US
 from .run import convert, run
 from .samples import T0, busy_system, module_records, steady
+from .timeline import decode
 from .trace_dat import as_trace_dat
 from .wire import (BOOT, ENCODINGS, FTRACE_SEQUENCE, MONO_RAW, as_perfetto, bundle, bundles, nest,
                    packet, put, snapshot, varint)
@@ -351,13 +352,16 @@ def test_wrapped_text_is_refused_at_any_width(tool, newline):
         assert re.search(r"line \d+: .*(was wrapped|has no|bad value)", result.messages)
 
 
-def test_a_newline_in_a_name_costs_only_its_scheduling_events(tool):
-    odd = ev.Task(5, 5, "two\nlines")
-    result = convert(tool, ev.as_text(steady() + [
+@pytest.mark.parametrize("name", ["two\nlines", "a\nb\n\nc", "last\n"])
+def test_a_newline_in_a_name_costs_no_scheduling_event(tool, name):
+    odd = ev.Task(5, 5, name)
+    text = ev.as_text(steady() + [
         ev.waking(T0, 0, ev.APP, odd, 0), ev.switch(T0 + MS, 0, ev.APP, 1, odd),
-        ev.switch(T0 + 2 * MS, 0, odd, 1, ev.APP)]))
-    assert result.rows == convert(tool, ev.as_text(steady())).rows
-    assert "skipped 3 scheduling events" in result.messages
+        ev.switch(T0 + 2 * MS, 0, odd, 1, ev.APP)])
+    assert convert(tool, text).rows == convert(tool, ev.as_text(steady())).rows
+    result = convert(tool, text, "-q", "-f", "pftrace")
+    assert result.messages == "" and [
+        event.timestamp - T0 for _, event in decode(result.output).sched] == [0, MS, 2 * MS]
 
 
 def test_each_header_of_joined_text_tells_of_its_own_loss(tool):

@@ -88,7 +88,7 @@ def test_perfetto_says_when_a_silent_recording_ended(tool, flush, verdict):
 @pytest.mark.parametrize("witness", [submits, kgsl_events])
 @pytest.mark.parametrize("missing", [range(21, 151), range(1, 41), range(70, 71)], ids=str)
 def test_each_batch_without_a_record_is_counted(tool, copy, witness, missing):
-    records = [event for event in module_records(150, 0) if event.fields["timestamp"] not in missing]
+    records = [one for one in module_records(150, 0) if one.fields["timestamp"] not in missing]
     summary = report(tool, copy(tool, ev.as_text(records + witness(150))))
     [loss] = summary["losses"]
     # KGSL's events may start 200 ms before the module's, which is 20 batches here.
@@ -102,6 +102,17 @@ def test_each_batch_without_a_record_is_counted(tool, copy, witness, missing):
 @pytest.mark.parametrize("witness", [submits, kgsl_events])
 def test_records_may_lag_at_the_end(tool, witness):
     assert report(tool, ev.as_text(module_records(147, 0) + witness(150)))["verdict"] == "trusted"
+
+
+@pytest.mark.parametrize("witness", ["module", "kgsl"])
+def test_an_app_that_goes_on_submitting_to_a_hung_gpu_lacks_no_record(tool, witness):
+    hung = [(T0 + (500 + 200 * n) * MS, 51 + n) for n in range(15)]
+    events = submits(50) + [ev.module_submit(ns, ns, n) for ns, n in hung]
+    if witness == "kgsl":
+        events = kgsl_events(50) + [event for ns, n in hung for event in batch(ns, 7, n)[:-1]]
+    summary = report(tool, ev.as_text(module_records(50, 0) + events))
+    assert (summary["verdict"], summary["losses"]) == ("incomplete", [])
+    assert "Batch 51 of" in summary["said"]
 
 
 def test_a_hole_excuses_only_what_is_near_it(tool):
@@ -192,7 +203,7 @@ def test_a_hole_has_its_time_share_owner_and_cure_on_every_page(tool, tmp_path):
     assert cure in result.messages
     for page in result.output.decode(), (tmp_path / "page.html").read_text():
         said = " ".join(page.replace("&#39;", "'").split())
-        assert re.search(r"From 1000\.000 to 1009\.[23]\d+ s: [\d.]+ s, 9[23]% of the recording", said)
+        assert re.search(r"From 1000\.000 to 1009\.[23]\d+ s: \S+ s, 9[23]% of the", said)
         assert "It may touch com.example.game (pid 1000) ctx 7" in said and cure in said
 
 

@@ -69,8 +69,8 @@ def trace(form, seed, secret_seed):
             events += [ev.module_submit(ns + 3 * MS, ns + 3 * MS, 1, task=task, ctx=20 + n),
                        ev.module_batch(ns + 6 * MS, ns + 3 * MS, 1, task, 20 + n),
                        ev.Event(ns + 7 * MS, "adreno_tsync_fault", dict(
-                           ctx=20 + n, timestamp=1, pid=task.pid, tid=task.tid, fault_ns=ns + 7 * MS,
-                           began_ns=0, resumed_ns=0, boot_offset_ns=0, thread=task.comm))]
+                           ctx=20 + n, timestamp=1, pid=task.pid, tid=task.tid, began_ns=0,
+                           fault_ns=ns + 7 * MS, resumed_ns=0, boot_offset_ns=0, thread=task.comm))]
         packets += stage(task, word(secrets)) + b"".join(
             wire.app_frame(ns, ns + MS, 2 * n + actual, n, task.pid, word(secrets), actual)
             for actual in (False, True))
@@ -100,7 +100,8 @@ def test_a_kept_apps_own_words_stay(tool):
 @pytest.mark.parametrize("kind, body", [
     (200, b"SECRET!!"), (5, struct.pack("<6i", 99, 0, 0, 0, 0, 0) + b"SECRET!!"),
     (5, struct.pack("<6i", 2, 0, 0, 0, 0, 0) + b"SECRET!!"),
-    (6, struct.pack("<2i48x", 27, 0) + b"SECRET!!"), (6, struct.pack("<2i48x", 13, 0) + b"SECRET!!")],
+    (6, struct.pack("<2i48x", 27, 0) + b"SECRET!!"),
+    (6, struct.pack("<2i48x", 13, 0) + b"SECRET!!")],
     ids=["type", "kind", "spare member", "unlisted series", "spare text"])
 def test_what_is_not_listed_does_not_stay(tool, kind, body):
     assert b"SECRET" not in redact(tool, CAPTURE[:-len(END)] + record(kind, body) + END, "1000")

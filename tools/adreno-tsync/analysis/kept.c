@@ -12,7 +12,7 @@ struct kept_life {
 };
 
 /* A process, or a thread. Those of one process that have the same name are one choice. */
-struct choice {
+struct keep_choice {
 	s32 id;
 	s32 owner;
 	const char *name;
@@ -36,7 +36,7 @@ struct search {
 	const char *word;
 	bool found;
 	bool threads;
-	struct choice choices[MAX_CHOICES];
+	struct keep_choice choices[MAX_CHOICES];
 	size_t choice_count;
 	u32 ctx;
 	s32 pid;
@@ -74,7 +74,7 @@ void kept_add(struct kept *kept, const struct life *life)
 	HASH_ADD_PTR(kept->lives, life, entry);
 }
 
-static void add_choice(struct search *search, struct choice choice)
+static void add_choice(struct search *search, struct keep_choice choice)
 {
 	for (size_t i = 0; i < min_t(size_t, search->choice_count, MAX_CHOICES); i++)
 		if (search->choices[i].owner == choice.owner &&
@@ -109,7 +109,9 @@ static void match_life(void *data, s32 id, const struct life *life)
 		return;
 	kept_add(search->kept, life);
 	search->found = true;
-	add_choice(search, (struct choice){ id, search->threads ? life->pid ?: id : id, life->name });
+	add_choice(search, (struct keep_choice){
+		id, search->threads ? life->pid ?: id : id, life->name
+	});
 }
 
 static void refuse_choices(const struct search *search)
@@ -118,7 +120,7 @@ static void refuse_choices(const struct search *search)
 	char *list = NULL;
 
 	for (size_t i = 0; i < min_t(size_t, search->choice_count, MAX_CHOICES); i++) {
-		const struct choice *choice = &search->choices[i];
+		const struct keep_choice *choice = &search->choices[i];
 		const char *process = input_process_name(input, choice->owner);
 
 		sentence_extend(&list, "%s'%d:%s'", i ? ", " : "", choice->id, choice->name);

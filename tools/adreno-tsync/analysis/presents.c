@@ -242,12 +242,14 @@ static struct presents covering(const struct presents *all, struct present sourc
 {
 	struct presents markers = during(all, source, context);
 
-	return markers.count > RHYTHM_MIN_INTERVALS && cover(markers, context) ? markers :
-										 (struct presents){};
+	if (markers.count > RHYTHM_MIN_INTERVALS && cover(markers, context))
+		return markers;
+	return (struct presents){};
 }
 
 static struct presents of_queuing_thread(const struct presents *all, const struct context *context)
 {
+	struct present source = { .pid = context->key.pid };
 	struct presents markers = {};
 	struct figures tids = {};
 
@@ -255,11 +257,12 @@ static struct presents of_queuing_thread(const struct presents *all, const struc
 		if (!tids.count || tids.all[tids.count - 1] != context->batches[i].tid)
 			figures_add(&tids, context->batches[i].tid);
 	figures_sort(&tids);
-	for (u32 kind = 1; is_present_call(kind); kind++)
-		for (size_t i = 0; i < tids.count && !markers.count; i++)
-			markers = covering(all, (struct present){ .pid = context->key.pid,
-								  .tid = tids.all[i], .kind = kind },
-					   context);
+	for (source.kind = 1; is_present_call(source.kind); source.kind++) {
+		for (size_t i = 0; i < tids.count && !markers.count; i++) {
+			source.tid = tids.all[i];
+			markers = covering(all, source, context);
+		}
+	}
 	figures_clear(&tids);
 	return markers;
 }

@@ -227,7 +227,8 @@ static void find_overdue(struct sentences *findings, const struct evidence *evid
 	if (batch)
 		sentences_add(findings,
 			      "Batch %u of %s, submitted at %.3f s, had not retired when the recording ended %.1f s later: %s.",
-			      batch->timestamp, evidence->overdue_in->title, to_seconds(batch->start),
+			      batch->timestamp, evidence->overdue_in->title,
+			      to_seconds(batch->start),
 			      to_seconds(end_of(evidence->timeline) - batch->start),
 			      "the GPU hung, or its events stopped. Record for longer to see which");
 }

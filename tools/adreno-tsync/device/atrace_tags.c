@@ -31,7 +31,7 @@ int atrace_read_tags(char *tags, size_t size)
 
 	close(output);
 	tags[got < 0 ? 0 : got] = '\0';
-	tags[strcspn(tags, " \n")] = '\0';
+	tags[strcspn(tags, "\n ")] = '\0';
 	return got < 0 ? -1 : 0;
 }
 

@@ -19,6 +19,8 @@
 #define SIZE_FILE	"buffer_size_kb"
 /* In the journal, for Android's tags */
 #define TAGS_NAME	"atrace"
+/* And to say that another tracer took over, whose markers may then be in the buffer */
+#define TAKEN_NAME	"taken"
 /* For each CPU: what the kernel itself gives the buffer at its first real use */
 #define BUFFER_KB	1408
 /* The kernel may round a size up to whole pages. */
@@ -47,6 +49,8 @@ static struct {
 
 /* Open and locked while the buffer is borrowed, or being put right */
 static FILE *journal;
+/* A tracer of markers alone may show itself only by changing this. */
+static char size_as_borrowed[VALUE_SIZE];
 
 /* Gives the value that a file would be set to: "boot" of "local [boot]". */
 static int read_setting(char value[VALUE_SIZE], const char *file)
@@ -165,15 +169,19 @@ static void note_change(const struct change *change)
 static size_t undo_all(void)
 {
 	struct change changes[MAX_CHANGES], *at = changes;
-	bool stays[MAX_CHANGES], may_empty;
+	bool stays[MAX_CHANGES], may_empty, taken = false;
 	size_t count;
 
 	rewind(journal);
 	while (at < changes + MAX_CHANGES &&
-	       fscanf(journal, "%63s %63s %63s", at->name, at->ours, at->theirs) == 3)
-		at++;
+	       fscanf(journal, "%63s %63s %63s", at->name, at->ours, at->theirs) == 3) {
+		if (strcmp(at->name, TAKEN_NAME))
+			at++;
+		else
+			taken = true;
+	}
 	count = at - changes;
-	if (!count || has_events_on() || has_a_tracer())
+	if (!count || has_events_on() || has_a_tracer() || (taken && count_unread()))
 		return 0;
 	may_empty = holds_only_markers();
 	for (size_t i = count; i--;)
@@ -251,13 +259,14 @@ static int make_room(void)
 	if (file_read(text, sizeof(text), "%s/" SIZE_FILE, tracefs_root()))
 		return -1;
 	if (sscanf(text, "%lu (expanded: %lu)", &size_kb, &expanded_kb) == 2) {
-		/* The kernel would do this for the next tracer, but not once the size has been set. */
+		/* The kernel does this for the next tracer only if no size has been set. */
 		snprintf(text, sizeof(text), "%lu", expanded_kb);
 		if (file_write(text, "%s/" SIZE_FILE, tracefs_root()))
 			return -1;
 	}
-	return *text == 'X' || atol(text) >= BUFFER_KB ? 0 :
-							  change_setting(SIZE_FILE, QUOTE(BUFFER_KB));
+	if (*text != 'X' && atol(text) < BUFFER_KB && change_setting(SIZE_FILE, QUOTE(BUFFER_KB)))
+		return -1;
+	return read_setting(size_as_borrowed, SIZE_FILE);
 }
 
 static void ask_android(const char *apps)
@@ -318,8 +327,15 @@ const char *main_buffer_borrow(enum trace_clock clock, const char *apps)
 
 bool main_buffer_is_ours(void)
 {
+	bool ours = setting_is(SIZE_FILE, size_as_borrowed);
+
 	for (size_t i = 0; i < ARRAY_SIZE(settings); i++)
-		if (!setting_is(settings[i].file, settings[i].ours))
-			return false;
-	return !has_a_tracer() && !has_events_on();
+		ours &= setting_is(settings[i].file, settings[i].ours);
+	return ours && !has_a_tracer() && !has_events_on();
+}
+
+void main_buffer_abandon(void)
+{
+	note_change(&(struct change){ TAKEN_NAME, "-", "-" });
+	close_journal();
 }

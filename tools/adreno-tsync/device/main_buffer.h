@@ -23,6 +23,8 @@ const char *main_buffer_borrow(enum trace_clock clock, const char *apps);
 /* False once another tracer has turned an event on in it, or changed a setting */
 bool main_buffer_is_ours(void);
 
+/* Leaves the settings to that tracer. A later run puts them back, once the buffer is empty. */
+void main_buffer_abandon(void);
 void main_buffer_give_back(void);
 
 #endif /* DEVICE_MAIN_BUFFER_H */

@@ -33,6 +33,7 @@ int markers_read(void (*take)(void *data, const struct item *item), void *data)
 		warning("app markers end here: another tracer has taken the buffer in %s",
 			main_pipe.folder);
 		trace_pipe_close(&main_pipe);
+		main_buffer_abandon();
 	}
 	return trace_pipe_read(&main_pipe, take, data);
 }

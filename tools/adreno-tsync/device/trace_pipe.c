@@ -35,7 +35,8 @@ void trace_pipe_close(struct trace_pipe *pipe)
 		warning("left out %llu trace events that could not be read", pipe->damaged);
 }
 
-static void take_line(struct trace_pipe *pipe, const char *text, size_t length,
+/* Returns false if the line goes on after its newline, and was not taken. */
+static bool take_line(struct trace_pipe *pipe, const char *text, size_t length,
 		      void (*take)(void *data, const struct item *item), void *data)
 {
 	struct item *hole = &pipe->hole, name;
@@ -43,10 +44,12 @@ static void take_line(struct trace_pipe *pipe, const char *text, size_t length,
 	enum ftrace_result result = ftrace_parse_line(text, length, &line);
 	u64 *newest_ns;
 
+	if (result == FTRACE_DAMAGED && ftrace_line_is_split(&line))
+		return false;
 	if (pipe->markers_only && result != FTRACE_TEXT && !ftrace_line_is_marker(&line) &&
 	    (result != FTRACE_ITEM || line.item.type != ITEM_LOST)) {
 		pipe->met_other = true;
-		return;
+		return true;
 	}
 	if (result == FTRACE_DAMAGED && !pipe->damaged++)
 		warning("leaving out a trace event: %s: %.*s", line.problem, (int)length, text);
@@ -58,14 +61,14 @@ static void take_line(struct trace_pipe *pipe, const char *text, size_t length,
 		take(data, &line.item);
 	}
 	if (result != FTRACE_ITEM)
-		return;
+		return true;
 
 	newest_ns = &pipe->newest_ns[(u32)line.item.cpu % TRACE_PIPE_CPUS];
 	if (line.item.type == ITEM_LOST) {
 		line.item.lost.events += hole->type ? hole->lost.events : 0;
 		*hole = line.item;
 		hole->lost.from_ns = *newest_ns ?: pipe->began_ns;
-		return;
+		return true;
 	}
 	if (hole->type) {
 		/* Dated at its start, so that the core doubts every batch in flight during it */
@@ -78,6 +81,7 @@ static void take_line(struct trace_pipe *pipe, const char *text, size_t length,
 	if (thread_notice(&line.task, line.item.ns, &name))
 		take(data, &name);
 	take(data, &line.item);
+	return true;
 }
 
 static int read_once(struct trace_pipe *pipe, void (*take)(void *data, const struct item *item),
@@ -94,8 +98,9 @@ static int read_once(struct trace_pipe *pipe, void (*take)(void *data, const str
 		return 0;
 
 	end = pipe->text + pipe->length + got;
-	for (; (newline = memchr(line, '\n', end - line)); line = newline + 1)
-		take_line(pipe, line, newline - line, take, data);
+	for (newline = line; (newline = memchr(newline, '\n', end - newline)); newline++)
+		if (take_line(pipe, line, newline - line, take, data))
+			line = newline + 1;
 	pipe->length = end - line;
 	memmove(pipe->text, line, pipe->length);
 	return 1;

@@ -84,7 +84,7 @@ static void remove_orphans(const char *root)
 	if (glob(pattern, 0, NULL, &found))
 		return;
 	for (size_t i = 0; i < found.gl_pathc; i++) {
-		const char *owner = strstr(found.gl_pathv[i], INSTANCE_PREFIX) + strlen(INSTANCE_PREFIX);
+		const char *owner = found.gl_pathv[i] + strlen(root) + strlen("/" INSTANCE_PREFIX);
 
 		if (!owner[strspn(owner, "0123456789")])
 			rmdir(found.gl_pathv[i]);
@@ -157,7 +157,7 @@ static const char *make_instance(const char *root, enum trace_clock clock, u32 g
 	/* All events start at one moment, so that no batch seems to lack one. */
 	set_options();
 	problem = set("tracing_on", "0") ?: set("trace_clock", word_for(clock_words, clock));
-	/* Up to 6.6, a size that is set before any event is on leaves the main buffer tiny for good. */
+	/* Up to 6.6, a size set before any event is on leaves the main buffer tiny for good. */
 	problem = problem ?: turn_on(groups);
 	problem = problem ?: set("buffer_size_kb", BUFFER_KB);
 	if (!problem && trace_pipe_open(&instance.pipe, instance.path))

@@ -94,6 +94,14 @@ enum ftrace_result ftrace_parse_line(const char *start, size_t length, struct ft
 	return line->event ? ftrace_parse_fields(text, line) : FTRACE_OTHER;
 }
 
+bool ftrace_line_is_split(const struct ftrace_line *line)
+{
+	const struct event_field *last = line->last_field;
+
+	return last && last->form == FORM_NAME && last->size && line->item.type != ITEM_SERIES &&
+	       strnlen((const char *)&line->item + last->offset, last->size) < COMM_MAX;
+}
+
 bool ftrace_line_is_marker(const struct ftrace_line *line)
 {
 	return line->event && line->event->fields->form == FORM_MARKER;

@@ -42,6 +42,12 @@ struct ftrace_line {
 /* @text need not end in a NUL or a newline. The events of interest are those of events.h. */
 enum ftrace_result ftrace_parse_line(const char *text, size_t length, struct ftrace_line *line);
 
+/*
+ * Any app can put a newline in a thread's name, and the kernel prints it as it is. For
+ * FTRACE_DAMAGED: whether the line stops in such a name, and should be parsed with the next.
+ */
+bool ftrace_line_is_split(const struct ftrace_line *line);
+
 /* Whether the line that was parsed is a write to trace_marker */
 bool ftrace_line_is_marker(const struct ftrace_line *line);
 

@@ -255,7 +255,8 @@ const struct series series_table[] = {
 		}
 	}, {
 		"temperature", "Temperature", "C", "Of one thermal zone",
-		.id = SERIES_TEMPERATURE, .keys = KEY_TEXT, .shared = SHARED_WITH_TEXT, .scale = 0.001,
+		.id = SERIES_TEMPERATURE, .keys = KEY_TEXT, .scale = 0.001,
+		.shared = SHARED_WITH_TEXT,
 		.events = {
 			EVENT(GPU, "thermal", "thermal_temperature", EDGE_NONE, 341,
 			      TEXT("thermal_zone", "thermal_zone", .number = 4),
@@ -380,7 +381,8 @@ const struct series series_table[] = {
 	}, {
 		"counter_gap", "Discarded counter intervals", "",
 		"The hardware counters cannot be trusted across what the text names",
-		.id = SERIES_COUNTER_GAP, .shape = SHAPE_SPAN, .keys = KEY_TEXT, .shared = SHARED_WITH_TEXT,
+		.id = SERIES_COUNTER_GAP, .shape = SHAPE_SPAN, .keys = KEY_TEXT,
+		.shared = SHARED_WITH_TEXT,
 	},
 	COUNTER(SERIES_RAW_COUNTER, "gpu_counter", "GPU counter", "1/s",
 		"The rate of one countable, named as GROUP:NUMBER"),

@@ -66,14 +66,14 @@ static void add_name(char **names, const char *name, int length)
 static void take_duration(struct user_config *config, struct lexeme name, struct lexeme value)
 {
 	size_t whole = strspn(value.text, DIGITS);
-	size_t length = value.text[whole] == '.' ? whole + 1 + strspn(value.text + whole + 1, DIGITS) :
-						   whole;
+	size_t length = whole + (value.text[whole] == '.');
 	char *end = value.text + value.length;
 	int line = line_of(config->text, name.text);
 
 	if (config->duration_line)
 		die("%s:%d: duration_ms was already set on line %d", config->path, line,
 		    config->duration_line);
+	length += strspn(value.text + length, DIGITS);
 	config->duration_line = line;
 	config->duration_ms = strtoull(value.text, NULL, 10);
 	if (!whole || length != (size_t)value.length || config->duration_ms > MAX_DURATION_MS)
@@ -139,7 +139,8 @@ void user_config_read(struct user_config *config, const char *path)
 	FILE *file = fopen(path, "re");
 	size_t length;
 
-	*config = (struct user_config){ .path = path, .text = xcalloc(USER_CONFIG_MAX_BYTES + 1, 1) };
+	*config = (struct user_config){ .path = path };
+	config->text = xcalloc(USER_CONFIG_MAX_BYTES + 1, 1);
 	length = file ? fread(config->text, 1, USER_CONFIG_MAX_BYTES, file) : 0;
 	if (!file || ferror(file))
 		die("cannot read %s: %s", path, ERRNO_TEXT);

@@ -363,12 +363,13 @@ static void check_filter(struct gaps *gaps, struct context_order *context, u32 t
 	double so_far_ns = context->highest.ns - context->steps_from_ns;
 	double pause_ns = gaps->now_ns - context->highest.ns;
 	u32 step = timestamp - context->highest.timestamp;
+	bool shared = gaps->timestamp - context->highest.timestamp - 1 < step;
 
 	if (!context->highest.ns || !follows(&context->highest, timestamp) ||
 	    context->records++ < STEADY_STEPS)
 		return;
 	if (step > 1)
-		context->own_jumps += gaps->timestamp - context->highest.timestamp - 1 < step ? -1 : 1;
+		context->own_jumps += shared ? -1 : 1;
 	context->by_steps_ns += fabs(pause_ns - so_far_ns / (context->steps ?: 1) * step);
 	context->by_records_ns += fabs(pause_ns - so_far_ns / (context->records - 1));
 	if (context->skips && context->own_jumps > 0 && context->records >= FILTER_RECORDS &&

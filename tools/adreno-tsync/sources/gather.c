@@ -138,7 +138,9 @@ static bool note_item(struct input *input, const struct item *item)
 		note_series(input, &item->series);
 		return true;
 	case ITEM_LOST:
-		input_warn_of_hole(input, hole_cause(&item->hole));
+		/* The module's own losses matter only if its records are used. */
+		if (item->lost.where == ADRENO_TSYNC_LOST_TRACE)
+			input_warn_of_hole(input, hole_cause(&item->hole));
 		return true;
 	case ITEM_LEFT_OUT:
 		input_left_out(input, item->left_out.event,
@@ -177,7 +179,8 @@ void input_add(struct input *input, const struct item *item)
 		progress("reading", source_file_offset(input->source), input->size);
 	if (item->cpu >= 0 && !input->cpus[item->cpu].count++)
 		input->cpus[item->cpu].first_ns = item->ns;
-	if (item->cpu >= 0 || item->type == ITEM_BATCH || item->type == ITEM_KGSL)
+	if ((item->cpu >= 0 && item->type != ITEM_NAME) || item->type == ITEM_BATCH ||
+	    item->type == ITEM_KGSL)
 		input_note_time(input, item->ns);
 	input->now_ns = item->ns ?: input->now_ns;
 	if (note_item(input, item)) {

@@ -9,6 +9,8 @@
 #define ACCOUNTS	4096
 /* More than all of KGSL's contexts can have in flight */
 #define MAX_DUE		65536
+/* An app stops for a GPU that finishes nothing: KGSL queues no more than this for a context. */
+#define MAX_AHEAD	50
 
 /**
  * struct due - a batch that has had no record yet
@@ -51,12 +53,14 @@ struct account {
  * @sink: the caller's
  * @dues: all of them, oldest first
  * @first_record_ns: the stamp of the module's first record, or 0 before that
+ * @sees_retires: KGSL's retired events are among the items
  * @accounts: by context
  */
 struct ledger {
 	struct ledger_sink sink;
 	struct due *dues;
 	u64 first_record_ns;
+	bool sees_retires;
 	struct account accounts[ACCOUNTS];
 };
 
@@ -132,9 +136,9 @@ static void take_record(struct ledger *ledger, u64 ns, const struct adreno_tsync
 	struct due *own = find(ledger, record->ctx, record->timestamp);
 
 	if (record->retired_ns && !(record->quality & ADRENO_TSYNC_Q_SKIPPED)) {
-		while (account->dues &&
-		       comes_after(record, account->dues->batch.ctx, account->dues->batch.timestamp))
-			write_off(ledger, account->dues);
+		for (struct due *due; (due = account->dues) &&
+		     comes_after(record, due->batch.ctx, due->batch.timestamp);)
+			write_off(ledger, due);
 		close_hole(ledger, &account->hole, ns);
 	}
 	if (own)
@@ -183,6 +187,7 @@ static void take_kgsl(struct ledger *ledger, u64 ns, const struct item_kgsl *kgs
 	if (kgsl->kind != KGSL_SUBMITTED && !ran)
 		return;
 	due = witness(ledger, ns, kgsl->ctx, kgsl->timestamp);
+	ledger->sees_retires |= ran;
 	if (due)
 		due->retired |= ran;
 }
@@ -206,22 +211,26 @@ void ledger_take(void *data, const struct item *item)
 	}
 }
 
-/*
- * A context's records have stopped if KGSL retired its oldest batch long ago, or if it went on
- * submitting for longer than an app would to a GPU that finishes nothing.
- */
-static bool has_stopped(const struct account *account, u64 end_ns)
+/* Whether its records have stopped, and not its batches. Only a trace's can: a ring's cannot. */
+static bool has_stopped(const struct ledger *ledger, const struct account *account, u64 end_ns)
 {
-	const struct due *oldest = account->dues, *newest = oldest->prev;
+	const struct due *oldest = account->dues, *newest = oldest->prev, *due;
+	size_t count;
 
-	return account->hole.lost.batches ||
-	       (oldest->retired && elapsed(oldest->seen.to, end_ns) > LEDGER_LAG_NS) ||
-	       elapsed(oldest->seen.from, newest->seen.from) > OVERDUE_NS;
+	if (!ledger->sink.missing)
+		return false;
+	if (ledger->sees_retires)
+		return account->hole.lost.batches ||
+		       (oldest->retired && elapsed(oldest->seen.to, end_ns) > LEDGER_LAG_NS);
+	DL_COUNT(account->dues, due, count);
+	return count > MAX_AHEAD &&
+	       elapsed(max_t(u64, oldest->seen.from, account->record_ns), newest->seen.from) >
+		       LEDGER_LAG_NS;
 }
 
 static void close_account(struct ledger *ledger, struct account *account, u64 end_ns)
 {
-	bool stopped = account->dues && has_stopped(account, end_ns);
+	bool stopped = account->dues && has_stopped(ledger, account, end_ns);
 
 	while (account->dues) {
 		struct due *due = account->dues;

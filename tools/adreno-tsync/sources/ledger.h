@@ -18,7 +18,7 @@
 
 /**
  * struct ledger_sink - what the ledger finds. All times are the items' own stamps.
- * @missing: a run of one context's batches has no records; may be NULL
+ * @missing: a run of one context's batches has no records; NULL if that cannot happen
  * @overdue: a batch was submitted at @ns and has not retired. If only KGSL's event told of
  *	it, @batch has no times, and the owner of its context's last record.
  * @excused: whether a loss that is known already explains one from @span; may be NULL

@@ -48,7 +48,8 @@ static bool count_sighting(struct input *input, bool is_news)
 static bool see(struct input *input, struct task_name *entry, u64 ns, enum sighting_kind kind,
 		s32 value)
 {
-	return entry && count_sighting(input, history_add(&entry->history, ns, kind, value, NULL, 0));
+	return entry &&
+	       count_sighting(input, history_add(&entry->history, ns, kind, value, NULL, 0));
 }
 
 static void see_name(struct input *input, struct task_name *entry, u64 ns, const char *name,

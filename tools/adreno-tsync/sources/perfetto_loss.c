@@ -242,7 +242,9 @@ static u64 end_cpu(struct perfetto_reader *reader, s32 number)
 /* The service's times are in BOOTTIME, and are of use only if ftrace's are too. 0 if not. */
 static u64 as_ftrace_time(const struct perfetto_reader *reader, u64 boot_ns)
 {
-	return reader->input->info.trace_clock == TRACE_CLOCK_BOOT && boot_ns < MAX_NS ? boot_ns : 0;
+	bool same_clock = reader->input->info.trace_clock == TRACE_CLOCK_BOOT;
+
+	return same_clock && boot_ns < MAX_NS ? boot_ns : 0;
 }
 
 static void end_wrap(struct perfetto_reader *reader, bool overwritten)

@@ -64,7 +64,7 @@ struct cpu_items {
  * @rewind_ns: the furthest that one of those has gone back from the one before
  * @rewind_line: where it did
  * @overwritten: see input_note_overwritten()
- * @causes: a bit for each enum hole_cause that the user has been warned of
+ * @causes: a bit for each enum hole_cause that has been met, and warned of
  * @holes: when those of the spool are, in the timeline's clock; see reconcile.h
  * @cpus: when each one's items begin, and how many it has
  * @last_submit_ns: the latest of KGSL's submitted events

@@ -27,7 +27,8 @@ static void note_hole(void *data, const struct item *item)
 	else if (item->type == ITEM_LOST && !lost->from_ns)
 		spans_add(&input->holes, item->ns ? ns : 0, item->ns ? ns : MAX_NS);
 	else if (item->type == ITEM_LOST)
-		spans_add(&input->holes, lost->from_ns + clocks_loss_shift(input, lost, lost->from_ns),
+		spans_add(&input->holes,
+			  lost->from_ns + clocks_loss_shift(input, lost, lost->from_ns),
 			  lost->to_ns ? lost->to_ns + clocks_loss_shift(input, lost, lost->to_ns) :
 					MAX_NS);
 }

@@ -46,7 +46,6 @@ struct cpu_state {
  * @may_run_on: the line before was as long as that, so it may have been wrapped
  * @widths: whether lines were cut off
  * @plain: room for a line without its colours
- * @split_names: scheduling events that a newline in a name cut in two
  * @dump: the part of systrace's process list that is being read
  * @fields: the fields that each event had the first time
  * @cpus: by number
@@ -69,7 +68,6 @@ struct text_reader {
 	bool may_run_on;
 	struct widths widths;
 	char plain[MAX_LINE];
-	u64 split_names;
 	enum { DUMP_NONE, DUMP_PROCESSES, DUMP_THREADS } dump;
 	u32 fields[MAX_EVENTS];
 	struct cpu_state cpus[MAX_CPUS];
@@ -248,14 +246,6 @@ static bool is_end_of_event(const char *start, size_t length)
 	       (strchr(text, '=') || !text[strspn(text, "0123456789")]);
 }
 
-/* Any app can put a newline in a thread's name, and the kernel prints it as it is. */
-static bool ends_in_split_name(const struct ftrace_line *line, const char *text, size_t length)
-{
-	return line->event && (line->item.type == ITEM_SWITCH || line->item.type == ITEM_WAKING) &&
-	       line->last_field && line->last_field->form == FORM_NAME &&
-	       !memmem(text, length, ": adreno_", strlen(": adreno_"));
-}
-
 static void note_width(struct text_reader *reader, size_t length)
 {
 	const struct ftrace_line *line = &reader->line;
@@ -308,9 +298,9 @@ static const char *without_colours(struct text_reader *reader, const char *text,
 	return reader->plain;
 }
 
-static void read_line(struct text_reader *reader, const char *text, size_t length)
+static void read_line(struct text_reader *reader, const char *text, size_t length,
+		      enum ftrace_result result)
 {
-	enum ftrace_result result = ftrace_parse_line(text, length, &reader->line);
 	bool may_run_on = reader->may_run_on;
 	struct input *input = reader->input;
 
@@ -340,8 +330,6 @@ static void read_line(struct text_reader *reader, const char *text, size_t lengt
 			input_cut_short(input, "^C interrupted a line");
 		else if (input->line == 1 && !reader->line.event)
 			warning("%s: skipped line 1, whose start is missing", input->info.name);
-		else if (ends_in_split_name(&reader->line, text, length))
-			reader->split_names++;
 		else if (reader->line.event && reader->line.event->type == ITEM_SERIES)
 			pass_over(reader);
 		else if (reader->line.event && length >= reader->widths.widest)
@@ -414,6 +402,29 @@ static void prepare(struct text_reader *reader)
 	reader->foreign = foreign_describe(start, size, utf16);
 }
 
+/* Reads the line of @size bytes at @start, with the next ones if it goes on. Returns the size. */
+static size_t read_whole_line(struct text_reader *reader, const char *start, size_t size)
+{
+	size_t available = min_t(size_t, reader->input->source->available, MAX_LINE);
+
+	for (;;) {
+		size_t length = size;
+		const char *text = without_colours(reader, start, &length), *end;
+		enum ftrace_result result;
+
+		length = without_escape(text, length);
+		result = ftrace_parse_line(text, length, &reader->line);
+		end = result == FTRACE_DAMAGED && ftrace_line_is_split(&reader->line) ?
+			memchr(start + size + 1, reader->newline, available - size - 1) : NULL;
+		if (!end) {
+			read_line(reader, text, length, result);
+			return size;
+		}
+		size = end - start;
+		reader->input->line++;
+	}
+}
+
 static void read_lines(struct text_reader *reader)
 {
 	struct input *input = reader->input;
@@ -430,12 +441,13 @@ static void read_lines(struct text_reader *reader)
 			skip_long_line(reader);
 			continue;
 		}
-		text = without_colours(reader, text, &length);
-		if (end)
-			read_line(reader, text, without_escape(text, length));
-		else
+		if (end) {
+			size = read_whole_line(reader, text, size) + 1;
+		} else {
+			text = without_colours(reader, text, &length);
 			read_last_line(reader, text, length);
-		source_skip(source, size + !!end);
+		}
+		source_skip(source, size);
 	}
 }
 
@@ -452,8 +464,7 @@ static void add_last_holes(struct text_reader *reader)
 		input_add_hole(input, hole_in_trace(HOLE_LINES_CUT, 0, 0));
 
 	missing.written = reader->counted;
-	missing.lost.events = elapsed(reader->events + reader->others + reader->split_names,
-				      reader->counted);
+	missing.lost.events = elapsed(reader->events + reader->others, reader->counted);
 	if (missing.lost.events && !input->info.cut_short && !input->source->cut_short)
 		input_add_hole(input, missing);
 }
@@ -474,8 +485,5 @@ void read_text(struct input *input)
 		input_fail(input, "the trace has a header but no events: was tracing on?");
 	else
 		refuse_foreign(reader);
-	if (reader->split_names && !input->failed)
-		warning("%s: skipped %llu scheduling event%s with a newline in a thread's name",
-			input->info.name, reader->split_names, plural(reader->split_names, "s"));
 	free(reader);
 }

@@ -117,7 +117,8 @@ static void notice_power(struct activity *activity, const struct item *item)
 	u32 state = item->kgsl.power_state;
 	struct span moment = { item->ns, item->ns };
 
-	if (state == TSYNC_KGSL_ACTIVE || state == TSYNC_KGSL_NAP || state == POWER_RESET_OR_MINBW) {
+	if (state == TSYNC_KGSL_ACTIVE || state == TSYNC_KGSL_NAP ||
+	    state == POWER_RESET_OR_MINBW) {
 		activity->power = POWER_AWAKE;
 	} else if (state == POWER_RESET) {
 		add_upset(activity, moment, UPSET_FAULT);

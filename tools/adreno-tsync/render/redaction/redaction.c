@@ -12,7 +12,8 @@
 #include "render/redaction/stand_ins.h"
 
 /* These are copied whole. Before changing a size here, see that the new member names nobody. */
-_Static_assert(sizeof(struct adreno_tsync_batch) == 152 && sizeof(struct adreno_tsync_clock) == 104 &&
+_Static_assert(sizeof(struct adreno_tsync_batch) == 152 &&
+	       sizeof(struct adreno_tsync_clock) == 104 &&
 	       sizeof(struct adreno_tsync_fault) == 64 && sizeof(struct item_hole) == 56 &&
 	       sizeof(struct item_snapshot) == 16 && sizeof(struct item_switch) == 56 &&
 	       sizeof(struct item_waking) == 40, "redaction must know every member");
@@ -302,7 +303,8 @@ static bool redact_item(struct redactor *redactor, struct item *to, const struct
 		to->waking = item->waking;
 		to->waking.reserved = 0;
 		redact_task(redactor, item->cpu, NULL, &to->waking.waker_tid, NULL);
-		redact_task(redactor, item->waking.target_cpu, NULL, &to->waking.tid, to->waking.comm);
+		redact_task(redactor, item->waking.target_cpu, NULL, &to->waking.tid,
+			    to->waking.comm);
 		return true;
 	case ITEM_STAGE:
 		redact_stage(redactor, &to->stage, &item->stage);

@@ -125,10 +125,10 @@ struct item_task stand_in_for(struct stand_ins *stand_ins, u64 ns, s32 cpu, s32 
 {
 	struct thread_key key = key_of(stand_ins, ns, tid);
 
+	if (!tid && pid && !kept_has_process(stand_ins->kept, pid, ns))
+		pid = REDACTED_PID;
 	if (!tid)
-		return (struct item_task){
-			.pid = !pid || kept_has_process(stand_ins->kept, pid, ns) ? pid : REDACTED_PID
-		};
+		return (struct item_task){ .pid = pid };
 	if (kept_has_thread(stand_ins->kept, key.life, ns))
 		return as_itself(stand_ins, key, ns);
 	if (find(stand_ins, key) || thread_is_drivers(key.life->name))

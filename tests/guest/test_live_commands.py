@@ -2,7 +2,9 @@
 """adreno-tsync status, top and check, against the module and the simulated KGSL."""
 
 import json
+import random
 import re
+import string
 import subprocess
 
 import pytest
@@ -205,6 +207,36 @@ def test_check_passes_a_sound_device_and_its_bundle_names_nobody(boot, kernel):
     subprocess.run([build_tool(), "convert", "--from-kgsl", bundle / "capture.tsync", "-o",
                     result / "replayed.csv"], check=True)
     assert len(records.table(result / "replayed.csv")) == len(truth)
+
+
+@pytest.mark.parametrize("load", ["load_tsync", ""], ids=["module", "kgsl"])
+def test_no_planted_secret_reaches_the_bundle(boot, main_kernel, load):
+    """An app with secret names hangs the GPU, so that a fault tells of it too."""
+    dice = random.Random(load)
+    secrets = host, folder, app, thread, marker = [
+        "".join(dice.choices(string.ascii_lowercase, k=12)) for _ in range(5)]
+    result = run_with_tool(boot, main_kernel, f"""
+        hostname {host}
+        load_kgsl quest3
+        {load}
+        mkdir /{folder}
+        cp "$(which xr-load)" /{folder}/{app}
+        echo 1 >/tracing/tracing_on
+        outcome check adreno-tsync check -o /{folder}/bundle.tar.gz -- sh -c '
+            printf {thread} >/proc/$$/comm
+            echo "C|0|{marker}|1" >/tracing/trace_marker
+            /{folder}/{app} ms=1500 markers=1 memory_mb=1 mishap=1 mishap_at=20; :' >shown
+        cp /{folder}/bundle.tar.gz .
+        """)
+    bundle = unpack(result / "bundle.tar.gz")
+    everything = b"".join(path.read_bytes() for path in bundle.iterdir())
+    names = [*secrets, "compositor", "game", "RenderThread", "panel"]
+    assert [name for name in names if name.encode() in everything] == []
+    capture = capture_file.read(bundle / "capture.tsync")
+    ids = {n for row in capture.batch + capture.submit + capture.fault + capture.counter +
+           capture.name for n in (row.pid, row.tid)}
+    assert ids and all(n <= 0 or n >= REDACTED_PID for n in ids)
+    assert bool(capture.fault) == bool(load) and capture.kgsl
 
 
 def test_check_fails_for_the_right_reason_and_still_writes_its_bundle(boot, main_kernel):

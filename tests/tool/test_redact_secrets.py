@@ -45,9 +45,14 @@ def doings(task, secrets):
                  f"B|{task.pid}|queueBuffer {layer}", f"E|{task.pid}|{title}",
                  f"C|{task.pid}|VSYNC-app|{value + 1}"),
         *written(FLINGER, f"C|600|BufferTX - {layer}|1", f"B|600|{title}#3: 0", "E|600",
-                 f"B|600|latch {title}#4", "E|600", f"S|600|{layer}|1", f"F|600|{layer}|1"),
+                 f"B|600|latch {title}#4", "E|600", f"S|600|{layer}|1", f"F|600|{layer}|1",
+                 f"I|600|{title}", f"I|600|{word(secrets).title()}", f"I|600|kill {task.pid}"),
         *written(ev.APP, f"I|1000|bind {task.process}/.{title}",
-                 f"I|1000|open com.{word(secrets)}.absent"),
+                 f"I|1000|open com.{word(secrets)}.absent", f"I|1000|open com.{word(secrets)}",
+                 f"I|1000|jit_{task.process}", f"I|1000|owner {task.comm} ({task.tid})",
+                 f"I|1000|reply from pid {task.pid}", f"I|1000|owner ({task.tid})",
+                 f"I|1000|BufferTX - {title}",
+                 f"I|1000|{'a long text ' * 6}androidx.{word(secrets)}.cut.off.at.its.end"),
         ev.Event(0, "gpu_mem_total", dict(gpu_id=0, pid=task.pid, size=value), task,
                  text="gpu_id={gpu_id} pid={pid} size={size}"),
         ev.Event(0, "kgsl_context_create", dict(device_name="kgsl-3d0", id=11), task,
@@ -90,11 +95,19 @@ def test_no_secret_changes_a_byte(tool, form, seed, keep):
 
 def test_a_kept_apps_own_words_stay(tool):
     texts = ["Choreographer#doFrame 12", "com.example.game.Level/load", "android.view.View$Tick",
-             "a.b 1.5.2"]
-    events = steady(5) + [replace(event, ns=T0 + MS) for event in written(
+             "a.b 1.5.2", "com.example.game.ui.view.Main", "DrawFrames 4321", "RenderThread (1010)"]
+    events = steady(5) + steady(5, 9, OTHER) + [replace(event, ns=T0 + MS) for event in written(
         ev.APP, *(f"B|1000|{text}" for text in texts))]
     output = redact(tool, wire.as_perfetto(events, "dense"), "1000")
     assert [text for text in texts if text.encode() not in output] == []
+
+
+def test_a_name_that_begins_like_a_kept_one_is_hidden(tool):
+    other = replace(OTHER, process="com.example.game.secret")
+    events = steady(5) + steady(5, 9, other) + [
+        replace(event, ns=T0 + MS) for task in (ev.APP, ev.Task(1000, 1000, "com.example.gam"))
+        for event in written(task, f"I|1000|to {other.process}")]
+    assert b"secret" not in redact(tool, wire.as_perfetto(events, "dense"), "1000")
 
 
 @pytest.mark.parametrize("kind, body", [
@@ -149,6 +162,10 @@ def test_a_reused_pid_does_not_keep_its_other_owner(tool):
     assert {row["process"] for row in convert(tool, output).rows} == {"game"}
     assert "'1000:bank', '1000:game'" in refused(tool, data, "1000")
     assert b"late words" not in redact(tool, data, "1000:bank")
+
+
+def test_two_apps_with_one_pid_may_share_a_tid_too(tool):
+    assert b"early words" not in redact(tool, renamed("com.secret.bank", T0 - 600 * MS), "game")
 
 
 @pytest.mark.parametrize("first, first_batch_ns", [("zygote64", T0), ("loader", T0 - 600 * MS)])

@@ -195,7 +195,7 @@ void history_doubt_last_word(struct history *history)
 			forget_before(history, last[kind], since_ns[kind]);
 }
 
-size_t history_find_renames(struct history *history, struct span renames[MAX_RENAMES])
+size_t history_find_renames(struct history *history, struct rename renames[MAX_RENAMES])
 {
 	const struct sighting *old = NULL;
 	size_t count = 0;
@@ -210,8 +210,9 @@ size_t history_find_renames(struct history *history, struct span renames[MAX_REN
 			continue;
 		if (old && old->until_ns < at->until_ns && strcmp(old->name, at->name) &&
 		    !name_is_unspecialized(old->name, strlen(old->name)))
-			renames[count++] = (struct span){
-				old->until_ns, max_t(u64, at->from_ns, old->until_ns + 1)
+			renames[count++] = (struct rename){
+				{ old->until_ns, max_t(u64, at->from_ns, old->until_ns + 1) },
+				old->name
 			};
 		old = at;
 	}

@@ -54,11 +54,14 @@ u64 history_last_seen(const struct history *history);
  */
 void history_doubt_last_word(struct history *history);
 
-/*
- * Gives, for each change of name that no birth or death explains, the time from when the old
- * name was last seen to when the new one was first. Returns how many, up to MAX_RENAMES.
- */
-size_t history_find_renames(struct history *history, struct span renames[MAX_RENAMES]);
+/* @gap is from when @old_name was last seen to when the new one was first. */
+struct rename {
+	struct span gap;
+	const char *old_name;
+};
+
+/* Gives the first changes of name that no birth or death explains. Returns how many. */
+size_t history_find_renames(struct history *history, struct rename renames[MAX_RENAMES]);
 
 /* The id passes to another at @ns. What was said of its owner on both sides holds for both. */
 void history_cut(struct history *history, u64 ns);

@@ -228,24 +228,28 @@ static bool is_listed(const struct task_name *process)
 
 /*
  * In a trace that has no births, a main thread with a new name may be a new process. It is
- * taken for one, unless another of its threads was seen on both sides of the change.
+ * taken for one, unless another of its threads was seen on both sides of the change. That
+ * proves nothing after an app, whose name has dots: the next one numbers its threads alike.
  */
 static void cut_at_renames(const struct input *input, struct task_name *process)
 {
 	struct task_name *main = find(input->threads, process->id);
 	struct spans *company = &process->company;
-	struct span renames[MAX_RENAMES];
+	struct rename renames[MAX_RENAMES];
 	size_t count = main ? history_find_renames(&main->history, renames) : 0;
 
 	spans_merge(company);
-	for (struct span *gap = renames; gap < renames + count; gap++) {
+	for (size_t i = 0; i < count; i++) {
+		struct span *gap = &renames[i].gap;
 		size_t old = spans_first_reaching(company, gap->from);
 		size_t new = spans_first_reaching(company, gap->to);
 
-		if (old < company->count && company->all[old].from <= gap->from)
-			gap->from = company->all[old].to;
-		if (new < company->count)
-			gap->to = min_t(u64, gap->to, company->all[new].from);
+		if (old != new || !strchr(renames[i].old_name, '.')) {
+			if (old < company->count && company->all[old].from <= gap->from)
+				gap->from = company->all[old].to;
+			if (new < company->count)
+				gap->to = min_t(u64, gap->to, company->all[new].from);
+		}
 		if (gap->from >= gap->to)
 			continue;
 		history_cut(&process->history, gap->from + 1);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
+#include <strings.h>
 
 #include "analysis/thread_time.h"
 #include "render/redaction/aliases.h"
@@ -11,10 +12,14 @@
 #define SHORTEST_NAME	4
 /* "com", "org" or a country's letters begin a package's name. "android" and "java" do not. */
 #define LONGEST_DOMAIN	3
+/* The kernel's ids are below 2^22. */
+#define ID_DIGITS	7
+/* SurfaceFlinger has such a counter for each layer, which shows it up if it has no name. */
+#define LAYER_COUNTER	"BufferTX - "
 #define COMM_LENGTH	(ADRENO_TSYNC_COMM_LEN - 1)
 #define ALIAS_SIZE	sizeof("[hidden 4294967295]")
 
-#define LETTERS		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+#define LETTERS		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define DIGITS		"0123456789"
 
 struct known_text {
@@ -63,24 +68,27 @@ static const char *bare_name(const char *name, size_t *length)
 
 struct listing {
 	struct aliases *aliases;
-	const struct kept *kept;
+	bool threads;
 };
 
-static void list_process(void *data, s32 pid, const struct life *process)
+static void list_life(void *data, s32 id, const struct life *life)
 {
-	struct listing *listing = data;
+	const struct listing *listing = data;
+	struct aliases *aliases = listing->aliases;
+	bool kept = listing->threads ? kept_has_thread(aliases->whom, life, life->from_ns) :
+				       kept_has(aliases->whom, life);
 	size_t length;
-	const char *name = bare_name(process->name, &length);
+	const char *name = bare_name(life->name, &length);
 
-	if (length >= SHORTEST_NAME && pid < REDACTED_PID)
-		add(kept_has(listing->kept, process) ? &listing->aliases->kept :
-						       &listing->aliases->hidden, name, length);
+	if (length >= SHORTEST_NAME && id < REDACTED_PID)
+		add(kept ? &aliases->kept : &aliases->hidden, name, length);
 }
 
 void aliases_init(struct aliases *aliases, const struct kept *kept)
 {
-	*aliases = (struct aliases){};
-	input_lives(kept->input, false, list_process, &(struct listing){ aliases, kept });
+	*aliases = (struct aliases){ .whom = kept };
+	input_lives(kept->input, false, list_life, &(struct listing){ aliases, false });
+	input_lives(kept->input, true, list_life, &(struct listing){ aliases, true });
 }
 
 void aliases_free(struct aliases *aliases)
@@ -118,21 +126,23 @@ void alias_fence(struct aliases *aliases, char to[ITEM_TEXT_LEN], const char *na
 		put_alias(aliases, to, name, strlen(name));
 }
 
-/* A name that comes from a thread's is cut to 15 bytes, at either end. */
-static bool has_name(struct known_text *table, const char *word, size_t length)
+/*
+ * The length of the longest name in @table that begins the dotted @word, as an app's begins its
+ * classes'; or 0. A name that comes from a thread's is cut to 15 bytes, at either end.
+ */
+static size_t name_length(struct known_text *table, const char *word, size_t length)
 {
-	return find(table, word, length) ||
-	       (length > COMM_LENGTH && (find(table, word, COMM_LENGTH) ||
-					 find(table, word + length - COMM_LENGTH, COMM_LENGTH)));
+	for (size_t end = length; end; end--)
+		if ((end == length || end == COMM_LENGTH || !isalnum((u8)word[end])) &&
+		    (find(table, word, end) ||
+		     (end > COMM_LENGTH && find(table, word + end - COMM_LENGTH, COMM_LENGTH))))
+			return end;
+	return 0;
 }
 
-/* Whether the dotted @word begins with a name in @table, as a class's name does with its app's */
-static bool begins_with_name(struct known_text *table, const char *word, size_t length)
+static bool begins_with(const char *text, const char *start)
 {
-	for (size_t end = 1; end <= length; end++)
-		if ((end == length || !isalnum((u8)word[end])) && has_name(table, word, end))
-			return true;
-	return false;
+	return !strncmp(text, start, strlen(start));
 }
 
 /* An app need not have run during the trace to be named in it. */
@@ -140,25 +150,50 @@ static bool looks_like_package(const char *word, size_t length)
 {
 	const char *first = memchr(word, '.', length);
 
+	if (begins_with(word, "com.") || begins_with(word, "org."))
+		return isalpha((u8)first[1]);
 	return first && first - word > 1 && first - word <= LONGEST_DOMAIN && islower((u8)*word) &&
 	       islower((u8)first[1]) && memchr(first + 1, '.', word + length - first - 1);
 }
 
-/* The length of @text before the first word that names a hidden process */
-static size_t own_length(const struct aliases *aliases, const char *text)
+/* As in "pid 12", "tid: 12" and "owner (12)". Any other number may be a frame's. */
+static bool is_called_id(const char *text, const char *number)
+{
+	if (number - text >= 2 && begins_with(number - 2, " ("))
+		return true;
+	while (number > text && strchr(" :=", number[-1]))
+		number--;
+	return number - text >= 3 &&
+	       (!strncasecmp(number - 3, "pid", 3) || !strncasecmp(number - 3, "tid", 3));
+}
+
+static bool is_hidden_id(const struct aliases *aliases, const char *word, u64 ns)
+{
+	const struct life *thread;
+	size_t digits = strspn(word, DIGITS);
+
+	if (!digits || digits > ID_DIGITS)
+		return false;
+	thread = input_thread_at(aliases->whom->input, atoi(word), ns);
+	return (thread->pid || *thread->name) && !kept_has_thread(aliases->whom, thread, ns);
+}
+
+/* The length of @text before the first word that names somebody who is hidden */
+static size_t own_length(const struct aliases *aliases, const char *text, bool broker, u64 ns)
 {
 	const char *at = text;
 
 	while (*at) {
-		size_t length = strspn(at, LETTERS ".-@");
+		size_t length = strspn(at, LETTERS DIGITS "_.-@");
+		size_t own = name_length(aliases->kept, at, length);
+		/* A package's name that has lost its end cannot be looked up. */
+		bool cut = at + length == text + ITEM_TEXT_LEN - 1 && memchr(at, '.', length);
 
-		if (begins_with_name(aliases->kept, at, length))
-			at += length;
-		else if (begins_with_name(aliases->hidden, at, length) ||
-			 looks_like_package(at, length))
+		if (name_length(aliases->hidden, at, length) > own ||
+		    (!own && (cut || looks_like_package(at, length))) ||
+		    ((broker || is_called_id(text, at)) && is_hidden_id(aliases, at, ns)))
 			break;
-		else
-			at += strspn(at, LETTERS) ?: 1;
+		at += memchr(at, '.', own) ? length : own ?: strspn(at, LETTERS DIGITS) ?: 1;
 	}
 	return at - text;
 }
@@ -169,25 +204,34 @@ static bool is_broker(const char *process)
 	return word_names("surfaceflinger", 1, process) || word_names("system_server", 1, process);
 }
 
-/* Of a broker's text, the function's name that begins it may stay, and numbers after that. */
+/*
+ * Of a broker's text, the function's name that begins it may stay, and numbers after that. A
+ * word with a capital may be a title, unless it is a class's.
+ */
 static size_t broker_length(const char *text)
 {
-	size_t length = strspn(text, LETTERS ":-");
+	size_t length = strspn(text, LETTERS DIGITS "_:-");
 	const char *rest = text + length;
 
+	if (begins_with(text, LAYER_COUNTER))
+		return strlen(LAYER_COUNTER);
+	if (!islower((u8)*text) && !memmem(text, length, "::", 2))
+		return 0;
 	if (!rest[strspn(rest, DIGITS " ")])
 		return strlen(text);
-	if (!strncmp(rest, " - ", strlen(" - ")))
+	if (begins_with(rest, " - "))
 		return length + strlen(" - ");
 	return *rest == ' ' && !strpbrk(rest, "#/") ? length + 1 : 0;
 }
 
 void alias_others(struct aliases *aliases, char *to, size_t size, const char *text,
-		  const char *process)
+		  s32 pid, u64 ns)
 {
-	size_t length = own_length(aliases, text);
+	bool broker = is_broker(input_process_at(aliases->whom->input, pid, ns)->name) ||
+		      begins_with(text, LAYER_COUNTER);
+	size_t length = own_length(aliases, text, broker, ns);
 
-	if (is_broker(process))
+	if (broker)
 		length = min_t(size_t, length, broker_length(text));
 	if (!text[length]) {
 		text_copy(to, size, text, length);

@@ -10,12 +10,14 @@
 
 /**
  * struct aliases - the names of one redaction
- * @hidden: those of the processes that are not kept
+ * @whom: is kept
+ * @hidden: those of the processes and threads that are not kept
  * @kept: and of those that are
  * @given: the latest texts to get an alias, oldest first
  * @count: how many ever have
  */
 struct aliases {
+	const struct kept *whom;
 	struct known_text *hidden;
 	struct known_text *kept;
 	struct known_text *given;
@@ -31,8 +33,8 @@ u32 alias_number(struct aliases *aliases, const void *bytes, size_t size);
 /* For the name of a fence or of its timeline. Of a batch's fence, the numbers stay. */
 void alias_fence(struct aliases *aliases, char to[ITEM_TEXT_LEN], const char *name);
 
-/* For what a kept @process wrote: hides it from the first word that names another. */
+/* For what the kept process @pid wrote at @ns: hides it from the first word that names another. */
 void alias_others(struct aliases *aliases, char *to, size_t size, const char *text,
-		  const char *process);
+		  s32 pid, u64 ns);
 
 #endif /* RENDER_REDACTION_ALIASES_H */

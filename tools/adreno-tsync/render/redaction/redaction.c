@@ -55,11 +55,6 @@ static bool keeps_process(const struct redactor *redactor, s32 pid)
 	return kept_has_process(&redactor->kept, pid, redactor->ns);
 }
 
-static const char *process_name(const struct redactor *redactor, s32 pid)
-{
-	return input_process_at(redactor->kept.input, pid, redactor->ns)->name;
-}
-
 static void write_process_name(void *data, s32 pid, const struct life *process)
 {
 	struct redactor *redactor = data;
@@ -126,7 +121,7 @@ static bool redact_kgsl(struct redactor *redactor, s32 cpu, struct item_kgsl *to
 static void redact_stage(struct redactor *redactor, struct item_stage *to,
 			 const struct item_stage *stage)
 {
-	const char *process = process_name(redactor, stage->pid);
+	struct aliases *aliases = &redactor->aliases;
 
 	to->duration_ns = stage->duration_ns;
 	to->submission_id = stage->submission_id;
@@ -135,8 +130,8 @@ static void redact_stage(struct redactor *redactor, struct item_stage *to,
 		return;
 	to->pid = stage->pid;
 	to->context = stage->context;
-	alias_others(&redactor->aliases, to->name, sizeof(to->name), stage->name, process);
-	alias_others(&redactor->aliases, to->queue, sizeof(to->queue), stage->queue, process);
+	alias_others(aliases, to->name, sizeof(to->name), stage->name, stage->pid, redactor->ns);
+	alias_others(aliases, to->queue, sizeof(to->queue), stage->queue, stage->pid, redactor->ns);
 }
 
 /* Its writer can claim any pid, or none, so both the thread and the claim have to be kept. */
@@ -163,6 +158,14 @@ static void copy_numbers(struct redactor *redactor, struct item_series *to,
 		to->ticks = item->ticks;
 }
 
+/* For a marker or a counter that tells of the display, the name that it is known by; or NULL */
+static const char *display_name(const struct item_series *item)
+{
+	return series_pick_text(series_by_id(SERIES_VSYNC_SIGNAL), item) ?:
+	       series_pick_text(series_by_id(SERIES_VSYNC_PANEL), item) ?:
+	       item->id == SERIES_MARKER ? presents_call_name(item->text) : NULL;
+}
+
 static void copy_kept(struct redactor *redactor, struct item_series *to,
 		      const struct item_series *item)
 {
@@ -172,7 +175,9 @@ static void copy_kept(struct redactor *redactor, struct item_series *to,
 	if (series_by_id(item->id)->keys & KEY_TID)
 		to->tid = stand_in_for(&redactor->stand_ins, redactor->ns, -1, 0, item->tid).tid;
 	alias_others(&redactor->aliases, to->text, sizeof(to->text), item->text,
-		     process_name(redactor, owner ?: item->pid));
+		     owner ?: item->pid, redactor->ns);
+	if (display_name(item) && !display_name(to))
+		strcpy(to->text, display_name(item));
 	/* A task's key is a checksum of its name, by which a guess could be confirmed. */
 	if (item->id == SERIES_APP_TASK && strncmp(to->text, item->text, strcspn(item->text, "|")))
 		to->key = alias_number(&redactor->aliases, &item->key, sizeof(item->key));
@@ -185,11 +190,8 @@ static void copy_kept(struct redactor *redactor, struct item_series *to,
 static bool copy_display(struct redactor *redactor, s32 cpu, struct item_series *to,
 			 const struct item_series *item)
 {
-	const char *name = series_pick_text(series_by_id(SERIES_VSYNC_SIGNAL), item) ?:
-			   series_pick_text(series_by_id(SERIES_VSYNC_PANEL), item);
+	const char *name = display_name(item);
 
-	if (item->id == SERIES_MARKER)
-		name = name ?: presents_call_name(item->text);
 	if ((item->id == SERIES_FRAME_PLANNED || item->id == SERIES_FRAME_ACTUAL) && !*item->text) {
 		copy_numbers(redactor, to, item);
 	} else if (name) {

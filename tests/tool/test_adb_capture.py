@@ -134,7 +134,8 @@ def test_a_config_of_the_users_is_merged_with_ours(host, arguments, duration_ms)
 
 
 @pytest.mark.parametrize("written, passed_on", [
-    ("60000", ["60000"]), ("060000;", ["60000"]), ("1500.9", ["1500"]), ("0", [])])
+    ("60000", ["60000"]), ("060000;", ["60000"]), ("1500.9", ["1500"]), ("0", []),
+    ("600\n;", ["600"])])
 def test_a_duration_keeps_the_meaning_that_perfetto_gives_it(host, written, passed_on):
     (host.folder / "my.cfg").write_text(f'duration_ms: {written} unique_session_name: "a" "b"')
     assert host.capture("--config", "my.cfg", "-o", "gpu.csv")[0] == 0

@@ -141,6 +141,91 @@ def test_timestamps_that_a_driver_chooses_are_no_filter(tool, seed):
     assert report(tool, ev.as_text(records))["verdict"] == "trusted"
 
 
+def numbered(source, count):
+    return kgsl_events(count) if source == "kgsl" else module_records(count, 0)
+
+
+@each_copy
+@pytest.mark.parametrize("source", ["kgsl", "module"])
+@pytest.mark.parametrize("share", [0.2, 0.4, 0.8])
+def test_a_filter_on_every_event_shows_in_the_timestamps(tool, copy, source, share):
+    kept = random.Random(1).sample(range(1, 301), round(300 * share))
+    text = ev.as_text(one for one in numbered(source, 300) if one.fields["timestamp"] in kept)
+    summary = report(tool, copy(tool, text))
+    assert (summary["verdict"], summary["hitches"]) == ("incomplete", 0)
+
+
+@pytest.mark.parametrize("source", ["kgsl", "module"])
+@pytest.mark.parametrize("pause, own_jump", [(range(5, 101), 0), (range(100, 200), 3)], ids=str)
+def test_a_pause_shows_however_early_and_after_a_drivers_own_jump(tool, source, pause, own_jump):
+    events = [one for one in numbered(source, 300) if one.fields["timestamp"] not in pause]
+    for fields in (one.fields for one in events if one.fields["timestamp"] > 20):
+        fields["timestamp"] += own_jump
+    summary = report(tool, ev.as_text(events))
+    [loss] = summary["losses"]
+    assert (summary["verdict"], summary["hitches"]) == ("incomplete", 0)
+    assert [loss["start_ns"], loss["end_ns"]] == pytest.approx(
+        [T0 + (pause[0] - 2) * 10 * MS, T0 + pause[-1] * 10 * MS], abs=4 * MS)
+
+
+@pytest.mark.parametrize("source", ["kgsl", "module"])
+def test_a_marker_that_the_gmu_skips_is_no_loss(tool, source):
+    """Three batches a frame. After every tenth, a marker takes a timestamp and never retires."""
+    events, timestamp = [], 0
+    for n in range(300):
+        ns, timestamp = T0 + n // 3 * 16 * MS + n % 3 * 3 * MS, timestamp + 1
+        events += (batch(ns, 7, timestamp) if source == "kgsl" else
+                   [ev.module_batch(ns + 3 * MS, ns, timestamp)])
+        if n % 30 == 29:
+            timestamp += 1
+            events += [ev.queued(ns + MS, 7, timestamp, flags=2)] * (source == "kgsl")
+    assert report(tool, ev.as_text(events))["verdict"] == "trusted"
+
+
+def named(events, ending):
+    return [event for event in events if event.name.endswith(ending)]
+
+
+def busy(percent):
+    return [ev.Event(T0 + n * 100 * MS, "kgsl_gpubusy",
+                     dict(device_name="kgsl-3d0", busy=1000 * percent, elapsed=100_000))
+            for n in range(1, 31)]
+
+
+@each_copy
+@pytest.mark.parametrize("source", ["kgsl", "module"])
+@pytest.mark.parametrize("witness, kept, hole_ms", [
+    ("queued", range(1, 51), (500, 2990)), ("queued", range(251, 301), (0, 2500)),
+    ("queued", range(1, 256), (2550, 2990)), (20, range(1, 51), (490, 3000)),
+    (95, range(1, 51), (490, 3000)), (20, range(251, 301), (100, 2500))], ids=str)
+def test_batches_stop_or_start_late_while_the_work_goes_on(tool, copy, source, witness, kept,
+                                                           hole_ms):
+    events = [one for one in numbered(source, 300) if one.fields["timestamp"] in kept]
+    events += busy(witness) if witness != "queued" else [
+        one for one in named(kgsl_events(300), "queued") if one not in events]
+    summary = report(tool, copy(tool, ev.as_text(events)))
+    [loss] = summary["losses"]
+    assert (summary["verdict"], summary["hitches"]) == ("incomplete", 0)
+    assert [loss["start_ns"], loss["end_ns"]] == pytest.approx(
+        [T0 + ms * MS for ms in hole_ms], abs=4 * MS)
+
+
+def test_batches_that_wait_for_a_fence_are_no_loss(tool):
+    held = [event for n in range(40) for event in batch(T0 + (700 + 3 * n) * MS, 7, 31 + n)]
+    for n, event in enumerate(named(held, "queued")):
+        event.ns = T0 + (300 + 10 * n) * MS
+    assert report(tool, ev.as_text(steady(30) + held))["verdict"] == "trusted"
+
+
+@pytest.mark.parametrize("witness", [submits(60), named(kgsl_events(60), "submitted")])
+def test_records_that_stop_in_the_last_second(tool, witness):
+    assert report(tool, ev.as_text(module_records(12, 0) + witness))["verdict"] == "incomplete"
+
+
+def test_a_prompt_after_all_that_the_header_counts(tool):
+    assert report(tool, ev.as_text(steady(20)) + b"quest:/ # ")["verdict"] == "trusted"
+
+
 @each_copy
 def test_text_cut_at_a_line(tool, copy):
     lines = ev.as_text(steady(100)).splitlines(keepends=True)
@@ -173,7 +258,7 @@ def test_no_width_gives_a_wrong_time(tool):
         assert timed == 120 or summary["verdict"] != "trusted"
         if timed:
             assert summary["processes"][0]["gpu_ns"] == pytest.approx(timed * 2 * MS, 1e-3), width
-    assert {"trusted", "incomplete"} <= verdicts
+    assert {"trusted", "incomplete"} <= verdicts and "unreliable" not in verdicts
 
 
 def test_a_batch_that_was_mostly_preempted_is_not_cut(tool):

@@ -117,8 +117,8 @@ static bool has_a_reader(void)
 	for (char **file = files.gl_pathv; *file && !found; file++) {
 		char path[PATH_MAX] = "";
 
-		found = readlink(*file, path, sizeof(path) - 1) > 0 && strstr(path, "/trace_pipe") &&
-			!strstr(path, "/instances/");
+		found = readlink(*file, path, sizeof(path) - 1) > 0 &&
+			strstr(path, "/trace_pipe") && !strstr(path, "/instances/");
 	}
 	globfree(&files);
 	return found;

@@ -56,8 +56,8 @@ static const struct hole_meaning meanings[HOLE_CAUSES] = {
 	},
 	[HOLE_LINES_MISSING] = {
 		"lines_missing", "trace",
-		"the header counts more events than there are: the end is cut off, or lines were removed",
-		"Save the whole trace again",
+		"the header counts more events than there are, so the end is taken to be cut off",
+		"Save the whole trace again. If it was filtered, they may be missing anywhere",
 	},
 	[HOLE_LINES_CUT] = {
 		"lines_cut", "trace",

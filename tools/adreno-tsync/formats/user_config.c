@@ -79,7 +79,7 @@ static void take_duration(struct user_config *config, struct lexeme name, struct
 	if (!whole || length != (size_t)value.length || config->duration_ms > MAX_DURATION_MS)
 		die("%s:%d: duration_ms is %.*s, but Perfetto takes only decimal digits, up to %d",
 		    config->path, line, value.length, value.text, MAX_DURATION_MS);
-	end += strspn(end, " \t");
+	end += strspn(end, " \t\r\n");
 	end += *end == ',' || *end == ';';
 	/* Line ends stay, so that Perfetto's messages name the right lines. */
 	for (char *at = name.text; at < end; at++)

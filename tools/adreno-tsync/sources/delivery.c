@@ -121,9 +121,10 @@ void deliver_inferred(struct delivery *delivery, const struct item_hole *hole)
 {
 	struct item_hole *last = &delivery->inferred;
 
-	if (last->cause && hole && hole->lost.from_ns <= last->lost.to_ns) {
+	if (last->cause && hole && hole->lost.from_ns <= last->lost.to_ns &&
+	    hole->lost.to_ns >= last->lost.from_ns) {
 		last->lost.from_ns = min_t(u64, last->lost.from_ns, hole->lost.from_ns);
-		last->lost.to_ns = hole->lost.to_ns;
+		last->lost.to_ns = max_t(u64, last->lost.to_ns, hole->lost.to_ns);
 		last->ctx = last->ctx == hole->ctx ? last->ctx : 0;
 		return;
 	}

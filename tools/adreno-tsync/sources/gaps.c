@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <math.h>
-
 #include "formats/fault.h"
+#include "formats/quality.h"
+#include "sources/counting.h"
 #include "sources/gaps.h"
 #include "sources/reader.h"
 #include "sources/reconcile.h"
+#include "sources/silence.h"
 
 /* KGSL's ids are small. Two contexts that share a slot only make the rules blind to them. */
 #define SLOTS		4096
@@ -16,15 +17,8 @@
 #define START_SLACK	3
 /* A GPU that idles for this many ticks, a millisecond, has nothing waiting on its rings. */
 #define IDLE_TICKS	(TSYNC_DEFAULT_HZ / 1000)
-/* A context has to count by one this many times before a jump in its count means anything. */
-#define STEADY_STEPS	8
-/* It takes this many records to tell a filter from chance. */
-#define FILTER_RECORDS	24
-/* The module holds a record for 16 ms. This leaves room for a worker that is starved. */
-#define SILENCE_NS	NSEC_PER_SEC
-/* Waking the GPU for nothing takes less of a period than this; one long batch takes more. */
-#define LEAST_BUSY	1
-#define MOST_BUSY	90
+/* KGSL_DRAWOBJ_MARKER, in a batch's flags */
+#define MARKER_FLAG	0x2
 
 struct event_seen {
 	u32 timestamp;
@@ -36,19 +30,13 @@ struct event_seen {
  * @id: KGSL's
  * @blind: some of its history was forgotten, so a batch may be in flight unseen
  * @detached: it is being destroyed, and may drop its batches
- * @skips: its timestamps have jumped with no loss, as those that a driver chooses may
  * @first_queued: the first that was seen queued
  * @queued: the latest that was
  * @unqueued: the earliest since then that was submitted with no queued event
  * @submitted: the latest that was submitted
  * @retired: the latest that retired
- * @highest: the highest that was submitted or retired
- * @steps: how many times in a row that has risen by one
- * @steps_from_ns: since when
- * @records: how many of the module's records it has had since then
- * @own_jumps: their jumps, less twice those in which another context's timestamp fell
- * @by_steps_ns: by how much their pauses differ, in all, from a steady time for each timestamp
- * @by_records_ns: and from a steady time for each record
+ * @counting: the timestamps that were submitted or retired
+ * @backlog: the batches that wait for their end to be told of
  * @landed_ns: when the latest batch to have left @flight was submitted
  * @strangers: batches in a row that retired with no submit
  * @stranger_room: how many of those can have been in flight when the trace began
@@ -60,19 +48,13 @@ struct context_order {
 	u32 id;
 	bool blind;
 	bool detached;
-	bool skips;
 	struct event_seen first_queued;
 	struct event_seen queued;
 	struct event_seen unqueued;
 	struct event_seen submitted;
 	struct event_seen retired;
-	struct event_seen highest;
-	u32 steps;
-	u64 steps_from_ns;
-	u64 records;
-	s64 own_jumps;
-	double by_steps_ns;
-	double by_records_ns;
+	struct counting counting;
+	struct backlog backlog;
 	u64 landed_ns;
 	u32 strangers;
 	u32 stranger_room;
@@ -84,7 +66,6 @@ struct context_order {
 /**
  * struct gaps - one pass over an input
  * @input: what is passed over
- * @filterable: it has the module's records from ftrace, and no other event to check them by
  * @first_ns: its first batch event
  * @first_submit_ns: and its first submitted one
  * @now_ns: the present item's stamp
@@ -92,15 +73,15 @@ struct context_order {
  * @restart_ns: when the GPU last restarted with no sleep, which drops a guilty batch
  * @power_state: the latest
  * @gpu_end: the ticks at which the latest batch ended
- * @record_ns: the stamp of the module's latest record
- * @timestamp: of that record
- * @worked_ns: when KGSL first told, since then, of work that must have finished; or 0
+ * @timestamp: the latest to be counted, in any context
+ * @overdue: a record has told of a batch that had not retired long before the end
+ * @silence: since the latest batch finished
  * @hole: what the present item shows to be missing, or all zeroes
+ * @hole_ctx: the context that it is missing from, or 0 if it may be any
  * @contexts: by id
  */
 struct gaps {
 	const struct input *input;
-	bool filterable;
 	u64 first_ns;
 	u64 first_submit_ns;
 	u64 now_ns;
@@ -108,21 +89,20 @@ struct gaps {
 	u64 restart_ns;
 	u32 power_state;
 	u64 gpu_end;
-	u64 record_ns;
 	u32 timestamp;
-	u64 worked_ns;
+	bool overdue;
+	struct silence silence;
 	struct span hole;
+	u32 hole_ctx;
 	struct context_order contexts[SLOTS];
 };
 
 struct gaps *gaps_new(const struct input *input)
 {
 	struct gaps *gaps = xcalloc(1, sizeof(*gaps));
-	const struct input_info *info = &input->info;
 
 	gaps->input = input;
-	gaps->filterable = info->from_module && info->format != INPUT_CAPTURE &&
-			   !info->kgsl[KGSL_SUBMITTED] && !info->kgsl[KGSL_RETIRED];
+	gaps->silence.from_ns = input->info.recorded.from;
 	return gaps;
 }
 
@@ -138,24 +118,24 @@ void gaps_note_hole(struct gaps *gaps, const struct adreno_tsync_lost *hole)
 	gaps->excused_ns = max_t(u64, gaps->excused_ns, hole->to_ns);
 }
 
-static bool before(u32 timestamp, u32 other)
-{
-	return (s32)(timestamp - other) < 0;
-}
-
 static bool follows(const struct event_seen *seen, u32 timestamp)
 {
-	return !seen->ns || before(seen->timestamp, timestamp);
+	return !seen->ns || timestamp_before(seen->timestamp, timestamp);
 }
 
-/* Something is missing between @from_ns and now. */
-static void found(struct gaps *gaps, u64 from_ns)
+/* Something of context @ctx is missing from @span, unless that is all zeroes. */
+static void found_in(struct gaps *gaps, u32 ctx, struct span span)
 {
-	if (gaps->excused_ns >= from_ns ||
-	    reconcile_has_hole(gaps->input, (struct span){ from_ns, gaps->now_ns }))
+	if (!span.to || gaps->excused_ns >= span.from || reconcile_has_hole(gaps->input, span))
 		return;
-	span_extend(&gaps->hole, from_ns);
-	span_extend(&gaps->hole, gaps->now_ns);
+	gaps->hole_ctx = !gaps->hole.to || gaps->hole_ctx == ctx ? ctx : 0;
+	span_extend(&gaps->hole, span.from);
+	span_extend(&gaps->hole, span.to);
+}
+
+static void found(struct gaps *gaps, const struct context_order *context, u64 from_ns)
+{
+	found_in(gaps, context->id, (struct span){ from_ns, gaps->now_ns });
 }
 
 static void restart(struct context_order *context, u32 id, bool blind)
@@ -172,34 +152,34 @@ static struct context_order *context_of(struct gaps *gaps, u32 id)
 	return context;
 }
 
-/*
- * Whole batches can be missing, with all their events. A driver may choose timestamps
- * that jump, though, so this counts as loss only in a context that has always counted by
- * one, and only with a pause about as long as those batches would have taken.
- */
 static void check_count(struct gaps *gaps, struct context_order *context, u32 timestamp, bool ran)
 {
-	u64 pause_ns = gaps->now_ns - context->highest.ns;
-	u32 step = timestamp - context->highest.timestamp;
+	struct span missing = counting_take(&context->counting, &(struct counted){
+		gaps->now_ns, timestamp, gaps->timestamp,
+		.excused = !ran || gaps->excused_ns >= context->counting.ns,
+		.sees_markers = gaps->input->info.kgsl[KGSL_QUEUED],
+	});
 
-	if (!follows(&context->highest, timestamp))
-		return;
-	if (!context->highest.ns) {
-		context->steps_from_ns = gaps->now_ns;
-	} else if (step == 1 || !ran || gaps->excused_ns >= context->highest.ns) {
-		context->steps += step;
-	} else {
-		double usual_ns = (double)(context->highest.ns - context->steps_from_ns) /
-				  (context->steps ?: 1);
+	gaps->timestamp = timestamp;
+	if (!context->detached)
+		found_in(gaps, context->id, missing);
+}
 
-		context->skips |= context->steps < STEADY_STEPS ||
-				  pause_ns < usual_ns * (step + 1.0) / 2 ||
-				  pause_ns > usual_ns * step * 4;
-		context->steps += step;
-		if (!context->skips && !context->detached)
-			found(gaps, context->highest.ns);
-	}
-	context->highest = (struct event_seen){ timestamp, gaps->now_ns };
+/* Whichever event comes last of those that the trace has for each batch */
+static void check_finish(struct gaps *gaps, struct context_order *context, u32 timestamp)
+{
+	found_in(gaps, context->id, backlog_finish(&context->backlog, timestamp));
+	found_in(gaps, 0, silence_end(&gaps->silence, gaps->now_ns, true));
+}
+
+static void note_work(struct gaps *gaps, const struct item_kgsl *kgsl)
+{
+	struct context_order *context = context_of(gaps, kgsl->ctx);
+
+	if (kgsl->kind == KGSL_QUEUED && kgsl->flags & MARKER_FLAG)
+		counting_take_marker(&context->counting, kgsl->timestamp);
+	else if (kgsl->timestamp)
+		backlog_add(&context->backlog, gaps->now_ns, kgsl->timestamp);
 }
 
 static void check_queued(struct gaps *gaps, struct context_order *context, u32 timestamp)
@@ -213,8 +193,8 @@ static void check_queued(struct gaps *gaps, struct context_order *context, u32 t
 	 * The clocks of two CPUs can disagree by enough to put one batch's own events out of
 	 * order.
 	 */
-	if (context->unqueued.ns && before(context->unqueued.timestamp, timestamp))
-		found(gaps, context->queued.ns);
+	if (context->unqueued.ns && timestamp_before(context->unqueued.timestamp, timestamp))
+		found(gaps, context, context->queued.ns);
 	context->unqueued.ns = 0;
 	context->queued = (struct event_seen){ timestamp, gaps->now_ns };
 	if (!context->first_queued.ns)
@@ -235,8 +215,11 @@ static void check_submitted(struct gaps *gaps, struct context_order *context, u3
 	context->submitted = seen;
 
 	/* Without retired events, the markers that KGSL never submits would look like jumps. */
-	if (!gaps->input->info.kgsl[KGSL_RETIRED])
+	if (!gaps->input->info.kgsl[KGSL_RETIRED]) {
+		check_finish(gaps, context, timestamp);
 		return;
+	}
+	backlog_add(&context->backlog, gaps->now_ns, timestamp);
 	check_count(gaps, context, timestamp, true);
 	if (!context->flight)
 		context->flight = xcalloc(MAX_IN_FLIGHT, sizeof(*context->flight));
@@ -249,7 +232,8 @@ static bool land(struct gaps *gaps, struct context_order *context, u32 timestamp
 	u64 from_ns = 0;
 	bool known = false;
 
-	while (context->count && !before(timestamp, context->flight[context->first].timestamp)) {
+	while (context->count &&
+	       !timestamp_before(timestamp, context->flight[context->first].timestamp)) {
 		const struct event_seen *oldest = &context->flight[context->first];
 
 		known = oldest->timestamp == timestamp;
@@ -261,7 +245,7 @@ static bool land(struct gaps *gaps, struct context_order *context, u32 timestamp
 		context->count--;
 	}
 	if (from_ns && !context->detached)
-		found(gaps, from_ns);
+		found(gaps, context, from_ns);
 	return known;
 }
 
@@ -278,14 +262,14 @@ static void check_stranger(struct gaps *gaps, struct context_order *context,
 				  context->strangers <= RAGGED_BATCHES))
 		return;
 	if (context->landed_ns)
-		found(gaps, context->landed_ns);
+		found(gaps, context, context->landed_ns);
 	else if (context->blind)
 		return;
 	else if (gaps->first_submit_ns && queued->ns > gaps->first_submit_ns &&
-		 !before(kgsl->timestamp, queued->timestamp))
-		found(gaps, queued->ns);
+		 !timestamp_before(kgsl->timestamp, queued->timestamp))
+		found(gaps, context, queued->ns);
 	else if (context->strangers > context->stranger_room + (after_idle ? 0 : MAX_IN_FLIGHT))
-		found(gaps, gaps->first_ns);
+		found(gaps, context, gaps->first_ns);
 }
 
 static void check_retired(struct gaps *gaps, struct context_order *context,
@@ -302,6 +286,7 @@ static void check_retired(struct gaps *gaps, struct context_order *context,
 		return;
 	}
 	check_count(gaps, context, kgsl->timestamp, ran);
+	check_finish(gaps, context, kgsl->timestamp);
 	if (!ran)
 		return;
 	if (land(gaps, context, kgsl->timestamp))
@@ -312,12 +297,22 @@ static void check_retired(struct gaps *gaps, struct context_order *context,
 	gaps->gpu_end = kgsl->retired.end;
 }
 
+/* Its id changes hands. It may have dropped a full queue as it went. */
+static void end_context(struct gaps *gaps, u32 id)
+{
+	struct context_order *context = context_of(gaps, id);
+
+	found_in(gaps, id, backlog_left(&context->backlog, true));
+	restart(context, id, true);
+}
+
 static void check_kgsl(struct gaps *gaps, const struct item_kgsl *kgsl)
 {
 	gaps->first_ns = gaps->first_ns ?: gaps->now_ns;
 	switch (kgsl->kind) {
 	case KGSL_QUEUED:
 		check_queued(gaps, context_of(gaps, kgsl->ctx), kgsl->timestamp);
+		note_work(gaps, kgsl);
 		break;
 	case KGSL_SUBMITTED:
 		check_submitted(gaps, context_of(gaps, kgsl->ctx), kgsl->timestamp);
@@ -340,41 +335,9 @@ static void check_kgsl(struct gaps *gaps, const struct item_kgsl *kgsl)
 		break;
 	case KGSL_CONTEXT_CREATE:
 	case KGSL_CONTEXT_DESTROY:
-		restart(context_of(gaps, kgsl->ctx), kgsl->ctx, true);
+		end_context(gaps, kgsl->ctx);
 		break;
 	}
-}
-
-/* As when the module was unloaded, and the trace lacks the event that says so */
-static bool check_silence(struct gaps *gaps)
-{
-	if (gaps->worked_ns && gaps->now_ns > gaps->worked_ns + SILENCE_NS)
-		found(gaps, gaps->record_ns);
-	return gaps->hole.to;
-}
-
-/*
- * An ftrace filter can thin out a context's records from the very start, so that it never
- * counts by one. The pause before a record then grows with the jump in its timestamp, as it
- * does not where a driver chooses them, unless it numbers several contexts' batches together.
- */
-static void check_filter(struct gaps *gaps, struct context_order *context, u32 timestamp)
-{
-	double so_far_ns = context->highest.ns - context->steps_from_ns;
-	double pause_ns = gaps->now_ns - context->highest.ns;
-	u32 step = timestamp - context->highest.timestamp;
-	bool shared = gaps->timestamp - context->highest.timestamp - 1 < step;
-
-	if (!context->highest.ns || !follows(&context->highest, timestamp) ||
-	    context->records++ < STEADY_STEPS)
-		return;
-	if (step > 1)
-		context->own_jumps += shared ? -1 : 1;
-	context->by_steps_ns += fabs(pause_ns - so_far_ns / (context->steps ?: 1) * step);
-	context->by_records_ns += fabs(pause_ns - so_far_ns / (context->records - 1));
-	if (context->skips && context->own_jumps > 0 && context->records >= FILTER_RECORDS &&
-	    2 * context->by_steps_ns < context->by_records_ns)
-		found(gaps, context->steps_from_ns);
 }
 
 static void check_record(struct gaps *gaps, const struct adreno_tsync_batch *batch)
@@ -382,37 +345,40 @@ static void check_record(struct gaps *gaps, const struct adreno_tsync_batch *bat
 	struct context_order *context = context_of(gaps, batch->ctx);
 	bool ran = batch->retired_ns && !(batch->quality & ADRENO_TSYNC_Q_SKIPPED);
 
-	gaps->record_ns = gaps->now_ns;
-	gaps->worked_ns = 0;
+	gaps->overdue |= !!(batch->quality & ADRENO_TSYNC_Q_CUT_SHORT);
 	if (batch->quality & (ADRENO_TSYNC_Q_FAULTED | ADRENO_TSYNC_Q_REPLAYED))
 		gaps->excused_ns = gaps->now_ns;
 	if (ran && !follows(&context->retired, batch->timestamp))
 		restart(context, context->id, true);
-	if (gaps->filterable && ran)
-		check_filter(gaps, context, batch->timestamp);
-	gaps->timestamp = batch->timestamp;
+	check_finish(gaps, context, batch->timestamp);
 	check_count(gaps, context, batch->timestamp, ran);
 	if (ran)
 		context->retired = (struct event_seen){ batch->timestamp, gaps->now_ns };
 }
 
-static void note_busy(struct gaps *gaps, const struct item_series *series)
+/* Beside the module's records, KGSL's events only say what to expect. */
+static void check_module(struct gaps *gaps, const struct item *item)
 {
-	double busy_us = series->numbers[BUSY_US], period_us = series->numbers[TOTAL_US];
+	u32 kind = item->type == ITEM_KGSL ? item->kgsl.kind : 0;
 
-	if (gaps->record_ns && !gaps->worked_ns && period_us > 0 &&
-	    period_us * NSEC_PER_USEC < gaps->now_ns - gaps->record_ns &&
-	    100 * busy_us > LEAST_BUSY * period_us && 100 * busy_us < MOST_BUSY * period_us)
-		gaps->worked_ns = gaps->now_ns;
+	if (item->type == ITEM_BATCH || item->type == ITEM_OVERDUE)
+		check_record(gaps, &item->batch);
+	else if (item->type == ITEM_SUBMIT)
+		backlog_add(&context_of(gaps, item->batch.ctx)->backlog, item->ns,
+			    item->batch.timestamp);
+	else if (kind == KGSL_QUEUED || kind == KGSL_SUBMITTED)
+		note_work(gaps, &item->kgsl);
+	else if (kind == KGSL_CONTEXT_DESTROY)
+		end_context(gaps, item->kgsl.ctx);
 }
 
-static bool give(struct gaps *gaps, u32 ctx, struct item_hole *hole)
+static bool give(struct gaps *gaps, struct item_hole *hole)
 {
 	if (!gaps->hole.to)
 		return false;
 	*hole = hole_in_trace(gaps->input->info.from_module ? HOLE_RECORDS_SKIP : HOLE_EVENTS_SKIP,
 			      gaps->hole.from, gaps->hole.to);
-	hole->ctx = ctx;
+	hole->ctx = gaps->hole_ctx;
 	gaps->hole = (struct span){};
 	return true;
 }
@@ -421,26 +387,31 @@ bool gaps_check(struct gaps *gaps, const struct item *item, struct item_hole *ho
 {
 	const struct input_info *info = &gaps->input->info;
 
-	gaps->now_ns = item->ns;
-	if (!info->from_module && item->type == ITEM_KGSL) {
-		check_kgsl(gaps, &item->kgsl);
-		return give(gaps, item->kgsl.ctx, hole);
-	}
 	/* A timeline has marked what was inferred when it was drawn. */
-	if (!info->from_module || info->from_timeline)
+	if (info->from_module && (info->from_timeline || !info->items[ITEM_BATCH]))
 		return false;
-	if (item->type == ITEM_BATCH) {
-		bool was_silent = check_silence(gaps);
-
-		check_record(gaps, &item->batch);
-		return give(gaps, was_silent ? 0 : item->batch.ctx, hole);
-	}
+	gaps->now_ns = item->ns;
 	if (item->type == ITEM_SERIES && item->series.id == SERIES_BUSY)
-		note_busy(gaps, &item->series);
-	return false;
+		silence_take_busy(&gaps->silence, item->ns, &item->series);
+	else if (info->from_module)
+		check_module(gaps, item);
+	else if (item->type == ITEM_KGSL)
+		check_kgsl(gaps, &item->kgsl);
+	return give(gaps, hole);
 }
 
 bool gaps_check_end(struct gaps *gaps, struct item_hole *hole)
 {
-	return check_silence(gaps) && give(gaps, 0, hole);
+	const struct context_order *context, *end = gaps->contexts + SLOTS;
+	u64 end_ns = gaps->input->info.recorded.to;
+	bool hung = gaps->overdue;
+
+	for (context = gaps->contexts; context < end; context++)
+		hung |= context->count &&
+			elapsed(context->flight[context->first].ns, end_ns) >= OVERDUE_NS;
+	for (context = gaps->contexts; context < end; context++)
+		found_in(gaps, context->id,
+			 backlog_left(&context->backlog, hung || context->detached));
+	found_in(gaps, 0, silence_end(&gaps->silence, gaps->now_ns, hung));
+	return give(gaps, hole);
 }

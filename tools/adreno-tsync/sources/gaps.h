@@ -19,12 +19,12 @@ void gaps_free(struct gaps *gaps);
 void gaps_note_hole(struct gaps *gaps, const struct adreno_tsync_lost *hole);
 
 /*
- * Give it each batch, KGSL event and series, in order of time. Returns true, and
+ * Give it each record, KGSL event and series, in order of time. Returns true, and
  * fills in @hole, if @item shows that earlier events are missing. Holes can overlap.
  */
 bool gaps_check(struct gaps *gaps, const struct item *item, struct item_hole *hole);
 
-/* After the last item: whether the module's records stopped while the GPU went on working */
+/* After the last item: whether batches stopped being told of while the work went on */
 bool gaps_check_end(struct gaps *gaps, struct item_hole *hole);
 
 #endif /* SOURCES_GAPS_H */

@@ -195,6 +195,7 @@ static void take_item(void *data, const struct item *item)
 			take_record(replay, item);
 		break;
 	case ITEM_SUBMIT:
+		look_for_gap(replay, item);
 		if (replay->core || replay->out.input->info.items[ITEM_BATCH])
 			break;
 		copy = *item;

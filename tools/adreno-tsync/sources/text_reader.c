@@ -209,10 +209,14 @@ static void read_last_line(struct text_reader *reader, const char *text, size_t 
 {
 	enum ftrace_result result = ftrace_parse_line(text, length, &reader->line);
 	bool markup = memchr(text, '>', length) && *text == '<';
+	/* Text after all that the header counts is no part of the trace. */
+	bool prompt = *text && reader->counted &&
+		      reader->events + reader->others >= reader->counted;
 
 	if (result == FTRACE_ITEM && surely_whole(reader))
 		take_item(reader);
-	else if (result != FTRACE_TEXT || (reader->events && !markup && *text != '#' && length > 2))
+	else if (result != FTRACE_TEXT ||
+		 (reader->events && !markup && !prompt && *text != '#' && length > 2))
 		input_cut_short(reader->input, "its last line has no end");
 }
 

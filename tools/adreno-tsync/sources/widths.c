@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "core/core.h"
 #include "formats/event.h"
 #include "sources/widths.h"
 
 /* A number that has lost a digit is at most a tenth of what it was. This allows for slack. */
 #define CUT_FACTOR 9
+/* Some drivers give 32 bits of the counter, which can wrap in a batch of up to a second. */
+#define WRAP_TICKS TSYNC_DEFAULT_HZ
 
 #define ENDS_IN(line, member) \
 	((line)->last_field->offset == offsetof(struct item, kgsl.retired.member))
@@ -13,6 +16,14 @@ enum ending { ENDING_UNKNOWN, ENDING_WHOLE, ENDING_TOO_SMALL };
 static enum ending compare(u64 value, u64 expected)
 {
 	return value && value <= expected / CUT_FACTOR ? ENDING_TOO_SMALL : ENDING_WHOLE;
+}
+
+static enum ending judge_end_ticks(const struct item_kgsl *kgsl)
+{
+	u64 start = kgsl->retired.start, end = kgsl->retired.end;
+
+	return start <= U32_MAX && (u32)(end - start) < WRAP_TICKS ? ENDING_WHOLE :
+								     compare(end, start);
 }
 
 static enum ending judge_ending(const struct ftrace_line *line)
@@ -29,7 +40,7 @@ static enum ending judge_ending(const struct ftrace_line *line)
 	if (ENDS_IN(line, ring))
 		return compare(kgsl->retired.ring, kgsl->retired.start);
 	if (ENDS_IN(line, end))
-		return compare(kgsl->retired.end, kgsl->retired.start);
+		return judge_end_ticks(kgsl);
 	return ENDING_UNKNOWN;
 }
 
@@ -74,6 +85,10 @@ void widths_drop_ends(struct item_kgsl *kgsl)
 {
 	if (kgsl->kind != KGSL_RETIRED)
 		return;
+	if (judge_end_ticks(kgsl) == ENDING_TOO_SMALL) {
+		kgsl->retired.start = 0;
+		kgsl->retired.end = 0;
+	}
 	kgsl->retired.ring = 0;
 	kgsl->retired.gmu = 0;
 	kgsl->retired.active = 0;

@@ -35,7 +35,7 @@ bool widths_are_cut(const struct widths *widths);
 /* Whether @line is a retired event, and its last number cannot have lost a digit */
 bool widths_ends_whole(const struct ftrace_line *line);
 
-/* Forgets what a cut may have changed in @kgsl. A batch can be timed without it. */
+/* Forgets what a cut may have changed in @kgsl. Unless that is its end, it can still be timed. */
 void widths_drop_ends(struct item_kgsl *kgsl);
 
 #endif /* SOURCES_WIDTHS_H */

@@ -162,7 +162,8 @@ def test_a_tracer_that_comes_later_keeps_its_records(run):
     assert "adreno-tsync.1-notes" in names and "adreno-tsync.1" not in names
     assert "app markers end here" in result.text("said") and "[local]" in result.text("clock")
     assert "their marker" in result.text("theirs")
-    assert int(result.text("count")) == len(capture_file.read(result / "capture").batch) > 0
+    retired = [batch for batch in capture_file.read(result / "capture").batch if batch.retired_ns]
+    assert int(result.text("count")) == len(retired) > 0
 
 
 def test_a_batch_that_hangs_to_the_end_is_in_the_capture(run):

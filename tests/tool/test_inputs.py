@@ -357,7 +357,9 @@ def test_a_newline_in_a_name_costs_no_scheduling_event(tool, name):
     odd = ev.Task(5, 5, name)
     text = ev.as_text(steady() + [
         ev.waking(T0, 0, ev.APP, odd, 0), ev.switch(T0 + MS, 0, ev.APP, 1, odd),
-        ev.switch(T0 + 2 * MS, 0, odd, 1, ev.APP)])
+        ev.switch(T0 + 2 * MS, 0, odd, 1, ev.APP),
+        ev.Event(T0 + 3 * MS, "task_rename", dict(oldcomm=name),
+                 text="pid=5 oldcomm={oldcomm} newcomm=plain oom_score_adj=0")])
     assert convert(tool, text).rows == convert(tool, ev.as_text(steady())).rows
     result = convert(tool, text, "-q", "-f", "pftrace")
     assert result.messages == "" and [

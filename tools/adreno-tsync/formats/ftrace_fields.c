@@ -217,6 +217,7 @@ static enum ftrace_result parse_pairs(struct cursor text, struct ftrace_line *li
 		field = take(&text, "=") ? field_for_key(event, key, text.at - 1 - key, index + 1) :
 					   NULL;
 		line->last_field = field;
+		line->last_length = text.end - text.at;
 		if (!field) {
 			text.at = word_end(text.at, text.end);
 			continue;

@@ -76,6 +76,7 @@ enum ftrace_result ftrace_parse_line(const char *start, size_t length, struct ft
 	line->event = NULL;
 	line->fields = 0;
 	line->last_field = NULL;
+	line->last_length = 0;
 	trim_end(&text);
 	if (take(&text, "#"))
 		return FTRACE_TEXT;
@@ -98,8 +99,8 @@ bool ftrace_line_is_split(const struct ftrace_line *line)
 {
 	const struct event_field *last = line->last_field;
 
-	return last && last->form == FORM_NAME && last->size && line->item.type != ITEM_SERIES &&
-	       strnlen((const char *)&line->item + last->offset, last->size) < COMM_MAX;
+	return last && last->form == FORM_NAME && line->item.type != ITEM_SERIES &&
+	       line->last_length < COMM_MAX;
 }
 
 bool ftrace_line_is_marker(const struct ftrace_line *line)

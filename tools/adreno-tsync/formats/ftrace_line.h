@@ -25,6 +25,7 @@ enum ftrace_result {
  * @event: which event it is, for FTRACE_ITEM
  * @fields: a bit for each of the event's fields that was there
  * @last_field: the field that the line ends in, or NULL if that is of no interest
+ * @last_length: the bytes from the start of its value to the end of the line
  * @problem: for FTRACE_DAMAGED, what is wrong
  */
 struct ftrace_line {
@@ -36,6 +37,7 @@ struct ftrace_line {
 	const struct event *event;
 	u32 fields;
 	const struct event_field *last_field;
+	size_t last_length;
 	char problem[160];
 };
 

@@ -62,6 +62,7 @@ static int open_module(struct session *session)
 	if (problem)
 		warning("going without trace events, such as power states and busy time: %s",
 			problem);
+	session->opened_ns = trace_clock_ns(session->clock);
 	session->ring = module_open();
 	return session->ring ? 0 : -1;
 }
@@ -112,6 +113,10 @@ static void take(void *data, const struct item *given)
 	struct item item = *given, name;
 	struct item_task *task = &item.kgsl.task;
 
+	/* The module holds records back, so its first may be from before all other sources'. */
+	if (item.type == ITEM_BATCH && item.batch.retired_ns &&
+	    item.batch.retired_ns < session->opened_ns)
+		return;
 	/* tracefs learns a thread's process only at the next task switch, and may be stale. */
 	if (item.type == ITEM_KGSL && item.kgsl.kind == KGSL_QUEUED)
 		task->pid = process_of_thread(task->tid) ?: task->pid;

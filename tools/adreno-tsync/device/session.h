@@ -22,6 +22,7 @@
  * @data: the first argument of both
  * @from_module: set by session_open(): batches come as the module's records
  * @clock: set by session_open(): the clock of all items' times
+ * @opened_ns: when the module's ring was opened, in that clock
  * @began_ns: when session_run() began, in that clock
  * @ended_ns: when it was told to stop, or 0
  * @command_status: the command's exit status as a shell gives it; 0 if we ended it
@@ -43,6 +44,7 @@ struct session {
 
 	bool from_module;
 	enum trace_clock clock;
+	u64 opened_ns;
 	u64 began_ns;
 	u64 ended_ns;
 	int command_status;

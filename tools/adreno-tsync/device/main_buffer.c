@@ -12,6 +12,7 @@
 #include "device/tracefs.h"
 #include "formats/ftrace_line.h"
 #include "formats/words.h"
+#include "util/text.h"
 
 /* Only root can write there, and a reboot empties it. Each line is "NAME OURS THEIRS". */
 #define JOURNAL		"/dev/adreno-tsync.ftrace"
@@ -139,7 +140,7 @@ static bool holds_only_markers(void)
 	if (!trace)
 		return false;
 	while (only && (length = getline(&text, &size, trace)) > 0)
-		only = *text == '#' || *text == '\n' || strstr(text, "trace_event_clock_sync:") ||
+		only = *text == '#' || *text == '\n' || strstr(text, CLOCK_SYNC_MARK) ||
 		       (ftrace_parse_line(text, length, &line) == FTRACE_ITEM &&
 			ftrace_line_is_marker(&line));
 	free(text);
@@ -292,7 +293,7 @@ static const char *find_obstacle(void)
 		return tracefs_reason("another tracer is using the buffer in %s. Stop it first", root);
 	if (unread)
 		return tracefs_reason("%s/trace holds %llu unread record%s, which would be lost. %s",
-			root, unread, unread == 1 ? "" : "s",
+			root, unread, plural(unread, "s"),
 			"Save them if you need them, then 'echo 0 > tracing_on; echo > trace' there");
 	return NULL;
 }

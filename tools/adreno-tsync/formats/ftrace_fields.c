@@ -310,7 +310,7 @@ static enum ftrace_result parse_marker(struct cursor text, struct ftrace_line *l
 {
 	skip_writer(&text);
 	/* systrace's own note for its viewer, to which an export gives the time 0 */
-	if (starts_with(text, "trace_event_clock_sync:"))
+	if (starts_with(text, CLOCK_SYNC_MARK))
 		return FTRACE_TEXT;
 	line->fields = 1;
 	line->last_field = line->event->fields;

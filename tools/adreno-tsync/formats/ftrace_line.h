@@ -8,6 +8,9 @@
 /* The kernel prints times to the nearest microsecond. */
 #define FTRACE_ROUNDING_NS 500
 
+/* How the markers begin that atrace writes to tie its clocks together */
+#define CLOCK_SYNC_MARK "trace_event_clock_sync:"
+
 enum ftrace_result {
 	FTRACE_TEXT,		/* not an event: a header, a blank or chatter */
 	FTRACE_OTHER,		/* an event of no interest; the task and item.ns are set */

@@ -6,7 +6,6 @@
 #include "formats/cursor.h"
 #include "formats/ftrace_line.h"
 
-#define COMM_MAX	(ADRENO_TSYNC_COMM_LEN - 1)
 #define MAX_CPU		4095
 
 /* Sets the task, the CPU and the time, and leaves @text at the event's name. */

@@ -15,6 +15,8 @@
 #define ITEM_STAGE_NAME_LEN	48
 #define ITEM_TEXT_LEN		96
 #define ITEM_MODULE_NAME_LEN	56
+/* The longest name that a thread can have */
+#define COMM_MAX		(ADRENO_TSYNC_COMM_LEN - 1)
 #define OUR_MODULE		"adreno_tsync"
 
 /*

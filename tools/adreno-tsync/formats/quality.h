@@ -40,6 +40,12 @@ static inline enum batch_class batch_class(u32 quality)
 	return quality & ADRENO_TSYNC_Q_UNLOCKED ? BATCH_DOUBTFUL : BATCH_TIMED;
 }
 
+/* Whether the GPU ran it to its end, timed or not */
+static inline bool record_ran(const struct adreno_tsync_batch *record)
+{
+	return record->retired_ns && !(record->quality & ADRENO_TSYNC_Q_SKIPPED);
+}
+
 static inline void tally_add(struct tally *tally, u32 quality)
 {
 	enum batch_class class = batch_class(quality);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
+#include "core/event.h"
 #include "sources/counting.h"
 
 /* It takes this many timestamps to know the usual time for one. */
@@ -99,13 +100,13 @@ struct span counting_take(struct counting *counting, const struct counted *seen)
 
 	if (!counting->ns)
 		counting->from_ns = seen->ns;
-	else if (timestamp_before(counting->highest, seen->timestamp))
+	else if (tsync_timestamp_before(counting->highest, seen->timestamp))
 		missing = take_step(counting, step, seen);
 	else
 		return missing;
 	counting->highest = seen->timestamp;
 	counting->ns = seen->ns;
-	if (!timestamp_before(seen->timestamp, counting->marker))
+	if (!tsync_timestamp_before(seen->timestamp, counting->marker))
 		counting->markers = 0;
 
 	if (was_early && counting->risen >= STEADY_STEPS && counting->early.size &&

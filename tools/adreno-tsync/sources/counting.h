@@ -63,11 +63,6 @@ struct counted {
 	bool sees_markers;
 };
 
-static inline bool timestamp_before(u32 timestamp, u32 other)
-{
-	return (s32)(timestamp - other) < 0;
-}
-
 /* A marker takes a timestamp. If the GMU schedules, one that is skipped leaves no other event. */
 void counting_take_marker(struct counting *counting, u32 timestamp);
 

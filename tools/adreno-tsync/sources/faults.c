@@ -191,7 +191,7 @@ void faults_notice(struct faults *faults, const struct adreno_tsync_batch *batch
 	bool replayed = batch->quality & ADRENO_TSYNC_Q_REPLAYED;
 	struct adreno_tsync_fault fault = { .began_ns = batch->submit_ns };
 
-	if (!replayed && batch->retired_ns && !(batch->quality & ADRENO_TSYNC_Q_SKIPPED))
+	if (!replayed && record_ran(batch))
 		*ring_ns = batch->end_ns ?: batch->retired_ns;
 	if (was_dropped(batch) && faults->dropped.count < MAX_FAULTS)
 		figures_add(&faults->dropped, batch->submit_ns + shift_ns);

@@ -120,7 +120,7 @@ void gaps_note_hole(struct gaps *gaps, const struct adreno_tsync_lost *hole)
 
 static bool follows(const struct event_seen *seen, u32 timestamp)
 {
-	return !seen->ns || timestamp_before(seen->timestamp, timestamp);
+	return !seen->ns || tsync_timestamp_before(seen->timestamp, timestamp);
 }
 
 /* Something of context @ctx is missing from @span, unless that is all zeroes. */
@@ -193,7 +193,7 @@ static void check_queued(struct gaps *gaps, struct context_order *context, u32 t
 	 * The clocks of two CPUs can disagree by enough to put one batch's own events out of
 	 * order.
 	 */
-	if (context->unqueued.ns && timestamp_before(context->unqueued.timestamp, timestamp))
+	if (context->unqueued.ns && tsync_timestamp_before(context->unqueued.timestamp, timestamp))
 		found(gaps, context, context->queued.ns);
 	context->unqueued.ns = 0;
 	context->queued = (struct event_seen){ timestamp, gaps->now_ns };
@@ -233,7 +233,7 @@ static bool land(struct gaps *gaps, struct context_order *context, u32 timestamp
 	bool known = false;
 
 	while (context->count &&
-	       !timestamp_before(timestamp, context->flight[context->first].timestamp)) {
+	       !tsync_timestamp_before(timestamp, context->flight[context->first].timestamp)) {
 		const struct event_seen *oldest = &context->flight[context->first];
 
 		known = oldest->timestamp == timestamp;
@@ -266,7 +266,7 @@ static void check_stranger(struct gaps *gaps, struct context_order *context,
 	else if (context->blind)
 		return;
 	else if (gaps->first_submit_ns && queued->ns > gaps->first_submit_ns &&
-		 !timestamp_before(kgsl->timestamp, queued->timestamp))
+		 !tsync_timestamp_before(kgsl->timestamp, queued->timestamp))
 		found(gaps, context, queued->ns);
 	else if (context->strangers > context->stranger_room + (after_idle ? 0 : MAX_IN_FLIGHT))
 		found(gaps, context, gaps->first_ns);
@@ -343,7 +343,7 @@ static void check_kgsl(struct gaps *gaps, const struct item_kgsl *kgsl)
 static void check_record(struct gaps *gaps, const struct adreno_tsync_batch *batch)
 {
 	struct context_order *context = context_of(gaps, batch->ctx);
-	bool ran = batch->retired_ns && !(batch->quality & ADRENO_TSYNC_Q_SKIPPED);
+	bool ran = record_ran(batch);
 
 	gaps->overdue |= !!(batch->quality & ADRENO_TSYNC_Q_CUT_SHORT);
 	if (batch->quality & (ADRENO_TSYNC_Q_FAULTED | ADRENO_TSYNC_Q_REPLAYED))

@@ -13,7 +13,7 @@
 
 static void name_thread(struct input *input, s32 tid, s32 pid, const char *comm)
 {
-	input_name_thread(input, tid, pid, comm, ADRENO_TSYNC_COMM_LEN - 1);
+	input_name_thread(input, tid, pid, comm, COMM_MAX);
 }
 
 static bool offset_in_range(s64 offset_ns)

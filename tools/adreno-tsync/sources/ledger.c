@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <utlist.h>
 
+#include "core/event.h"
 #include "formats/quality.h"
 #include "sources/ledger.h"
 #include "util/memory.h"
@@ -126,7 +127,7 @@ static void close_hole(struct ledger *ledger, struct item_hole *hole, u64 to_ns)
 
 static bool comes_after(const struct adreno_tsync_batch *batch, u32 ctx, u32 timestamp)
 {
-	return batch->ctx == ctx && (s32)(batch->timestamp - timestamp) > 0;
+	return batch->ctx == ctx && tsync_timestamp_before(timestamp, batch->timestamp);
 }
 
 /* A context's batches run in order, so the record of one that ran follows all earlier ones'. */
@@ -135,7 +136,7 @@ static void take_record(struct ledger *ledger, u64 ns, const struct adreno_tsync
 	struct account *account = account_of(ledger, record->ctx);
 	struct due *own = find(ledger, record->ctx, record->timestamp);
 
-	if (record->retired_ns && !(record->quality & ADRENO_TSYNC_Q_SKIPPED)) {
+	if (record_ran(record)) {
 		for (struct due *due; (due = account->dues) &&
 		     comes_after(record, due->batch.ctx, due->batch.timestamp);)
 			write_off(ledger, due);

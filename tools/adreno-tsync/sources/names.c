@@ -266,7 +266,8 @@ void input_settle_names(struct input *input)
 	for (entry = input->threads; entry; entry = entry->hh.next) {
 		if (input->info.format == INPUT_TEXT)
 			history_doubt_last_word(&entry->history);
-		note_company(input, entry);
+		if (!input->has_births)
+			note_company(input, entry);
 	}
 	for (entry = input->processes; entry; entry = entry->hh.next) {
 		if (!input->has_births && !is_listed(entry))

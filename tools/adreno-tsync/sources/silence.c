@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "core/event.h"
 #include "formats/series.h"
-#include "sources/counting.h"
 #include "sources/ledger.h"
 #include "sources/silence.h"
 
@@ -16,7 +16,7 @@
 
 void backlog_add(struct backlog *backlog, u64 ns, u32 timestamp)
 {
-	if (backlog->count && !timestamp_before(backlog->last, timestamp))
+	if (backlog->count && !tsync_timestamp_before(backlog->last, timestamp))
 		return;
 	if (!backlog->count++)
 		backlog->first = timestamp;
@@ -36,7 +36,7 @@ struct span backlog_finish(struct backlog *backlog, u32 timestamp)
 {
 	struct span skipped = {};
 
-	if (timestamp_before(backlog->first, timestamp))
+	if (tsync_timestamp_before(backlog->first, timestamp))
 		skipped = backlog_left(backlog, false);
 	*backlog = (struct backlog){};
 	return skipped;

@@ -114,7 +114,7 @@ static void read_remark(struct text_reader *reader, const char *start, size_t le
 	reader->has_header |= !strncmp(text, "# tracer:", strlen("# tracer:"));
 	if (sscanf(text, "# entries-in-buffer/entries-written: %llu/%llu", &kept, &written) == 2)
 		note_counts(reader, kept, written, strstr(text, EXPORTED_COUNTS));
-	else if (strstr(text, "trace_event_clock_sync:"))
+	else if (strstr(text, CLOCK_SYNC_MARK))
 		reader->others++;
 	else if (sscanf(text, "##### CPU %4u buffer %7s", &cpu, third) == 2 && cpu < MAX_CPUS)
 		reader->cpus[cpu].hole |= !reader->has_counts || reader->lost_later;

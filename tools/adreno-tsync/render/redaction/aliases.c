@@ -16,7 +16,6 @@
 #define ID_DIGITS	7
 /* SurfaceFlinger has such a counter for each layer, which shows it up if it has no name. */
 #define LAYER_COUNTER	"BufferTX - "
-#define COMM_LENGTH	(ADRENO_TSYNC_COMM_LEN - 1)
 #define ALIAS_SIZE	sizeof("[hidden 4294967295]")
 
 #define LETTERS		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -133,9 +132,9 @@ void alias_fence(struct aliases *aliases, char to[ITEM_TEXT_LEN], const char *na
 static size_t name_length(struct known_text *table, const char *word, size_t length)
 {
 	for (size_t end = length; end; end--)
-		if ((end == length || end == COMM_LENGTH || !isalnum((u8)word[end])) &&
+		if ((end == length || end == COMM_MAX || !isalnum((u8)word[end])) &&
 		    (find(table, word, end) ||
-		     (end > COMM_LENGTH && find(table, word + end - COMM_LENGTH, COMM_LENGTH))))
+		     (end > COMM_MAX && find(table, word + end - COMM_MAX, COMM_MAX))))
 			return end;
 	return 0;
 }

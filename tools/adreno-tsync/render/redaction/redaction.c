@@ -170,14 +170,15 @@ static void copy_kept(struct redactor *redactor, struct item_series *to,
 		      const struct item_series *item)
 {
 	s32 owner = input_thread_at(redactor->kept.input, item->tid, redactor->ns)->pid;
+	const char *name = display_name(item);
 
 	copy_numbers(redactor, to, item);
 	if (series_by_id(item->id)->keys & KEY_TID)
 		to->tid = stand_in_for(&redactor->stand_ins, redactor->ns, -1, 0, item->tid).tid;
 	alias_others(&redactor->aliases, to->text, sizeof(to->text), item->text,
 		     owner ?: item->pid, redactor->ns);
-	if (display_name(item) && !display_name(to))
-		strcpy(to->text, display_name(item));
+	if (name && !display_name(to))
+		strcpy(to->text, name);
 	/* A task's key is a checksum of its name, by which a guess could be confirmed. */
 	if (item->id == SERIES_APP_TASK && strncmp(to->text, item->text, strcspn(item->text, "|")))
 		to->key = alias_number(&redactor->aliases, &item->key, sizeof(item->key));

@@ -32,7 +32,8 @@ def redacted(tool, trace, *keep):
     return run(tool, "redact", "-", "-o", "-", *(f"--keep={who}" for who in keep), data=trace)
 
 
-@pytest.mark.parametrize("seed", range(60))
+# In the last three, a cause is found by following a hidden thread.
+@pytest.mark.parametrize("seed", [*range(60), 62, 118, 158])
 def test_scenes(tool, seed):
     text = io.StringIO()
     simulate(draw(seed, frames=150), text)

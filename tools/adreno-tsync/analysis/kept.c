@@ -29,6 +29,7 @@ struct keep_choice {
  * @ctx: the context that it may name
  * @pid: that context's owner so far, or 0
  * @timestamp: of its latest batch to be queued
+ * @has_user: some thread is known to use the context
  * @reused: the context's id has had a second owner
  */
 struct search {
@@ -41,6 +42,7 @@ struct search {
 	u32 ctx;
 	s32 pid;
 	u32 timestamp;
+	bool has_user;
 	bool reused;
 };
 
@@ -143,6 +145,7 @@ static void take_user(struct search *search, u64 ns, s32 pid, s32 tid, u32 times
 			   (s32)(timestamp - search->timestamp) < 0);
 	search->pid = pid ?: search->pid;
 	search->timestamp = timestamp ?: search->timestamp;
+	search->has_user |= tid > 0;
 	if (tid > 0)
 		kept_add(search->kept, thread);
 }
@@ -171,6 +174,7 @@ static void find_one(struct kept *kept, const char *word)
 
 	if (sscanf(word, "ctx:%9u%n", &search.ctx, &end) == 1 && !word[end]) {
 		input_items(kept->input, match_context, &search);
+		kept->has_unnamed |= !search.has_user;
 	} else {
 		input_lives(kept->input, false, match_life, &search);
 		search.threads = !search.found;

@@ -8,6 +8,8 @@
 struct kept {
 	struct input *input;
 	struct kept_life *lives;
+	/* A context was asked for whose threads the trace does not name. */
+	bool has_unnamed;
 };
 
 /*

@@ -131,7 +131,8 @@ struct item_task stand_in_for(struct stand_ins *stand_ins, u64 ns, s32 cpu, s32 
 		return (struct item_task){ .pid = pid };
 	if (kept_has_thread(stand_ins->kept, key.life, ns))
 		return as_itself(stand_ins, key, ns);
-	if (find(stand_ins, key) || thread_is_drivers(key.life->name))
+	if (stand_ins->kept->has_unnamed || find(stand_ins, key) ||
+	    thread_is_drivers(key.life->name))
 		return as_nameless(stand_ins, key);
 	return as_its_cpu(stand_ins, cpu);
 }

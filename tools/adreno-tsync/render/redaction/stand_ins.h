@@ -2,7 +2,8 @@
 /*
  * Who takes the place of each thread that is hidden. Most merge into one thread for each CPU.
  * A few get one of their own, with no name, as a kept app's frames and their causes are found
- * by following them: those that wake it, those that present frames, and KGSL's.
+ * by following them: those that wake it, those that present frames, and KGSL's. If a kept
+ * context names no thread, any may be its own, so all do.
  */
 #ifndef RENDER_REDACTION_STAND_INS_H
 #define RENDER_REDACTION_STAND_INS_H

@@ -6,6 +6,7 @@
 #include "analysis/rhythm.h"
 #include "analysis/sentences.h"
 #include "analysis/thread_time.h"
+#include "util/text.h"
 #include "util/units.h"
 
 #define MAX_SLEEPS	32
@@ -181,7 +182,7 @@ static bool waits_for_display(const struct stint *sleep)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(calls); i++)
-		if (sleep->marker && !strncmp(sleep->marker, calls[i], strlen(calls[i])))
+		if (sleep->marker && text_begins(sleep->marker, calls[i]))
 			return true;
 	return false;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/kept.h"
 #include "analysis/sentences.h"
+#include "core/event.h"
 #include "util/text.h"
 
 /* An error lists no more than this many. */
@@ -142,7 +143,7 @@ static void take_user(struct search *search, u64 ns, s32 pid, s32 tid, u32 times
 	pid = thread->pid ?: pid;
 	search->reused |= (pid && search->pid && pid != search->pid) ||
 			  (timestamp && search->timestamp &&
-			   (s32)(timestamp - search->timestamp) < 0);
+			   tsync_timestamp_before(timestamp, search->timestamp));
 	search->pid = pid ?: search->pid;
 	search->timestamp = timestamp ?: search->timestamp;
 	search->has_user |= tid > 0;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/presents.h"
 #include "analysis/rhythm.h"
+#include "util/text.h"
 
 #define PRESENT_DROPPED	4
 /* A call to dequeueBuffer that takes longer than this waited for a buffer. */
@@ -43,7 +44,7 @@ static void add(struct presents *presents, struct present present)
 static u32 kind_of(const char *name)
 {
 	for (size_t call = 0; call < ARRAY_SIZE(present_calls); call++)
-		if (!strncmp(name, present_calls[call], strlen(present_calls[call])))
+		if (text_begins(name, present_calls[call]))
 			return call + 1;
 	return 0;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/thread_time.h"
+#include "util/text.h"
 
 size_t marker_stem(const char *name)
 {
@@ -17,7 +18,7 @@ bool marker_same(const char *a, const char *b)
 
 bool thread_is_drivers(const char *name)
 {
-	return !strncmp(name, "kgsl", strlen("kgsl")) || !strncmp(name, "gmu", strlen("gmu"));
+	return text_begins(name, "kgsl") || text_begins(name, "gmu");
 }
 
 static const char *marker_at(const struct thread *thread, u64 ns)

@@ -7,6 +7,7 @@
 #include "device/system.h"
 #include "formats/capture_file.h"
 #include "formats/words.h"
+#include "util/text.h"
 
 /* A writer that never pauses must not keep the caller from its signals and its deadline. */
 #define MAX_RECORDS_AT_ONCE 16384
@@ -41,7 +42,7 @@ void module_state(struct module_state *state)
 	state->attached = !strcmp(state->text, "attached");
 	state->advice = "This tool does not know that state: use the one from the module's release.";
 	for (size_t i = 0; i < ARRAY_SIZE(remedies); i++)
-		if (!strncmp(state->text, remedies[i].state, strlen(remedies[i].state)))
+		if (text_begins(state->text, remedies[i].state))
 			state->advice = remedies[i].advice;
 }
 

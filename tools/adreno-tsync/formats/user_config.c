@@ -4,6 +4,7 @@
 
 #include "formats/user_config.h"
 #include "util/memory.h"
+#include "util/text.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define DIGITS		"0123456789"
@@ -147,7 +148,7 @@ void user_config_read(struct user_config *config, const char *path)
 	fclose(file);
 	if (length == USER_CONFIG_MAX_BYTES || strlen(config->text) < length)
 		die("%s is not a Perfetto config in UTF-8 text of under a megabyte", path);
-	if (!strncmp(config->text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+	if (text_begins(config->text, BYTE_ORDER_MARK))
 		memset(config->text, ' ', strlen(BYTE_ORDER_MARK));
 	scan_fields(config);
 }
@@ -155,7 +156,7 @@ void user_config_read(struct user_config *config, const char *path)
 bool user_config_lists(const char *names, const char *name)
 {
 	for (; names && *names; names = strchr(names, '\n') + 1)
-		if (!strncmp(names, name, strlen(name)) && names[strlen(name)] == '\n')
+		if (text_begins(names, name) && names[strlen(name)] == '\n')
 			return true;
 	return false;
 }

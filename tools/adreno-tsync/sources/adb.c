@@ -9,6 +9,7 @@
 #include "util/child.h"
 #include "util/message.h"
 #include "util/os.h"
+#include "util/text.h"
 
 #define MAX_ARGUMENTS	8
 #define LISTEN_MS	100
@@ -77,7 +78,7 @@ void adb_relay(const struct adb *adb, const char *hidden)
 	while (*(line += strspn(line, "\r\n"))) {
 		int length = strcspn(line, "\r\n");
 
-		if (!hidden || strncmp(line, hidden, strlen(hidden)))
+		if (!hidden || !text_begins(line, hidden))
 			note("  %.*s", length, line);
 		line += length;
 	}

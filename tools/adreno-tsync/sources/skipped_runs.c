@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "core/event.h"
+#include "formats/quality.h"
 #include "sources/limits.h"
 #include "sources/skipped_runs.h"
 #include "util/memory.h"
@@ -44,15 +46,14 @@ static void take_item(void *data, const struct item *item)
 	struct run_search *search = data;
 	bool replayed;
 
-	if (item->type != ITEM_BATCH || !batch->retired_ns ||
-	    batch->quality & ADRENO_TSYNC_Q_SKIPPED)
+	if (item->type != ITEM_BATCH || !record_ran(batch))
 		return;
 	last = &search->last[batch->ctx % CONTEXT_SLOTS];
 	if (last->retired_ns == batch->retired_ns && last->timestamp == batch->timestamp)
 		return;
 	replayed = batch->quality & ADRENO_TSYNC_Q_REPLAYED;
 	if (batch->quality & ADRENO_TSYNC_Q_FAULTED && last->retired_ns &&
-	    last->ctx == batch->ctx && (s32)(batch->timestamp - last->timestamp) > 0 &&
+	    last->ctx == batch->ctx && tsync_timestamp_before(last->timestamp, batch->timestamp) &&
 	    (!replayed || batch->submit_ns <= last->retired_ns)) {
 		if (last->guilty)
 			add(search->runs, *last);

@@ -111,7 +111,7 @@ static void read_remark(struct text_reader *reader, const char *start, size_t le
 	u32 cpu;
 
 	text_copy(text, sizeof(text), start, length);
-	reader->has_header |= !strncmp(text, "# tracer:", strlen("# tracer:"));
+	reader->has_header |= text_begins(text, "# tracer:");
 	if (sscanf(text, "# entries-in-buffer/entries-written: %llu/%llu", &kept, &written) == 2)
 		note_counts(reader, kept, written, strstr(text, EXPORTED_COUNTS));
 	else if (strstr(text, CLOCK_SYNC_MARK))
@@ -205,13 +205,18 @@ static bool surely_whole(const struct text_reader *reader)
 	return !last || last->form == FORM_NAME || widths_ends_whole(line);
 }
 
+/* How many of the entries that the headers count have not been read */
+static u64 entries_to_come(const struct text_reader *reader)
+{
+	return elapsed(reader->events + reader->others, reader->counted);
+}
+
 static void read_last_line(struct text_reader *reader, const char *text, size_t length)
 {
 	enum ftrace_result result = ftrace_parse_line(text, length, &reader->line);
 	bool markup = memchr(text, '>', length) && *text == '<';
 	/* Text after all that the header counts is no part of the trace. */
-	bool prompt = *text && reader->counted &&
-		      reader->events + reader->others >= reader->counted;
+	bool prompt = *text && reader->counted && !entries_to_come(reader);
 
 	if (result == FTRACE_ITEM && surely_whole(reader))
 		take_item(reader);
@@ -468,7 +473,7 @@ static void add_last_holes(struct text_reader *reader)
 		input_add_hole(input, hole_in_trace(HOLE_LINES_CUT, 0, 0));
 
 	missing.written = reader->counted;
-	missing.lost.events = elapsed(reader->events + reader->others, reader->counted);
+	missing.lost.events = entries_to_come(reader);
 	if (missing.lost.events && !input->info.cut_short && !input->source->cut_short)
 		input_add_hole(input, missing);
 }

@@ -17,6 +17,11 @@ void text_copy(char *to, size_t size, const char *text, size_t length);
 /* Writes up to 20 digits and no NUL, several times faster than sprintf(). Returns their end. */
 char *text_decimal(char *to, u64 value);
 
+static inline bool text_begins(const char *text, const char *start)
+{
+	return !strncmp(text, start, strlen(start));
+}
+
 /* The @ending of a noun that follows @count */
 static inline const char *plural(u64 count, const char *ending)
 {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/core.h"
+#include "core/event.h"
 #include "device/counters/activity.h"
 #include "formats/words.h"
 #include "util/memory.h"
@@ -61,8 +62,9 @@ static bool ends(const struct item_kgsl *event, const struct stay *stay)
 {
 	if (event->kind == KGSL_POWER)
 		return true;
-	return stay->ctx == event->ctx && (event->kind == KGSL_CONTEXT_DESTROY ||
-					   (s32)(event->timestamp - stay->timestamp) >= 0);
+	return stay->ctx == event->ctx &&
+	       (event->kind == KGSL_CONTEXT_DESTROY ||
+		!tsync_timestamp_before(event->timestamp, stay->timestamp));
 }
 
 /* Returns whether the event's own batch was among them. */

@@ -139,17 +139,12 @@ static size_t name_length(struct known_text *table, const char *word, size_t len
 	return 0;
 }
 
-static bool begins_with(const char *text, const char *start)
-{
-	return !strncmp(text, start, strlen(start));
-}
-
 /* An app need not have run during the trace to be named in it. */
 static bool looks_like_package(const char *word, size_t length)
 {
 	const char *first = memchr(word, '.', length);
 
-	if (begins_with(word, "com.") || begins_with(word, "org."))
+	if (text_begins(word, "com.") || text_begins(word, "org."))
 		return isalpha((u8)first[1]);
 	return first && first - word > 1 && first - word <= LONGEST_DOMAIN && islower((u8)*word) &&
 	       islower((u8)first[1]) && memchr(first + 1, '.', word + length - first - 1);
@@ -158,7 +153,7 @@ static bool looks_like_package(const char *word, size_t length)
 /* As in "pid 12", "tid: 12" and "owner (12)". Any other number may be a frame's. */
 static bool is_called_id(const char *text, const char *number)
 {
-	if (number - text >= 2 && begins_with(number - 2, " ("))
+	if (number - text >= 2 && text_begins(number - 2, " ("))
 		return true;
 	while (number > text && strchr(" :=", number[-1]))
 		number--;
@@ -212,13 +207,13 @@ static size_t broker_length(const char *text)
 	size_t length = strspn(text, LETTERS DIGITS "_:-");
 	const char *rest = text + length;
 
-	if (begins_with(text, LAYER_COUNTER))
+	if (text_begins(text, LAYER_COUNTER))
 		return strlen(LAYER_COUNTER);
 	if (!islower((u8)*text) && !memmem(text, length, "::", 2))
 		return 0;
 	if (!rest[strspn(rest, DIGITS " ")])
 		return strlen(text);
-	if (begins_with(rest, " - "))
+	if (text_begins(rest, " - "))
 		return length + strlen(" - ");
 	return *rest == ' ' && !strpbrk(rest, "#/") ? length + 1 : 0;
 }
@@ -227,7 +222,7 @@ void alias_others(struct aliases *aliases, char *to, size_t size, const char *te
 		  s32 pid, u64 ns)
 {
 	bool broker = is_broker(input_process_at(aliases->whom->input, pid, ns)->name) ||
-		      begins_with(text, LAYER_COUNTER);
+		      text_begins(text, LAYER_COUNTER);
 	size_t length = own_length(aliases, text, broker, ns);
 
 	if (broker)

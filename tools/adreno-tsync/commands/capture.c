@@ -3,13 +3,13 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "commands/adb.h"
 #include "commands/command.h"
 #include "commands/convert.h"
 #include "commands/recording_options.h"
 #include "formats/event_lists.h"
 #include "formats/perfetto_config.h"
-#include "sources/adb.h"
-#include "sources/perfetto.h"
+#include "sources/perfetto/perfetto.h"
 #include "util/memory.h"
 #include "util/os.h"
 #include "util/output.h"

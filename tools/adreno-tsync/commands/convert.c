@@ -9,7 +9,7 @@
 #include "formats/words.h"
 #include "render/perfetto/writer.h"
 #include "render/rows.h"
-#include "sources/perfetto.h"
+#include "sources/perfetto/perfetto.h"
 #include "util/message.h"
 #include "util/output.h"
 #include "util/scratch.h"

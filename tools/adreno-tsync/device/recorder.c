@@ -4,7 +4,7 @@
 #include "device/window.h"
 #include "formats/capture_file.h"
 #include "formats/ftrace_line.h"
-#include "sources/ledger.h"
+#include "sources/replay/ledger.h"
 
 /* BOOTTIME is slewed by up to 500 ppm; any more than this in a tick is a suspend. */
 #define SUSPEND_NS		NSEC_PER_MSEC

@@ -55,8 +55,8 @@ enum item_type {
 	ITEM_FAULT = 14,	/* fault: the module's record of one */
 	ITEM_TYPES,
 	/* These are worked out from the others, and never stored. */
-	ITEM_SETTLED = 256,	/* series: see sources/settle.h */
-	ITEM_UNRECORDED,	/* hole: see sources/reconcile.h */
+	ITEM_SETTLED = 256,	/* series: see sources/replay/settle.h */
+	ITEM_UNRECORDED,	/* hole: see sources/replay/reconcile.h */
 	ITEM_OVERDUE		/* batch: likewise */
 };
 

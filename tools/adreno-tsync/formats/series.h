@@ -111,7 +111,7 @@ enum series_sharing {
  * @texts: with @from, only items that have one of these names count; it ends with NULL
  * @inferred: what the value means was inferred from KGSL's source, and never seen on a device
  * @shared: enum series_sharing
- * @settled: sources/settle.c corrects its items, which have ticks in place of a text
+ * @settled: sources/replay/settle.c corrects its items, which have ticks in place of a text
  * @scale: the value is the item's first number times this; 0 stands for 1
  * @compute: or else this gives the value; NAN leaves the point out
  * @events: where it comes from; the unused ones have no name

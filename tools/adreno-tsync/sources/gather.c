@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Takes each item that a reader finds: checks it, learns from it, and keeps it for replays. */
 #include "formats/fault.h"
+#include "sources/bytes/spool.h"
 #include "sources/clocks.h"
 #include "sources/reader.h"
-#include "sources/spool.h"
 
 #define PROGRESS_ITEMS 16384
 /* All CPUs have buffers of one size. One with under this share of the most events was not full. */

@@ -6,12 +6,12 @@
 
 #include "formats/capture_file.h"
 #include "formats/words.h"
+#include "sources/bytes/spool.h"
 #include "sources/clocks.h"
-#include "sources/overlap.h"
 #include "sources/reader.h"
-#include "sources/reconcile.h"
-#include "sources/settle.h"
-#include "sources/spool.h"
+#include "sources/replay/overlap.h"
+#include "sources/replay/reconcile.h"
+#include "sources/replay/settle.h"
 #include "util/arguments.h"
 #include "util/scratch.h"
 

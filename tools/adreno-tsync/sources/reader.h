@@ -8,12 +8,12 @@
 #ifndef SOURCES_READER_H
 #define SOURCES_READER_H
 
+#include "sources/bytes/source.h"
 #include "sources/clocks.h"
 #include "sources/input.h"
 #include "sources/limits.h"
 #include "sources/lives.h"
-#include "sources/perfetto.h"
-#include "sources/source.h"
+#include "sources/perfetto/perfetto.h"
 #include "util/memory.h"
 
 /**

@@ -6,7 +6,7 @@
 #include "formats/perfetto_fields.h"
 #include "formats/proto.h"
 #include "render/columns.h"
-#include "sources/perfetto.h"
+#include "sources/perfetto/perfetto.h"
 
 /**
  * struct packets - a sequence being written

@@ -1,0 +1,310 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The state that the parts of the Perfetto reader share */
+#ifndef SOURCES_PERFETTO_PERFETTO_READER_H
+#define SOURCES_PERFETTO_PERFETTO_READER_H
+
+#include "formats/events.h"
+#include "formats/perfetto_fields.h"
+#include "formats/proto.h"
+#include "sources/reader.h"
+
+/* Events that matter have fewer fields than this, and Perfetto's own have lower numbers. */
+#define MAX_FIELD_NUMBER	64
+#define MAX_TYPED_NUMBER	1024
+
+/* How to read an event's message: its fields by number */
+struct binding {
+	const struct event *event;
+	const struct event_field *fields[MAX_FIELD_NUMBER];
+};
+
+enum definition_kind {
+	DEFINED_SEQUENCE,	/* value is its default clock; has_ftrace and has_beginning */
+	DEFINED_CLOCK,		/* offsets, to the clock that value names; use, once it has one */
+	DEFINED_CLOCK_USE,	/* value is the sequence and id of a clock that stamped items */
+	DEFINED_DENSE_EVENT,	/* name and binding; with no binding, value counts the events */
+	DEFINED_GPU_NAME,	/* name */
+	DEFINED_GPU_CONTEXT,	/* value is its process */
+	DEFINED_OLD_QUEUE,	/* name */
+	DEFINED_OLD_STAGE,	/* name */
+	DEFINED_ARGUMENT,	/* name and field, for a column of a batch that we drew */
+	DEFINED_COUNTER		/* value is the series of a track that we drew */
+};
+
+/* Something that a trace says once and then refers to by number */
+struct definition {
+	struct {
+		u64 id;
+		u32 sequence;
+		u32 kind;
+	} key;
+	u64 value;
+	bool has_ftrace;
+	bool has_beginning;
+	s32 use;
+	struct binding *binding;
+	const struct event_field *field;
+	struct offsets offsets;
+	char name[ITEM_STAGE_NAME_LEN];
+	UT_hash_handle hh;
+};
+
+/**
+ * struct packet_header - what a packet says of itself, in fields that may follow its contents
+ * @ns: its time, or 0
+ * @clock: Perfetto's id for the clock of that
+ * @default_clock: the clock of the sequence's later packets, if @sets_clock
+ * @sets_clock: see @default_clock
+ * @dropped: packets before it are missing, or it is the first of its sequence in the file
+ * @first: it is the first that its sequence ever wrote
+ * @foreign: it comes from another machine
+ * @has_snapshot: it holds a clock snapshot
+ * @sequence: its DEFINED_SEQUENCE
+ */
+struct packet_header {
+	u64 ns;
+	u32 clock;
+	u32 default_clock;
+	bool sets_clock;
+	bool dropped;
+	bool first;
+	bool foreign;
+	bool has_snapshot;
+	struct definition *sequence;
+};
+
+/**
+ * struct perfetto_session - what the tracing service has said of the recording
+ * @started: it began. A trace that other tools made does not say so.
+ * @stopped: it was stopped, or cloned
+ * @ended: and all its buffers have been read out since
+ * @started_ns: when it began, in BOOTTIME
+ * @stopped_ns: and when it was stopped
+ */
+struct perfetto_session {
+	bool started;
+	bool stopped;
+	bool ended;
+	u64 started_ns;
+	u64 stopped_ns;
+};
+
+/**
+ * struct perfetto_cpu - what the trace has said of one CPU
+ * @last_ns: its latest event
+ * @hole: why events went missing before its next one, or 0 if none did
+ * @hole_from_ns: from when, or 0 for the start of the trace
+ * @late: its events from the start of the trace are missing, if this has an end
+ * @had_hole: some loss on it has been placed in time
+ * @lost: the kernel's count of events that it lost, at PHASE_START and PHASE_END
+ * @running: the latest switch, of which compact ones leave out the previous half
+ */
+struct perfetto_cpu {
+	u64 last_ns;
+	enum hole_cause hole;
+	u64 hole_from_ns;
+	struct item_hole late;
+	bool had_hole;
+	struct {
+		bool known;
+		u64 count;
+	} lost[PHASE_END + 1];
+	struct item_switch running;
+};
+
+/**
+ * struct perfetto_loss - signs of loss that are not one CPU's
+ * @drop: packets that went missing, until an event tells when that ended
+ * @drop.open: there are such
+ * @drop.from_ns: the earliest that their events can have been
+ * @drop.seen_ns: the latest event before them
+ * @round: the first bundles in the file, while their CPUs rise: one reading of each buffer
+ * @round.over: a later bundle has come
+ * @round.first_cpu: the CPU of the first
+ * @round.last_cpu: and of the latest
+ * @round.bundles: how many
+ * @round.end_ns: their latest event
+ * @bundle_from_ns: the event before the present bundle, on its CPU
+ * @has_beginning: the first packet that ftrace's sequence wrote is in the file
+ * @wrapped_until_ns: the latest event that is known to have been overwritten at the start
+ * @had_drop: some packets went missing after the start
+ * @had_page_error: a bundle has told of a page that could not be parsed
+ * @has_parse_errors: the statistics tell of one
+ * @has_last_stats: ftrace's statistics at a flush are there
+ * @flush_failed: some source did not hand over its last data
+ * @last_flush_ns: when ftrace last handed its events over, in its own clock; or 0
+ * @frame_buffers: a bit for each buffer that FrameTimeline writes to
+ * @ftrace_buffers: a bit for each buffer that ftrace writes to; 0 if the config is absent
+ * @overwritten: a bit for each buffer that overwrote data before it was read
+ * @discarded: and for each that filled and took no more
+ */
+struct perfetto_loss {
+	struct {
+		bool open;
+		u64 from_ns;
+		u64 seen_ns;
+	} drop;
+	struct {
+		bool over;
+		s32 first_cpu;
+		s32 last_cpu;
+		u32 bundles;
+		u64 end_ns;
+	} round;
+	u64 bundle_from_ns;
+	bool has_beginning;
+	u64 wrapped_until_ns;
+	bool had_drop;
+	bool had_page_error;
+	bool has_parse_errors;
+	bool has_last_stats;
+	bool flush_failed;
+	u64 last_flush_ns;
+	u64 frame_buffers;
+	u64 ftrace_buffers;
+	u64 overwritten;
+	u64 discarded;
+};
+
+/* Whether the config asks for an event, and why Perfetto left it off, or NULL */
+struct wanted_event {
+	bool wanted;
+	const char *off;
+};
+
+/**
+ * struct perfetto_drawing - a timeline of ours that is being read back
+ * @last_ns: the stamp of its latest batch
+ * @shifted: its slices were moved to BOOTTIME
+ * @has_series: it has series as ftrace events, so its counter tracks are only copies
+ */
+struct perfetto_drawing {
+	u64 last_ns;
+	bool shifted;
+	bool has_series;
+};
+
+/**
+ * struct perfetto_reader - the state between packets
+ * @input: where items go
+ * @damaged: some wire data was bad
+ * @definitions: see struct definition
+ * @packets: how many have been read
+ * @sequence: that of the present packet
+ * @packet: its header
+ * @session: how far the recording has come
+ * @ours: what the file has of our own packets
+ * @drawing: for OURS_ALONE
+ * @has_snapshot: a clock snapshot has been seen
+ * @has_bundle: and a bundle of ftrace events
+ * @has_ftrace_stats: and ftrace's statistics
+ * @kgsl: KGSL's retired event
+ * @module: the module's batch event
+ * @clock_points: readings in all DEFINED_CLOCK
+ * @clock_uses: how many DEFINED_CLOCK_USE there are
+ * @pair_ns: ftrace's time in the latest bundle's pair of clocks
+ * @suspends: when the clocks stopped or started again, in ftrace's clock
+ * @suspend_count: how many
+ * @stamped: items that wait for all clock snapshots, or NULL
+ * @first_ns: the earliest ftrace event
+ * @last_ns: the latest
+ * @loss: what has gone missing
+ * @undescribed: dense events that had no descriptor
+ * @foreign_packets: packets from another machine
+ * @skipped: how many of Perfetto's own messages nothing read, by field number
+ * @typed: bindings of the others, by field number
+ * @bindings: what @typed points to
+ * @cpus: by number
+ */
+struct perfetto_reader {
+	struct input *input;
+	bool damaged;
+	struct definition *definitions;
+	u64 packets;
+	u32 sequence;
+	struct packet_header packet;
+	struct perfetto_session session;
+	enum { OURS_NONE, OURS_ADDED, OURS_ALONE } ours;
+	struct perfetto_drawing drawing;
+	bool has_snapshot;
+	bool has_bundle;
+	bool has_ftrace_stats;
+	struct wanted_event kgsl;
+	struct wanted_event module;
+	size_t clock_points;
+	s32 clock_uses;
+	u64 pair_ns;
+	u64 *suspends;
+	size_t suspend_count;
+	struct spool *stamped;
+	u64 first_ns;
+	u64 last_ns;
+	struct perfetto_loss loss;
+	u64 undescribed;
+	u64 foreign_packets;
+	u64 skipped[MAX_TYPED_NUMBER];
+	const struct binding *typed[MAX_TYPED_NUMBER];
+	struct binding bindings[MAX_EVENTS];
+	struct perfetto_cpu cpus[MAX_CPUS];
+};
+
+static inline bool perfetto_in_our_sequence(const struct perfetto_reader *reader)
+{
+	return reader->sequence - OUR_FIRST_SEQUENCE < OUR_SEQUENCES;
+}
+
+/* perfetto_definitions.c */
+struct definition *perfetto_find(struct perfetto_reader *reader, enum definition_kind kind,
+				 u32 sequence, u64 id);
+struct definition *perfetto_define(struct perfetto_reader *reader, enum definition_kind kind,
+				   u32 sequence, u64 id);
+void perfetto_free_definitions(struct perfetto_reader *reader);
+
+/* perfetto_clocks.c. @header is a bundle's numbers, by field. */
+void perfetto_read_snapshot(struct perfetto_reader *reader, struct proto snapshot);
+void perfetto_note_bundle_clock(struct perfetto_reader *reader, const u64 *header);
+void perfetto_read_suspend(struct perfetto_reader *reader, struct proto event, u64 ns);
+/* The present packet's time in ftrace's clock, as well as can be told so far */
+u64 perfetto_packet_time(struct perfetto_reader *reader);
+/* A number that stands for the present packet's clock */
+s32 perfetto_use_clock(struct perfetto_reader *reader);
+void perfetto_end_clocks(struct perfetto_reader *reader);
+/* Only after perfetto_end_clocks(). False if that clock has no snapshot. */
+bool perfetto_to_boot(struct perfetto_reader *reader, s32 use, u64 *ns, bool *in_doubt);
+
+/* perfetto_stamped.c: items that get the time of their packet */
+void perfetto_add_stamped(struct perfetto_reader *reader, struct item *item);
+void perfetto_read_frame(struct perfetto_reader *reader, struct proto event);
+void perfetto_read_gpu_memory(struct perfetto_reader *reader, struct proto event);
+void perfetto_read_gpu_frequency(struct perfetto_reader *reader, struct proto event);
+void perfetto_place_stamped(struct perfetto_reader *reader);
+
+/* perfetto_loss.c */
+void perfetto_follow_session(struct perfetto_session *session, struct proto event, u64 ns);
+void perfetto_note_sequence(struct perfetto_reader *reader);
+void perfetto_begin_bundle(struct perfetto_reader *reader, s32 cpu, const u64 *header);
+void perfetto_note_time(struct perfetto_reader *reader, s32 cpu, u64 ns);
+/* @error is the bundle's first, or NULL. */
+void perfetto_end_bundle(struct perfetto_reader *reader, s32 cpu, const struct proto *error);
+void perfetto_read_config(struct perfetto_reader *reader, struct proto config);
+void perfetto_read_ftrace_stats(struct perfetto_reader *reader, struct proto stats);
+void perfetto_read_trace_stats(struct perfetto_reader *reader, struct proto stats);
+void perfetto_end_holes(struct perfetto_reader *reader);
+
+/* perfetto_skipped.c: tells the input of the events that nothing read */
+void perfetto_report_skipped(struct perfetto_reader *reader, struct definition *dense);
+void perfetto_report_all_skipped(struct perfetto_reader *reader);
+
+/* perfetto_ftrace.c */
+void perfetto_bind_typed(struct perfetto_reader *reader);
+void perfetto_read_bundle(struct perfetto_reader *reader, struct proto bundle);
+
+/* perfetto_stages.c */
+void perfetto_read_interned(struct perfetto_reader *reader, struct proto interned);
+void perfetto_read_stage(struct perfetto_reader *reader, struct proto stage);
+
+/* perfetto_drawing.c. @field is any one of a packet of ours. */
+void perfetto_read_drawing(struct perfetto_reader *reader, const struct proto *field);
+void perfetto_end_drawing(struct perfetto_reader *reader);
+
+#endif /* SOURCES_PERFETTO_PERFETTO_READER_H */

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
-#include "analysis/cadence.h"
-#include "analysis/causes.h"
-#include "analysis/frames.h"
-#include "analysis/hitches.h"
+#include "analysis/causes/causes.h"
+#include "analysis/display/cadence.h"
+#include "analysis/display/hitches.h"
+#include "analysis/frames/frames.h"
+#include "analysis/frames/rhythm.h"
 #include "analysis/pacing.h"
-#include "analysis/rhythm.h"
 
 /* Two measurements of one rate agree this well. */
 #define SAME_RATE	0.05

@@ -6,7 +6,7 @@
 #ifndef ANALYSIS_PACING_H
 #define ANALYSIS_PACING_H
 
-#include "analysis/drawing.h"
+#include "analysis/frames/drawing.h"
 
 /**
  * struct pacing - the whole trace

@@ -7,12 +7,12 @@
 #ifndef ANALYSIS_SUMMARY_H
 #define ANALYSIS_SUMMARY_H
 
-#include "analysis/gpu_use.h"
-#include "analysis/latency.h"
 #include "analysis/pacing.h"
-#include "analysis/series_lines.h"
-#include "analysis/stages.h"
 #include "analysis/trust.h"
+#include "analysis/usage/gpu_use.h"
+#include "analysis/usage/latency.h"
+#include "analysis/usage/series_lines.h"
+#include "analysis/usage/stages.h"
 
 /**
  * struct context_summary - one context

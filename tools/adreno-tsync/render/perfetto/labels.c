@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/kept.h"
 #include "render/perfetto/labels.h"
+#include "render/redaction/kept.h"
 #include "util/arguments.h"
 #include "util/memory.h"
 #include "util/text.h"

@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "analysis/thread_time.h"
+#include "analysis/causes/thread_time.h"
 #include "render/redaction/aliases.h"
 #include "util/text.h"
 

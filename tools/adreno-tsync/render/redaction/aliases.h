@@ -6,7 +6,7 @@
 #ifndef RENDER_REDACTION_ALIASES_H
 #define RENDER_REDACTION_ALIASES_H
 
-#include "analysis/kept.h"
+#include "render/redaction/kept.h"
 
 /**
  * struct aliases - the names of one redaction

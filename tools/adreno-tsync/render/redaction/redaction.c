@@ -3,7 +3,7 @@
  * This is a list of what may stay. Each item is built anew from the members that are known to
  * be harmless, and a kind of item, event or series that is not named is left out.
  */
-#include "analysis/presents.h"
+#include "analysis/frames/presents.h"
 #include "formats/atrace.h"
 #include "formats/capture_file.h"
 #include "formats/fault.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/presents.h"
-#include "analysis/thread_time.h"
+#include "analysis/causes/thread_time.h"
+#include "analysis/frames/presents.h"
 #include "formats/capture_file.h"
 #include "render/redaction/redaction.h"
 #include "render/redaction/stand_ins.h"

@@ -8,7 +8,7 @@
 #ifndef RENDER_REDACTION_STAND_INS_H
 #define RENDER_REDACTION_STAND_INS_H
 
-#include "analysis/kept.h"
+#include "render/redaction/kept.h"
 #include "sources/limits.h"
 
 /**

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "analysis/comparison.h"
+#include "analysis/compare/comparison.h"
 
 void comparison_write_text(FILE *file, const struct comparison *comparison);
 void comparison_write_json(FILE *file, const struct comparison *comparison);

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/causes/blame.h"
+#include "util/order.h"
+
+/* A cause is worth naming if it is this share of the largest, or a quarter of a refresh. */
+#define WORTH_NAMING 0.15
+
+const char *const cause_names[CAUSES] = {
+	[CAUSE_GPU_FAULT] = "gpu_fault",
+	[CAUSE_GPU_LOAD] = "gpu_load",
+	[CAUSE_LOW_CLOCK] = "low_clock",
+	[CAUSE_THERMAL] = "thermal",
+	[CAUSE_PREEMPTED] = "preempted",
+	[CAUSE_GPU_WAKE] = "gpu_wake",
+	[CAUSE_FENCE] = "fence",
+	[CAUSE_CPU_BUSY] = "cpu_busy",
+	[CAUSE_CPU_STARVED] = "cpu_starved",
+	[CAUSE_CPU_BLOCKED] = "cpu_blocked",
+	[CAUSE_NO_WORK] = "no_work",
+	[CAUSE_UNKNOWN] = "unknown",
+};
+
+/* Takes over the texts of @more. */
+static void add(struct charge *charge, struct charge more)
+{
+	if (more.ns > 0)
+		charge->ns += more.ns;
+	if (more.ns > 0 && more.largest_ns > charge->largest_ns) {
+		struct charge old = *charge;
+
+		*charge = (struct charge){ old.ns, more.largest_ns, more.detail, more.sentence };
+		more = old;
+	}
+	free(more.detail);
+	free(more.sentence);
+}
+
+void blame_add(struct blame *blame, enum cause cause, double ns, char *detail, const char *format,
+	       ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	add(&blame->of[cause], (struct charge){ ns, ns, detail, xvasprintf(format, arguments) });
+	va_end(arguments);
+}
+
+double blame_total(const struct blame *blame)
+{
+	double ns = 0;
+
+	for (int cause = 0; cause < CAUSES; cause++)
+		ns += blame->of[cause].ns;
+	return ns;
+}
+
+void blame_move(struct blame *to, struct blame *from, double total_ns)
+{
+	double scale = total_ns / (blame_total(from) ?: 1);
+
+	for (int cause = 0; cause < CAUSES; cause++) {
+		from->of[cause].ns *= scale;
+		from->of[cause].largest_ns *= scale;
+		add(&to->of[cause], from->of[cause]);
+	}
+	*from = (struct blame){};
+}
+
+static int by_size(const void *first, const void *second)
+{
+	const struct reason *a = first, *b = second;
+
+	return ORDER(b->ns, a->ns) ?: ORDER(a->cause, b->cause);
+}
+
+void blame_settle(struct blame *blame, struct hitch *hitch, double refresh_ns)
+{
+	double largest_ns = 0;
+
+	for (int cause = 0; cause < CAUSES; cause++)
+		largest_ns = max_t(double, largest_ns, blame->of[cause].ns);
+	for (int cause = 0; cause < CAUSES; cause++) {
+		struct charge *charge = &blame->of[cause];
+
+		if (!charge->ns ||
+		    charge->ns < min_t(double, WORTH_NAMING * largest_ns, refresh_ns / 4)) {
+			free(charge->detail);
+			free(charge->sentence);
+			continue;
+		}
+		hitch->reasons = array_grow(hitch->reasons, hitch->reason_count,
+					    sizeof(*hitch->reasons));
+		hitch->reasons[hitch->reason_count++] = (struct reason){
+			cause, min_t(double, charge->ns, S64_MAX), charge->detail, charge->sentence
+		};
+	}
+	SORT(hitch->reasons, hitch->reason_count, by_size);
+	*blame = (struct blame){};
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Lost time, added up by cause while a hitch is being explained */
+#ifndef ANALYSIS_CAUSES_BLAME_H
+#define ANALYSIS_CAUSES_BLAME_H
+
+#include "analysis/frames/drawing.h"
+
+/**
+ * struct charge - all that one cause is blamed for
+ * @ns: in total
+ * @largest_ns: the largest single addition, which the texts describe
+ * @detail: as in struct reason
+ * @sentence: likewise
+ */
+struct charge {
+	double ns;
+	double largest_ns;
+	char *detail;
+	char *sentence;
+};
+
+/* All zeroes is empty. */
+struct blame {
+	struct charge of[CAUSES];
+};
+
+/* Takes over @detail, and makes the sentence from @format. An @ns of 0 or less adds nothing. */
+void blame_add(struct blame *blame, enum cause cause, double ns, char *detail, const char *format,
+	       ...) PRINTF_LIKE(5, 6);
+double blame_total(const struct blame *blame);
+
+/* Empties @from into @to, scaled so that it adds @total_ns. */
+void blame_move(struct blame *to, struct blame *from, double total_ns);
+
+/* Empties @blame into the reasons of @hitch, leaving out causes that hardly count. */
+void blame_settle(struct blame *blame, struct hitch *hitch, double refresh_ns);
+
+#endif /* ANALYSIS_CAUSES_BLAME_H */

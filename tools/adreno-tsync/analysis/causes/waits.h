@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The fences and other contexts' batches that each context's batches had to wait for */
+#ifndef ANALYSIS_CAUSES_WAITS_H
+#define ANALYSIS_CAUSES_WAITS_H
+
+#include "model/timeline.h"
+
+/* @point is of SERIES_FENCE_WAIT, SERIES_BATCH_WAIT or SERIES_HARDWARE_FENCE, as @series says. */
+struct wait {
+	const struct kept_point *point;
+	enum series_id series;
+};
+
+/* By context, and then by when they began */
+struct waits {
+	struct wait *all;
+	size_t count;
+};
+
+/* Free the result's all afterwards. */
+struct waits waits_list(const struct timeline *timeline);
+
+/* Of the waits that held back @batch, the last to end, which it did at *@end_ns; or NULL */
+const struct wait *waits_last_for(const struct waits *waits, const struct context *context,
+				  const struct batch *batch, u64 *end_ns);
+
+/* Such as "batch 12 of decoder (pid 5600) ctx 15". Free it. */
+char *wait_describe(const struct wait *wait, const struct timeline *timeline);
+
+#endif /* ANALYSIS_CAUSES_WAITS_H */

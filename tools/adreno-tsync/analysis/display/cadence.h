@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Judges frames by the app's own beat, for traces that show nothing of the display.
+ * The refreshes are then in step with the app, but where they fall has to be estimated.
+ */
+#ifndef ANALYSIS_DISPLAY_CADENCE_H
+#define ANALYSIS_DISPLAY_CADENCE_H
+
+#include "analysis/frames/drawing.h"
+
+/*
+ * The display's period as far as @drawing alone shows it. That is its own, unless it
+ * is seen to slip by half or a third of that.
+ */
+double cadence_refresh_ns(const struct drawing *drawing);
+
+/* Sets each frame's due_ns, shown_ns and missed. @drawing has its hz and refresh_ns. */
+void cadence_judge(struct drawing *drawing);
+
+#endif /* ANALYSIS_DISPLAY_CADENCE_H */

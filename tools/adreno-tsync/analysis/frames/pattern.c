@@ -1,0 +1,372 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+
+#include "analysis/frames/pattern.h"
+#include "analysis/frames/rhythm.h"
+
+#define MAX_LENGTH	16
+/* The pattern is chosen on this many batches from the middle of the trace. */
+#define SAMPLE		4096
+/* No display is faster, so batches that come more often than this share frames. */
+#define FASTEST_NS	(NSEC_PER_SEC / 170.0)
+/* Evenly spaced batches that come less often than this are frames, whatever their durations. */
+#define SURELY_FRAME_NS	(NSEC_PER_SEC / 100.0)
+/* Jitter alone makes neighbours differ more than batches further apart, by up to a quarter. */
+#define AS_GOOD		1.6
+/* Leaving the pattern costs as much as this many batches that do not fit it at all. */
+#define SLIP_COST	2.5
+
+enum feature {
+	PAUSE,		/* since the batch before arrived, in units of the mean pause */
+	GROWTH,		/* the log of its duration over that batch's: a change of clock keeps it */
+	FEATURES
+};
+
+/* A batch that ran */
+struct step {
+	size_t index;
+	u64 arrival;
+	double feature[FEATURES];
+};
+
+struct steps {
+	struct step *all;
+	size_t count;
+	double pause_ns;
+};
+
+/* What each batch of a usual frame is like */
+struct pattern {
+	size_t length;
+	double usual[MAX_LENGTH][FEATURES];
+	double tolerance[FEATURES];
+};
+
+/* Freezes are left out by taking the median of many short stretches. */
+static double mean_pause_ns(const struct steps *steps)
+{
+	size_t stretch = min_t(size_t, 24, steps->count - 1);
+	struct figures lengths = {};
+
+	for (size_t i = stretch; i < steps->count; i += stretch / 4 + 1)
+		figures_add(&lengths,
+			    elapsed(steps->all[i - stretch].arrival, steps->all[i].arrival));
+	return fmax((double)take_median(&lengths) / stretch, 1);
+}
+
+static struct steps list_steps(const struct context *context)
+{
+	struct steps steps = { .all = xcalloc(context->count, sizeof(*steps.all)) };
+
+	for (size_t i = 0; i < context->count; i++)
+		if (!batch_skipped(&context->batches[i]))
+			steps.all[steps.count++] = (struct step){
+				.index = i, .arrival = batch_arrival(&context->batches[i])
+			};
+	if (steps.count > 1)
+		steps.pause_ns = mean_pause_ns(&steps);
+	for (size_t i = 1; i < steps.count; i++) {
+		struct step *step = &steps.all[i];
+		double active = context->batches[step->index].active;
+		double before = context->batches[step[-1].index].active;
+
+		step->feature[PAUSE] = elapsed(step[-1].arrival, step->arrival) / steps.pause_ns;
+		step->feature[GROWTH] = active && before ? log(active / before) : 0;
+	}
+	return steps;
+}
+
+static struct steps sample_of(const struct steps *steps)
+{
+	size_t count = min_t(size_t, steps->count - 1, SAMPLE);
+
+	return (struct steps){ steps->all + 1 + (steps->count - 1 - count) / 2, count,
+			       steps->pause_ns };
+}
+
+static double difference(const struct step *step, size_t lag, enum feature feature)
+{
+	return fabs(step->feature[feature] - (step - lag)->feature[feature]);
+}
+
+/* How much batches that are @lag apart differ, but for the quarter that differ most */
+static double mismatch(const struct steps *steps, size_t lag, enum feature feature)
+{
+	struct figures millionths = {};
+	double result;
+
+	for (size_t i = lag; i < steps->count; i++)
+		figures_add(&millionths, 1e6 * fmin(difference(&steps->all[i], lag, feature), 1e6));
+	result = figures_percentile(&millionths, 75) / 1e6;
+	figures_clear(&millionths);
+	return result;
+}
+
+/* How many batches a frame has, or 0 if no number fits better than the others */
+static size_t find_length(const struct steps *sample, double refresh_ns, double *tolerance)
+{
+	size_t longest = min_t(size_t, MAX_LENGTH, sample->count / RHYTHM_MIN_INTERVALS);
+	double shortest_ns = refresh_ns ? 0.8 * refresh_ns : FASTEST_NS;
+	double found[MAX_LENGTH + 1][FEATURES], best[FEATURES] = { INFINITY, INFINITY };
+
+	for (size_t lag = 1; lag <= longest; lag++) {
+		for (int feature = 0; feature < FEATURES; feature++) {
+			found[lag][feature] = mismatch(sample, lag, feature);
+			best[feature] = fmin(best[feature], found[lag][feature]);
+		}
+	}
+	for (size_t lag = 1; lag <= longest; lag++) {
+		double ns = lag * sample->pause_ns;
+		bool one_refresh = refresh_ns ? about(ns, refresh_ns, 0.2) : ns > SURELY_FRAME_NS;
+		bool even = found[lag][PAUSE] <= AS_GOOD * best[PAUSE] + 0.02;
+		bool alike = found[lag][GROWTH] <= 2 * AS_GOOD * best[GROWTH] + 0.1;
+
+		if (ns < shortest_ns || !even)
+			continue;
+		/* Some apps do more on every other frame. Such frames still come on the beat. */
+		if (alike || (one_refresh && found[lag][PAUSE] < 0.15)) {
+			tolerance[PAUSE] = 4 * found[lag][PAUSE] + 0.05;
+			tolerance[GROWTH] = 4 * found[lag][GROWTH] + 0.1;
+			return lag;
+		}
+	}
+	return 0;
+}
+
+/* Takes the usual batches from the stretch of the trace that repeats best. */
+static void learn(struct pattern *pattern, const struct steps *sample)
+{
+	size_t length = pattern->length, frames = min_t(size_t, 16, sample->count / length - 1);
+	size_t window = frames * length, best = 0;
+	double sum = 0, least = INFINITY;
+
+	for (size_t i = length; i < sample->count; i++) {
+		for (int feature = 0; feature < FEATURES; feature++) {
+			sum += difference(&sample->all[i], length, feature);
+			if (i >= length + window)
+				sum -= difference(&sample->all[i - window], length, feature);
+		}
+		if (i + 1 >= length + window && sum < least) {
+			least = sum;
+			best = i + 1 - window;
+		}
+	}
+	for (size_t i = 0; i < window; i++)
+		for (int feature = 0; feature < FEATURES; feature++)
+			pattern->usual[i % length][feature] +=
+				sample->all[best + i].feature[feature] / frames;
+}
+
+static double misfit(const struct pattern *pattern, size_t place, const struct step *step)
+{
+	double sum = 0;
+
+	for (int feature = 0; feature < FEATURES; feature++)
+		sum += fmin(1, fabs(step->feature[feature] - pattern->usual[place][feature]) /
+			       pattern->tolerance[feature]);
+	return sum / FEATURES;
+}
+
+/*
+ * Gives each batch its place in the pattern, so that an extra or missing batch shifts no
+ * later frame. This is Viterbi's algorithm: the cheapest path, found forwards and read backwards.
+ */
+static u8 *find_places(const struct pattern *pattern, const struct steps *steps)
+{
+	u16 *slipped = xcalloc(steps->count, sizeof(*slipped));
+	u8 *places = xcalloc(steps->count, sizeof(*places));
+	size_t length = pattern->length;
+	double cost[MAX_LENGTH] = {};
+
+	/* On the way forwards, places[i] is the cheapest place to have reached with batch i. */
+	for (size_t i = 1; i < steps->count; i++) {
+		double next[MAX_LENGTH], slip = cost[places[i - 1]] + SLIP_COST;
+
+		for (size_t place = 0; place < length; place++) {
+			double stay = cost[(place + length - 1) % length];
+
+			slipped[i] |= (slip < stay) << place;
+			next[place] = fmin(stay, slip) + misfit(pattern, place, &steps->all[i]);
+			if (next[place] < next[places[i]])
+				places[i] = place;
+		}
+		memcpy(cost, next, length * sizeof(*cost));
+	}
+	for (size_t i = steps->count - 1; i; i--)
+		if (!(slipped[i] & 1 << places[i]))
+			places[i - 1] = (places[i] + length - 1) % length;
+	free(slipped);
+	return places;
+}
+
+static double place_jitter(const struct steps *steps, const u8 *places, size_t place)
+{
+	struct figures times = {};
+	struct rhythm rhythm;
+
+	for (size_t i = 0; i < steps->count && times.count < SAMPLE; i++)
+		if (places[i] == place)
+			figures_add(&times, steps->all[i].arrival);
+	rhythm = rhythm_of(&times);
+	figures_clear(&times);
+	return rhythm.period_ns ? rhythm.jitter_ns + 10 * NSEC_PER_USEC : INFINITY;
+}
+
+/*
+ * A frame begins after the longest pause. If another is nearly as long, it begins with the
+ * batch that keeps the beat best, as each later one adds the jitter of its own CPU work.
+ */
+static size_t first_place(const struct pattern *pattern, const struct steps *steps,
+			  const u8 *places)
+{
+	size_t longest = 0, first;
+	double least;
+
+	for (size_t place = 1; place < pattern->length; place++)
+		if (pattern->usual[place][PAUSE] > pattern->usual[longest][PAUSE])
+			longest = place;
+	first = longest;
+	least = place_jitter(steps, places, longest) / 1.25;
+	for (size_t place = 0; place < pattern->length; place++) {
+		double jitter = INFINITY;
+
+		if (2 * pattern->usual[place][PAUSE] > pattern->usual[longest][PAUSE])
+			jitter = place_jitter(steps, places, place);
+		if (jitter < least) {
+			least = jitter;
+			first = place;
+		}
+	}
+	return first;
+}
+
+/* A frame's extra batch, such as an upload, belongs on the nearer side of the pause between two. */
+static void move_extra_batches(bool *closes, const struct steps *steps, size_t length)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i + 1 < steps->count; i++) {
+		const struct step *step = &steps->all[i];
+
+		count++;
+		if (!closes[step->index])
+			continue;
+		if (count > length && step->feature[PAUSE] > step[1].feature[PAUSE]) {
+			closes[step[-1].index] = true;
+			closes[step->index] = false;
+		}
+		count = !closes[step->index];
+	}
+}
+
+static void cut_by_pattern(bool *closes, const struct steps *steps, struct pattern *pattern)
+{
+	struct steps sample = sample_of(steps);
+	size_t length = pattern->length, first;
+	u8 *places;
+
+	learn(pattern, &sample);
+	places = find_places(pattern, steps);
+	first = first_place(pattern, steps, places);
+	for (size_t i = 0; i < steps->count; i++) {
+		size_t place = (places[i] + length - first) % length, next = (place + 1) % length;
+		bool long_pause = true;
+
+		if (i + 1 < steps->count) {
+			next = (places[i + 1] + length - first) % length;
+			long_pause = steps->all[i + 1].feature[PAUSE] > 0.6 * length;
+		}
+		closes[steps->all[i].index] = next < place ||
+					      (next == place && (length == 1 || long_pause));
+	}
+	move_extra_batches(closes, steps, length);
+	free(places);
+}
+
+void pattern_cut_at_pauses(bool *closes, const struct context *context, u64 gap_ns)
+{
+	u64 next_arrival = TSYNC_NEVER;
+
+	for (size_t i = context->count; i--;) {
+		const struct batch *batch = &context->batches[i];
+
+		closes[i] = !batch_skipped(batch) &&
+			    elapsed(batch_arrival(batch), next_arrival) >= gap_ns;
+		if (!batch_skipped(batch))
+			next_arrival = batch_arrival(batch);
+	}
+}
+
+/* The share of batches that are in frames of a steady rate, and not too fast a one */
+static double steadiness(const bool *closes, const struct steps *sample, double refresh_ns)
+{
+	struct figures starts = {};
+	size_t on_beat = 0, first = 0;
+	struct rhythm rhythm;
+
+	for (size_t i = 1; i < sample->count; i++)
+		if (closes[sample->all[i - 1].index])
+			figures_add(&starts, sample->all[i].arrival);
+	rhythm = rhythm_of(&starts);
+	figures_clear(&starts);
+	if (rhythm.period_ns < (refresh_ns ? 0.8 * refresh_ns : FASTEST_NS))
+		return 0;
+	for (size_t i = 1; i < sample->count; i++) {
+		if (!closes[sample->all[i - 1].index])
+			continue;
+		if (about(elapsed(sample->all[first].arrival, sample->all[i].arrival),
+			  rhythm.period_ns, 0.15))
+			on_beat += i - first;
+		first = i;
+	}
+	return (double)on_beat / sample->count;
+}
+
+/*
+ * An app with a varying number of batches a frame has no pattern, but may still pause
+ * between frames. Returns the length of pause that gives the steadiest frames, if those
+ * are clearly steadier than @to_beat; otherwise 0.
+ */
+static u64 best_pause_ns(const struct context *context, const struct steps *sample,
+			 double refresh_ns, double to_beat)
+{
+	bool *closes = xcalloc(context->count, sizeof(*closes));
+	u64 best_ns = 0;
+
+	to_beat = fmax(to_beat + 0.05, 0.5);
+	for (double pause = 0.125; pause < 2 * MAX_LENGTH && to_beat < 1; pause *= 1.2) {
+		double found;
+
+		for (size_t i = 1; i < sample->count; i++)
+			closes[sample->all[i - 1].index] = sample->all[i].feature[PAUSE] >= pause;
+		found = steadiness(closes, sample, refresh_ns);
+		if (found > to_beat) {
+			to_beat = found;
+			best_ns = pause * sample->pause_ns;
+		}
+	}
+	free(closes);
+	return best_ns;
+}
+
+bool pattern_find(bool *closes, const struct context *context, double refresh_ns)
+{
+	struct steps steps = list_steps(context), sample;
+	struct pattern pattern = {};
+	double steady = 0;
+	u64 pause_ns = 0;
+
+	if (steps.count > RHYTHM_MIN_INTERVALS) {
+		sample = sample_of(&steps);
+		pattern.length = find_length(&sample, refresh_ns, pattern.tolerance);
+		if (pattern.length) {
+			cut_by_pattern(closes, &steps, &pattern);
+			steady = steadiness(closes, &sample, refresh_ns);
+		}
+		pause_ns = best_pause_ns(context, &sample, refresh_ns, steady);
+	}
+	if (pause_ns)
+		pattern_cut_at_pauses(closes, context, pause_ns);
+	free(steps.all);
+	return pause_ns || steady;
+}

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/frames/rhythm.h"
+
+/* A rhythm is a quarter of the intervals, all within 20% of each other. */
+#define CLUSTER_SHARE	0.25
+#define CLUSTER_WIDTH	1.2
+/* An interval belongs to it if it is this close. */
+#define ON_BEAT		0.3
+/* The period is measured over this many intervals at a time, which divides their jitter. */
+#define BASELINE	8
+/* The standard deviation of a normal distribution, over its median deviation */
+#define NORMAL_SCALE	1.4826
+
+bool about(double a, double b, double share)
+{
+	return fabs(a - b) <= share * b;
+}
+
+s64 take_median(struct figures *figures)
+{
+	s64 median = figures->count ? figures_percentile(figures, 50) : 0;
+
+	figures_clear(figures);
+	return median;
+}
+
+s64 take_median_and_deviation(struct figures *figures, double *deviation)
+{
+	s64 median = figures->count ? figures_percentile(figures, 50) : 0;
+
+	for (size_t i = 0; i < figures->count; i++)
+		figures->all[i] = fabs((double)figures->all[i] - median) / 2;
+	figures->sorted = false;
+	*deviation = 2 * NORMAL_SCALE * take_median(figures);
+	return median;
+}
+
+/* The distances between times that are @lag apart, if they are within @within_ns of @ns */
+static struct figures distances(const struct figures *times, size_t lag, double ns,
+				double within_ns)
+{
+	struct figures found = {};
+
+	for (size_t i = lag; i < times->count; i++) {
+		s64 distance = (u64)times->all[i] - times->all[i - lag];
+
+		if (distance > 0 && fabs(distance - ns) <= within_ns)
+			figures_add(&found, distance);
+	}
+	return found;
+}
+
+static double shortest_cluster(const struct figures *times)
+{
+	struct figures intervals = distances(times, 1, 0, INFINITY);
+	size_t needed = fmax(ceil(CLUSTER_SHARE * times->count), RHYTHM_MIN_INTERVALS - 1);
+	double ns = 0;
+
+	figures_sort(&intervals);
+	for (size_t i = 0; !ns && i + needed <= intervals.count; i++)
+		if (intervals.all[i + needed - 1] <= CLUSTER_WIDTH * intervals.all[i])
+			ns = intervals.all[i + needed / 2];
+	figures_clear(&intervals);
+	return ns;
+}
+
+struct rhythm rhythm_of(const struct figures *times)
+{
+	struct rhythm rhythm = {};
+	struct figures found;
+
+	if (times->count > RHYTHM_MIN_INTERVALS)
+		rhythm.period_ns = shortest_cluster(times);
+	if (!rhythm.period_ns)
+		return rhythm;
+	/* The cluster can be the short side of a wide spread, so move to the middle twice. */
+	for (int round = 0; round < 2; round++) {
+		found = distances(times, 1, rhythm.period_ns, ON_BEAT * rhythm.period_ns);
+		rhythm.share = found.count / (times->count - 1.0);
+		rhythm.period_ns = take_median_and_deviation(&found, &rhythm.jitter_ns);
+	}
+	found = distances(times, BASELINE, BASELINE * rhythm.period_ns,
+			  fmin(BASELINE * rhythm.jitter_ns, rhythm.period_ns / 2));
+	if (found.count >= RHYTHM_MIN_INTERVALS)
+		rhythm.period_ns = (double)take_median(&found) / BASELINE;
+	figures_clear(&found);
+	return rhythm;
+}

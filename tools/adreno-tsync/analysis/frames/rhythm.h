@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The period of something that mostly repeats, such as an app's frames or a display's vsyncs */
+#ifndef ANALYSIS_FRAMES_RHYTHM_H
+#define ANALYSIS_FRAMES_RHYTHM_H
+
+#include "util/order.h"
+
+/* With fewer intervals than this, a few that agree could be chance. */
+#define RHYTHM_MIN_INTERVALS 5
+
+/**
+ * struct rhythm - all zeroes if there is none
+ * @period_ns: the usual interval
+ * @jitter_ns: the standard deviation of the intervals that are about that long
+ * @share: which part of all intervals those are, from 0 to 1
+ */
+struct rhythm {
+	double period_ns;
+	double jitter_ns;
+	double share;
+};
+
+/*
+ * @times are in order. If they keep several rhythms for a good part of the time, this is
+ * the fastest: an app that falls from 60 to 30 frames a second is an app of 60.
+ */
+struct rhythm rhythm_of(const struct figures *times);
+
+/* Whether @a is within @share of @b */
+bool about(double a, double b, double share);
+
+/* 0 if there are none. Clears @figures. */
+s64 take_median(struct figures *figures);
+
+/* The median, and a standard deviation that a few wild figures do not move. Clears @figures. */
+s64 take_median_and_deviation(struct figures *figures, double *deviation);
+
+#endif /* ANALYSIS_FRAMES_RHYTHM_H */

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tool.build import build_tool
 
-from . import figures, score
+from . import figures, real, score
 from .truth import Hitch, Truth, simulate
 from .world import STORIES, World, draw
 
@@ -65,10 +65,17 @@ def main() -> None:
     many.add_argument("--tool", type=Path, help="an adreno-tsync that is already built")
     many.add_argument("--keep", type=Path, metavar="FOLDER",
                       help="keep the scenes there, and use them again; empty it when they change")
+    phones = commands.add_parser("real", help="score the real phones' traces in ../shared")
+    phones.add_argument("--tool", type=Path, help="an adreno-tsync that is already built")
+    phones.add_argument("-v", "--verbose", action="store_true", help="list each trace's hitches")
+    phones.add_argument("--keep", type=Path, metavar="FOLDER",
+                        help="leave the copies without KGSL's events there")
     options = parser.parse_args()
 
     if options.command == "check":
         check(options)
+    elif options.command == "real":
+        print(*real.figures(options.tool or build_tool(), options.verbose, options.keep), sep="\n")
     else:
         world = draw(options.seed)
         print(world, *map(score.describe, write(world, options.trace).hitches), sep="\n    ")

@@ -13,7 +13,7 @@ from typing import IO, Callable
 from bench.table import Figure
 from tool.build import BUILD, build_tool
 
-from . import score
+from . import real, score
 from .crowds import SHAPES, write_crowd
 from .truth import simulate
 from .world import CAUSES, GROUPS, STORIES, World, draw
@@ -125,4 +125,4 @@ def figures() -> list[Figure]:
     tool = build_tool()
     with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         scores = list(pool.map(partial(score.run, tool), map(draw, SEEDS), chunksize=10))
-    return accuracy(scores) + cost(tool) + crowd_cost(tool)
+    return real.figures(tool) + accuracy(scores) + cost(tool) + crowd_cost(tool)

@@ -209,7 +209,7 @@ static void compare(void *data, const struct adreno_tsync_batch *batch)
 	struct agreement *comparison = data;
 	struct batch_key key = key_of(batch);
 	struct known_batch *known;
-	u64 gap_ns;
+	u64 apart_ns;
 
 	/* The module's ring and KGSL's trace did not start or stop at the same instant. */
 	if (batch->retired_ns < comparison->session->began_ns ||
@@ -221,11 +221,11 @@ static void compare(void *data, const struct adreno_tsync_batch *batch)
 	    batch_class(known->batch.quality) != BATCH_TIMED)
 		return;
 
-	gap_ns = max_t(u64, llabs((s64)(batch->start_ns - known->batch.start_ns)),
+	apart_ns = max_t(u64, llabs((s64)(batch->start_ns - known->batch.start_ns)),
 		       llabs((s64)(batch->end_ns - known->batch.end_ns)));
 	comparison->compared++;
-	comparison->apart += gap_ns > (u64)batch->error_ns + known->batch.error_ns;
-	comparison->widest_ns = max_t(u64, comparison->widest_ns, gap_ns);
+	comparison->apart += apart_ns > (u64)batch->error_ns + known->batch.error_ns;
+	comparison->widest_ns = max_t(u64, comparison->widest_ns, apart_ns);
 }
 
 void audit_agreement(struct audit *audit, const struct session *session,

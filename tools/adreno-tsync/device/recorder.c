@@ -39,7 +39,7 @@ static void count(struct recording *recording, const struct item *item, bool fro
 	}
 }
 
-/* After a failed write nothing more may be written, or the file would have a gap in it. */
+/* After a failed write nothing more may be written, or the file would have a hole in it. */
 static bool writable(struct recorder *recorder)
 {
 	if (ferror(recorder->file) && !recorder->recording->write_error)

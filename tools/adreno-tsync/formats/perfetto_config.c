@@ -57,14 +57,14 @@ static void write_group(FILE *file, const struct perfetto_request *request, u32 
 
 static void write_events(FILE *file, const struct perfetto_request *request)
 {
-	const char *gap = "";
+	const char *separator = "";
 
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
 		if (!(request->events & sections[i].group))
 			continue;
-		fprintf(file, "%s      # %s\n", gap, sections[i].comment);
+		fprintf(file, "%s      # %s\n", separator, sections[i].comment);
 		write_group(file, request, sections[i].group);
-		gap = "\n";
+		separator = "\n";
 	}
 }
 

@@ -112,7 +112,7 @@ static const struct sighting *name_with(const struct stretch *stretch, const str
 	return NULL;
 }
 
-/* Ends the life of @old, and returns when that of @new begins. Their names can narrow the gap. */
+/* Ends the life of @old, and returns when that of @new begins. Their names can narrow the doubt. */
 static u64 change_hands(struct history *history, const struct stretch *stretch,
 			const struct sighting *old, const struct sighting *new)
 {

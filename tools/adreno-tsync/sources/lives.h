@@ -54,9 +54,9 @@ u64 history_last_seen(const struct history *history);
  */
 void history_doubt_last_word(struct history *history);
 
-/* @gap is from when @old_name was last seen to when the new one was first. */
+/* @unseen is from when @old_name was last seen to when the new one was first. */
 struct rename {
-	struct span gap;
+	struct span unseen;
 	const char *old_name;
 };
 

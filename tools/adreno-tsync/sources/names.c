@@ -240,22 +240,22 @@ static void cut_at_renames(const struct input *input, struct task_name *process)
 
 	spans_merge(company);
 	for (size_t i = 0; i < count; i++) {
-		struct span *gap = &renames[i].gap;
-		size_t old = spans_first_reaching(company, gap->from);
-		size_t new = spans_first_reaching(company, gap->to);
+		struct span *unseen = &renames[i].unseen;
+		size_t old = spans_first_reaching(company, unseen->from);
+		size_t new = spans_first_reaching(company, unseen->to);
 
 		if (old != new || !strchr(renames[i].old_name, '.')) {
-			if (old < company->count && company->all[old].from <= gap->from)
-				gap->from = company->all[old].to;
+			if (old < company->count && company->all[old].from <= unseen->from)
+				unseen->from = company->all[old].to;
 			if (new < company->count)
-				gap->to = min_t(u64, gap->to, company->all[new].from);
+				unseen->to = min_t(u64, unseen->to, company->all[new].from);
 		}
-		if (gap->from >= gap->to)
+		if (unseen->from >= unseen->to)
 			continue;
-		history_cut(&process->history, gap->from + 1);
-		history_cut(&process->history, gap->to);
-		history_cut(&main->history, gap->from + 1);
-		history_cut(&main->history, gap->to);
+		history_cut(&process->history, unseen->from + 1);
+		history_cut(&process->history, unseen->to);
+		history_cut(&main->history, unseen->from + 1);
+		history_cut(&main->history, unseen->to);
 	}
 }
 

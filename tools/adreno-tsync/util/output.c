@@ -164,7 +164,7 @@ void output_keep_part(struct output *output, int error)
 	failure("cannot write %s: %s", output->name, strerror(error));
 	if (!output->target || fstat(fileno(output->file), &status) || !status.st_size)
 		exit(EXIT_FAILURE);
-	/* If the disk has room again, the exit's flush must not add to the file after a gap. */
+	/* If the disk has room again, the exit's flush must not add to the file after a hole. */
 	close(fileno(output->file));
 	kept = part_name(output->target);
 	/* A full disk may have no room for another name either. */

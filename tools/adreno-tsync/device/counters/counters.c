@@ -37,7 +37,7 @@ static void print_gpu(const struct gpu *gpu)
 static void print_group(const struct gpu *gpu, u32 group)
 {
 	u32 countables[GPU_MAX_SLOTS], slots = gpu_slots(gpu, group, countables), spare = 0;
-	const char *gap = "  ";
+	const char *separator = "  ";
 
 	if (!slots)
 		return;
@@ -48,10 +48,10 @@ static void print_group(const struct gpu *gpu, u32 group)
 		if (countables[i] == KGSL_SLOT_FREE)
 			continue;
 		if (countables[i] == KGSL_SLOT_RESERVED)
-			printf("%sreserved", gap);
+			printf("%sreserved", separator);
 		else
-			printf("%s%u", gap, countables[i]);
-		gap = " ";
+			printf("%s%u", separator, countables[i]);
+		separator = " ";
 	}
 	putchar('\n');
 }

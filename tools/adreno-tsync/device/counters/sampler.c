@@ -253,7 +253,7 @@ static u64 middle(struct span span)
 	return span.from + (span.to - span.from) / 2;
 }
 
-static void give_gap(struct sampler *sampler, struct span span, enum upset upset)
+static void give_discarded(struct sampler *sampler, struct span span, enum upset upset)
 {
 	struct item item = { span.from, ITEM_SERIES, -1,
 			     .series = { .id = SERIES_COUNTER_GAP, .edge = EDGE_BEGIN } };
@@ -276,7 +276,7 @@ static void give_interval(struct sampler *sampler, const struct counter_read *fr
 
 	sampler->intervals[upset]++;
 	if (upset) {
-		give_gap(sampler, span, upset);
+		give_discarded(sampler, span, upset);
 		return;
 	}
 	item.series.pid = activity_sole_process(&sampler->activity,

@@ -158,7 +158,7 @@ static void write_count(struct gpu_group *group, u32 id, u64 ns, double value)
 	packets_finish(group->packets);
 }
 
-/* Perfetto stretches a value back to the sample before it, so a gap needs a sample of its own. */
+/* Perfetto stretches a value back to the sample before it, so a pause needs a sample of its own. */
 void gpu_group_count(struct gpu_group *group, struct group_counter *counter, struct span span,
 		     u64 slack_ns, double value)
 {

@@ -46,7 +46,7 @@ void gpu_group_put_submission(struct gpu_group *group, u64 id);
 void gpu_group_describe_counter(struct gpu_group *group, struct group_counter *counter,
 				const char *name, const char *unit, const char *description);
 
-/* Draws @value across @span, and 0 across any gap before it that is longer than @slack_ns. */
+/* Draws @value across @span, and 0 across any pause before it that is longer than @slack_ns. */
 void gpu_group_count(struct gpu_group *group, struct group_counter *counter, struct span span,
 		     u64 slack_ns, double value);
 

@@ -198,7 +198,7 @@ static void write_value(struct series_tracks *all, const struct series_track *tr
 	packets_write_counter(all->tracks->packets, ns, track->track->lanes->uuid, value);
 }
 
-/* The governor stamps a poll a little after it, so polls that follow on seem to leave a gap. */
+/* The governor stamps a poll a little after it, so polls that follow on seem not to touch. */
 static void count(struct series_tracks *all, struct series_track *track, const struct point *point)
 {
 	u64 back_ns = min_t(u64, point_looks_back_ns(point), point->ns);

@@ -302,7 +302,7 @@ static void read_packet(struct perfetto_reader *reader, struct proto packet, boo
 		else
 			read_payload(reader, &packet);
 		if (ours)
-			perfetto_read_drawing(reader, &packet);
+			perfetto_read_back(reader, &packet);
 	}
 	/* Our own render stages are our batches, and so are no check on them. */
 	if (stage.end && !ours)
@@ -494,7 +494,7 @@ void read_perfetto(struct input *input)
 	reader->damaged = false;
 	if (!input->failed) {
 		perfetto_end_holes(reader);
-		perfetto_end_drawing(reader);
+		perfetto_end_readback(reader);
 		perfetto_end_clocks(reader);
 		perfetto_place_stamped(reader);
 		perfetto_report_all_skipped(reader);

@@ -26,7 +26,7 @@
  * @primary_clock: the clock that Perfetto shows the trace in
  * @boot_to_primary: how to get there
  * @typed: by series, whether the trace has it in a form that Perfetto draws by itself
- * @redrawn: the trace holds nothing but our own drawing, so there is nothing to copy
+ * @redrawn: the trace holds nothing but our own tracks, so there is nothing to copy
  */
 struct perfetto_facts {
 	u64 insert_at;

@@ -173,12 +173,12 @@ struct wanted_event {
 };
 
 /**
- * struct perfetto_drawing - a timeline of ours that is being read back
+ * struct perfetto_readback - a timeline of ours that is being read back
  * @last_ns: the stamp of its latest batch
  * @shifted: its slices were moved to BOOTTIME
  * @has_series: it has series as ftrace events, so its counter tracks are only copies
  */
-struct perfetto_drawing {
+struct perfetto_readback {
 	u64 last_ns;
 	bool shifted;
 	bool has_series;
@@ -194,7 +194,7 @@ struct perfetto_drawing {
  * @packet: its header
  * @session: how far the recording has come
  * @ours: what the file has of our own packets
- * @drawing: for OURS_ALONE
+ * @readback: for OURS_ALONE
  * @has_snapshot: a clock snapshot has been seen
  * @has_bundle: and a bundle of ftrace events
  * @has_ftrace_stats: and ftrace's statistics
@@ -225,7 +225,7 @@ struct perfetto_reader {
 	struct packet_header packet;
 	struct perfetto_session session;
 	enum { OURS_NONE, OURS_ADDED, OURS_ALONE } ours;
-	struct perfetto_drawing drawing;
+	struct perfetto_readback readback;
 	bool has_snapshot;
 	bool has_bundle;
 	bool has_ftrace_stats;
@@ -303,8 +303,8 @@ void perfetto_read_bundle(struct perfetto_reader *reader, struct proto bundle);
 void perfetto_read_interned(struct perfetto_reader *reader, struct proto interned);
 void perfetto_read_stage(struct perfetto_reader *reader, struct proto stage);
 
-/* perfetto_drawing.c. @field is any one of a packet of ours. */
-void perfetto_read_drawing(struct perfetto_reader *reader, const struct proto *field);
-void perfetto_end_drawing(struct perfetto_reader *reader);
+/* perfetto_readback.c. @field is any one of a packet of ours. */
+void perfetto_read_back(struct perfetto_reader *reader, const struct proto *field);
+void perfetto_end_readback(struct perfetto_reader *reader);
 
 #endif /* SOURCES_PERFETTO_PERFETTO_READER_H */

@@ -209,7 +209,7 @@ static void place(void *data, const struct item *waiting)
 		return;
 	if (is_series && item.series.remark == REMARK_FROM_TRACK) {
 		item.series.remark = REMARK_NONE;
-		if (reader->drawing.has_series)
+		if (reader->readback.has_series)
 			return;
 	}
 	input_add(reader->input, &item);

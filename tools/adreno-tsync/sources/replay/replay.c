@@ -4,7 +4,7 @@
 #include "formats/fault.h"
 #include "sources/reader.h"
 #include "sources/replay/delivery.h"
-#include "sources/replay/gaps.h"
+#include "sources/replay/hole_finder.h"
 #include "sources/replay/overlap.h"
 #include "sources/replay/skipped_runs.h"
 #include "sources/text/widths.h"
@@ -25,7 +25,7 @@
  * @core: for KGSL's own events, else NULL
  * @advance_ns: when to tell it next that time has passed
  * @copies: finds KGSL's events that are in the file twice
- * @gaps: finds those that are missing
+ * @finder: finds those that are missing
  * @skipped: corrections to the module's records
  * @epoch: the latest in the module's records
  * @recent: some of the latest of those, by a hash
@@ -36,7 +36,7 @@ struct replay {
 	struct tsync_core *core;
 	u64 advance_ns;
 	struct overlap_copies copies;
-	struct gaps *gaps;
+	struct hole_finder *finder;
 	struct skipped_runs skipped;
 	u32 epoch;
 	struct adreno_tsync_batch recent[RECENT_RECORDS];
@@ -64,11 +64,11 @@ static bool is_repeat(struct replay *replay, const struct adreno_tsync_batch *ba
 }
 
 /* The core has to hear of a hole before the event that shows it, or it calls batches hung. */
-static void look_for_gap(struct replay *replay, const struct item *item)
+static void look_for_hole(struct replay *replay, const struct item *item)
 {
 	struct item_hole hole;
 
-	if (!gaps_check(replay->gaps, item, &hole))
+	if (!hole_finder_check(replay->finder, item, &hole))
 		return;
 	deliver_inferred(&replay->out, &hole);
 	if (replay->core)
@@ -95,7 +95,7 @@ static void take_record(struct replay *replay, const struct item *item)
 		stats->repeated++;
 		return;
 	}
-	look_for_gap(replay, item);
+	look_for_hole(replay, item);
 	correct_blame(replay, batch);
 	tsync_stats_add_batch(stats, batch->quality);
 	note_epoch(replay, batch->epoch);
@@ -109,7 +109,7 @@ static void take_hole(struct replay *replay, const struct item_hole *hole)
 		tsync_stats_add_lost(&replay->out.totals.stats, &hole->lost);
 		deliver_hole(&replay->out, hole);
 	} else if (hole->lost.where == ADRENO_TSYNC_LOST_TRACE) {
-		gaps_note_hole(replay->gaps, &hole->lost);
+		hole_finder_excuse(replay->finder, &hole->lost);
 		tsync_core_lost(replay->core, &hole->lost, NULL);
 		deliver_hole(&replay->out, hole);
 	}
@@ -166,7 +166,7 @@ static void take_kgsl(struct replay *replay, const struct item *item)
 			replay->core && item->kgsl.kind == KGSL_RETIRED;
 		return;
 	}
-	look_for_gap(replay, item);
+	look_for_hole(replay, item);
 	if (item->kgsl.kind == KGSL_POWER) {
 		deliver_points(&replay->out, item->ns, &(struct item_series){
 			.id = SERIES_POWER, .numbers = { item->kgsl.power_state } });
@@ -195,7 +195,7 @@ static void take_item(void *data, const struct item *item)
 			take_record(replay, item);
 		break;
 	case ITEM_SUBMIT:
-		look_for_gap(replay, item);
+		look_for_hole(replay, item);
 		if (replay->core || replay->out.input->info.items[ITEM_BATCH])
 			break;
 		copy = *item;
@@ -216,7 +216,7 @@ static void take_item(void *data, const struct item *item)
 		take_unload(replay, item->ns);
 		break;
 	case ITEM_SERIES:
-		look_for_gap(replay, item);
+		look_for_hole(replay, item);
 		if (!series_is_settled(item->series.id))
 			deliver_points(&replay->out, item->ns, &item->series);
 		break;
@@ -325,7 +325,10 @@ static void replay_records(struct replay *replay)
 
 void input_replay(struct input *input, const struct input_sink *sink, struct input_totals *totals)
 {
-	struct replay replay = { .out = { .input = input, .sink = sink }, .gaps = gaps_new(input) };
+	struct replay replay = {
+		.out = { .input = input, .sink = sink },
+		.finder = hole_finder_new(input),
+	};
 	struct item_hole hole;
 
 	replay.out.faults = faults_new(input);
@@ -334,11 +337,11 @@ void input_replay(struct input *input, const struct input_sink *sink, struct inp
 		replay_records(&replay);
 	else
 		replay_through_core(&replay);
-	if (gaps_check_end(replay.gaps, &hole))
+	if (hole_finder_check_end(replay.finder, &hole))
 		deliver_inferred(&replay.out, &hole);
 	deliver_inferred(&replay.out, NULL);
 	deliver_recorded(&replay.out);
-	gaps_free(replay.gaps);
+	hole_finder_free(replay.finder);
 	faults_finish(replay.out.faults, sink);
 	if (totals)
 		*totals = replay.out.totals;

@@ -3,7 +3,7 @@
 #include "formats/quality.h"
 #include "sources/reader.h"
 #include "sources/replay/counting.h"
-#include "sources/replay/gaps.h"
+#include "sources/replay/hole_finder.h"
 #include "sources/replay/reconcile.h"
 #include "sources/replay/silence.h"
 
@@ -64,7 +64,7 @@ struct context_order {
 };
 
 /**
- * struct gaps - one pass over an input
+ * struct hole_finder - one pass over an input
  * @input: what is passed over
  * @first_ns: its first batch event
  * @first_submit_ns: and its first submitted one
@@ -80,7 +80,7 @@ struct context_order {
  * @hole_ctx: the context that it is missing from, or 0 if it may be any
  * @contexts: by id
  */
-struct gaps {
+struct hole_finder {
 	const struct input *input;
 	u64 first_ns;
 	u64 first_submit_ns;
@@ -97,25 +97,25 @@ struct gaps {
 	struct context_order contexts[SLOTS];
 };
 
-struct gaps *gaps_new(const struct input *input)
+struct hole_finder *hole_finder_new(const struct input *input)
 {
-	struct gaps *gaps = xcalloc(1, sizeof(*gaps));
+	struct hole_finder *finder = xcalloc(1, sizeof(*finder));
 
-	gaps->input = input;
-	gaps->silence.from_ns = input->info.recorded.from;
-	return gaps;
+	finder->input = input;
+	finder->silence.from_ns = input->info.recorded.from;
+	return finder;
 }
 
-void gaps_free(struct gaps *gaps)
+void hole_finder_free(struct hole_finder *finder)
 {
 	for (int i = 0; i < SLOTS; i++)
-		free(gaps->contexts[i].flight);
-	free(gaps);
+		free(finder->contexts[i].flight);
+	free(finder);
 }
 
-void gaps_note_hole(struct gaps *gaps, const struct adreno_tsync_lost *hole)
+void hole_finder_excuse(struct hole_finder *finder, const struct adreno_tsync_lost *hole)
 {
-	gaps->excused_ns = max_t(u64, gaps->excused_ns, hole->to_ns);
+	finder->excused_ns = max_t(u64, finder->excused_ns, hole->to_ns);
 }
 
 static bool follows(const struct event_seen *seen, u32 timestamp)
@@ -124,18 +124,18 @@ static bool follows(const struct event_seen *seen, u32 timestamp)
 }
 
 /* Something of context @ctx is missing from @span, unless that is all zeroes. */
-static void found_in(struct gaps *gaps, u32 ctx, struct span span)
+static void found_in(struct hole_finder *finder, u32 ctx, struct span span)
 {
-	if (!span.to || gaps->excused_ns >= span.from || reconcile_has_hole(gaps->input, span))
+	if (!span.to || finder->excused_ns >= span.from || reconcile_has_hole(finder->input, span))
 		return;
-	gaps->hole_ctx = !gaps->hole.to || gaps->hole_ctx == ctx ? ctx : 0;
-	span_extend(&gaps->hole, span.from);
-	span_extend(&gaps->hole, span.to);
+	finder->hole_ctx = !finder->hole.to || finder->hole_ctx == ctx ? ctx : 0;
+	span_extend(&finder->hole, span.from);
+	span_extend(&finder->hole, span.to);
 }
 
-static void found(struct gaps *gaps, const struct context_order *context, u64 from_ns)
+static void found(struct hole_finder *finder, const struct context_order *context, u64 from_ns)
 {
-	found_in(gaps, context->id, (struct span){ from_ns, gaps->now_ns });
+	found_in(finder, context->id, (struct span){ from_ns, finder->now_ns });
 }
 
 static void restart(struct context_order *context, u32 id, bool blind)
@@ -143,46 +143,47 @@ static void restart(struct context_order *context, u32 id, bool blind)
 	*context = (struct context_order){ .id = id, .blind = blind, .flight = context->flight };
 }
 
-static struct context_order *context_of(struct gaps *gaps, u32 id)
+static struct context_order *context_of(struct hole_finder *finder, u32 id)
 {
-	struct context_order *context = &gaps->contexts[id % SLOTS];
+	struct context_order *context = &finder->contexts[id % SLOTS];
 
 	if (context->id != id)
 		restart(context, id, context->id);
 	return context;
 }
 
-static void check_count(struct gaps *gaps, struct context_order *context, u32 timestamp, bool ran)
+static void check_count(struct hole_finder *finder, struct context_order *context, u32 timestamp,
+			bool ran)
 {
 	struct span missing = counting_take(&context->counting, &(struct counted){
-		gaps->now_ns, timestamp, gaps->timestamp,
-		.excused = !ran || gaps->excused_ns >= context->counting.ns,
-		.sees_markers = gaps->input->info.kgsl[KGSL_QUEUED],
+		finder->now_ns, timestamp, finder->timestamp,
+		.excused = !ran || finder->excused_ns >= context->counting.ns,
+		.sees_markers = finder->input->info.kgsl[KGSL_QUEUED],
 	});
 
-	gaps->timestamp = timestamp;
+	finder->timestamp = timestamp;
 	if (!context->detached)
-		found_in(gaps, context->id, missing);
+		found_in(finder, context->id, missing);
 }
 
 /* Whichever event comes last of those that the trace has for each batch */
-static void check_finish(struct gaps *gaps, struct context_order *context, u32 timestamp)
+static void check_finish(struct hole_finder *finder, struct context_order *context, u32 timestamp)
 {
-	found_in(gaps, context->id, backlog_finish(&context->backlog, timestamp));
-	found_in(gaps, 0, silence_end(&gaps->silence, gaps->now_ns, true));
+	found_in(finder, context->id, backlog_finish(&context->backlog, timestamp));
+	found_in(finder, 0, silence_end(&finder->silence, finder->now_ns, true));
 }
 
-static void note_work(struct gaps *gaps, const struct item_kgsl *kgsl)
+static void note_work(struct hole_finder *finder, const struct item_kgsl *kgsl)
 {
-	struct context_order *context = context_of(gaps, kgsl->ctx);
+	struct context_order *context = context_of(finder, kgsl->ctx);
 
 	if (kgsl->kind == KGSL_QUEUED && kgsl->flags & MARKER_FLAG)
 		counting_take_marker(&context->counting, kgsl->timestamp);
 	else if (kgsl->timestamp)
-		backlog_add(&context->backlog, gaps->now_ns, kgsl->timestamp);
+		backlog_add(&context->backlog, finder->now_ns, kgsl->timestamp);
 }
 
-static void check_queued(struct gaps *gaps, struct context_order *context, u32 timestamp)
+static void check_queued(struct hole_finder *finder, struct context_order *context, u32 timestamp)
 {
 	/* A wait has no timestamp of its own. */
 	if (!timestamp)
@@ -194,18 +195,19 @@ static void check_queued(struct gaps *gaps, struct context_order *context, u32 t
 	 * order.
 	 */
 	if (context->unqueued.ns && tsync_timestamp_before(context->unqueued.timestamp, timestamp))
-		found(gaps, context, context->queued.ns);
+		found(finder, context, context->queued.ns);
 	context->unqueued.ns = 0;
-	context->queued = (struct event_seen){ timestamp, gaps->now_ns };
+	context->queued = (struct event_seen){ timestamp, finder->now_ns };
 	if (!context->first_queued.ns)
 		context->first_queued = context->queued;
 }
 
-static void check_submitted(struct gaps *gaps, struct context_order *context, u32 timestamp)
+static void check_submitted(struct hole_finder *finder, struct context_order *context,
+			    u32 timestamp)
 {
-	const struct event_seen seen = { timestamp, gaps->now_ns };
+	const struct event_seen seen = { timestamp, finder->now_ns };
 
-	gaps->first_submit_ns = gaps->first_submit_ns ?: gaps->now_ns;
+	finder->first_submit_ns = finder->first_submit_ns ?: finder->now_ns;
 	/* A replay, a new owner of the id, or more in flight than can be followed */
 	if (!follows(&context->submitted, timestamp) || !follows(&context->retired, timestamp) ||
 	    context->count == MAX_IN_FLIGHT)
@@ -215,19 +217,19 @@ static void check_submitted(struct gaps *gaps, struct context_order *context, u3
 	context->submitted = seen;
 
 	/* Without retired events, the markers that KGSL never submits would look like jumps. */
-	if (!gaps->input->info.kgsl[KGSL_RETIRED]) {
-		check_finish(gaps, context, timestamp);
+	if (!finder->input->info.kgsl[KGSL_RETIRED]) {
+		check_finish(finder, context, timestamp);
 		return;
 	}
-	backlog_add(&context->backlog, gaps->now_ns, timestamp);
-	check_count(gaps, context, timestamp, true);
+	backlog_add(&context->backlog, finder->now_ns, timestamp);
+	check_count(finder, context, timestamp, true);
 	if (!context->flight)
 		context->flight = xcalloc(MAX_IN_FLIGHT, sizeof(*context->flight));
 	context->flight[(context->first + context->count++) % MAX_IN_FLIGHT] = seen;
 }
 
 /* Returns whether the batch was in flight. Those before it cannot have hung, as it has run. */
-static bool land(struct gaps *gaps, struct context_order *context, u32 timestamp)
+static bool land(struct hole_finder *finder, struct context_order *context, u32 timestamp)
 {
 	u64 from_ns = 0;
 	bool known = false;
@@ -237,181 +239,181 @@ static bool land(struct gaps *gaps, struct context_order *context, u32 timestamp
 		const struct event_seen *oldest = &context->flight[context->first];
 
 		known = oldest->timestamp == timestamp;
-		if (!known && !from_ns && oldest->ns > gaps->excused_ns &&
-		    oldest->ns > gaps->restart_ns)
+		if (!known && !from_ns && oldest->ns > finder->excused_ns &&
+		    oldest->ns > finder->restart_ns)
 			from_ns = oldest->ns;
 		context->landed_ns = oldest->ns;
 		context->first = (context->first + 1) % MAX_IN_FLIGHT;
 		context->count--;
 	}
 	if (from_ns && !context->detached)
-		found(gaps, context, from_ns);
+		found(finder, context, from_ns);
 	return known;
 }
 
 /* A batch has retired with no submit. Those that were in flight as the trace began do that. */
-static void check_stranger(struct gaps *gaps, struct context_order *context,
+static void check_stranger(struct hole_finder *finder, struct context_order *context,
 			   const struct item_kgsl *kgsl)
 {
 	const struct event_seen *queued = &context->first_queued;
-	bool after_idle = kgsl->retired.start > gaps->gpu_end + IDLE_TICKS;
+	bool after_idle = kgsl->retired.start > finder->gpu_end + IDLE_TICKS;
 
 	if (!context->strangers++)
 		context->stranger_room = kgsl->retired.inflight + START_SLACK;
-	if (context->detached || (gaps->now_ns + RAGGED_END_NS > gaps->input->last_submit_ns &&
+	if (context->detached || (finder->now_ns + RAGGED_END_NS > finder->input->last_submit_ns &&
 				  context->strangers <= RAGGED_BATCHES))
 		return;
 	if (context->landed_ns)
-		found(gaps, context, context->landed_ns);
+		found(finder, context, context->landed_ns);
 	else if (context->blind)
 		return;
-	else if (gaps->first_submit_ns && queued->ns > gaps->first_submit_ns &&
+	else if (finder->first_submit_ns && queued->ns > finder->first_submit_ns &&
 		 !tsync_timestamp_before(kgsl->timestamp, queued->timestamp))
-		found(gaps, context, queued->ns);
+		found(finder, context, queued->ns);
 	else if (context->strangers > context->stranger_room + (after_idle ? 0 : MAX_IN_FLIGHT))
-		found(gaps, context, gaps->first_ns);
+		found(finder, context, finder->first_ns);
 }
 
-static void check_retired(struct gaps *gaps, struct context_order *context,
+static void check_retired(struct hole_finder *finder, struct context_order *context,
 			  const struct item_kgsl *kgsl)
 {
 	bool ran = kgsl->retired.inflight >= 0;
 
 	if (kgsl->retired.recovery)
-		gaps->excused_ns = max_t(u64, gaps->excused_ns, gaps->now_ns);
+		finder->excused_ns = max_t(u64, finder->excused_ns, finder->now_ns);
 	if (ran && !follows(&context->retired, kgsl->timestamp)) {
 		/* The same event again, or else the id has a new owner. */
 		if (context->retired.timestamp != kgsl->timestamp)
 			restart(context, context->id, true);
 		return;
 	}
-	check_count(gaps, context, kgsl->timestamp, ran);
-	check_finish(gaps, context, kgsl->timestamp);
+	check_count(finder, context, kgsl->timestamp, ran);
+	check_finish(finder, context, kgsl->timestamp);
 	if (!ran)
 		return;
-	if (land(gaps, context, kgsl->timestamp))
+	if (land(finder, context, kgsl->timestamp))
 		context->strangers = 0;
-	else if (gaps->input->info.kgsl[KGSL_SUBMITTED])
-		check_stranger(gaps, context, kgsl);
-	context->retired = (struct event_seen){ kgsl->timestamp, gaps->now_ns };
-	gaps->gpu_end = kgsl->retired.end;
+	else if (finder->input->info.kgsl[KGSL_SUBMITTED])
+		check_stranger(finder, context, kgsl);
+	context->retired = (struct event_seen){ kgsl->timestamp, finder->now_ns };
+	finder->gpu_end = kgsl->retired.end;
 }
 
 /* Its id changes hands. It may have dropped a full queue as it went. */
-static void end_context(struct gaps *gaps, u32 id)
+static void end_context(struct hole_finder *finder, u32 id)
 {
-	struct context_order *context = context_of(gaps, id);
+	struct context_order *context = context_of(finder, id);
 
-	found_in(gaps, id, backlog_left(&context->backlog, true));
+	found_in(finder, id, backlog_left(&context->backlog, true));
 	restart(context, id, true);
 }
 
-static void check_kgsl(struct gaps *gaps, const struct item_kgsl *kgsl)
+static void check_kgsl(struct hole_finder *finder, const struct item_kgsl *kgsl)
 {
-	gaps->first_ns = gaps->first_ns ?: gaps->now_ns;
+	finder->first_ns = finder->first_ns ?: finder->now_ns;
 	switch (kgsl->kind) {
 	case KGSL_QUEUED:
-		check_queued(gaps, context_of(gaps, kgsl->ctx), kgsl->timestamp);
-		note_work(gaps, kgsl);
+		check_queued(finder, context_of(finder, kgsl->ctx), kgsl->timestamp);
+		note_work(finder, kgsl);
 		break;
 	case KGSL_SUBMITTED:
-		check_submitted(gaps, context_of(gaps, kgsl->ctx), kgsl->timestamp);
+		check_submitted(finder, context_of(finder, kgsl->ctx), kgsl->timestamp);
 		break;
 	case KGSL_RETIRED:
-		check_retired(gaps, context_of(gaps, kgsl->ctx), kgsl);
+		check_retired(finder, context_of(finder, kgsl->ctx), kgsl);
 		break;
 	case KGSL_FAULT:
 	case KGSL_GPU_FAULT:
 	case KGSL_RECOVERY:
-		gaps->excused_ns = max_t(u64, gaps->excused_ns, gaps->now_ns);
+		finder->excused_ns = max_t(u64, finder->excused_ns, finder->now_ns);
 		break;
 	case KGSL_POWER:
-		if (power_restarts(gaps->power_state, kgsl->power_state))
-			gaps->restart_ns = gaps->now_ns;
-		gaps->power_state = kgsl->power_state;
+		if (power_restarts(finder->power_state, kgsl->power_state))
+			finder->restart_ns = finder->now_ns;
+		finder->power_state = kgsl->power_state;
 		break;
 	case KGSL_CONTEXT_DETACH:
-		context_of(gaps, kgsl->ctx)->detached = true;
+		context_of(finder, kgsl->ctx)->detached = true;
 		break;
 	case KGSL_CONTEXT_CREATE:
 	case KGSL_CONTEXT_DESTROY:
-		end_context(gaps, kgsl->ctx);
+		end_context(finder, kgsl->ctx);
 		break;
 	}
 }
 
-static void check_record(struct gaps *gaps, const struct adreno_tsync_batch *batch)
+static void check_record(struct hole_finder *finder, const struct adreno_tsync_batch *batch)
 {
-	struct context_order *context = context_of(gaps, batch->ctx);
+	struct context_order *context = context_of(finder, batch->ctx);
 	bool ran = record_ran(batch);
 
-	gaps->overdue |= !!(batch->quality & ADRENO_TSYNC_Q_CUT_SHORT);
+	finder->overdue |= !!(batch->quality & ADRENO_TSYNC_Q_CUT_SHORT);
 	if (batch->quality & (ADRENO_TSYNC_Q_FAULTED | ADRENO_TSYNC_Q_REPLAYED))
-		gaps->excused_ns = gaps->now_ns;
+		finder->excused_ns = finder->now_ns;
 	if (ran && !follows(&context->retired, batch->timestamp))
 		restart(context, context->id, true);
-	check_finish(gaps, context, batch->timestamp);
-	check_count(gaps, context, batch->timestamp, ran);
+	check_finish(finder, context, batch->timestamp);
+	check_count(finder, context, batch->timestamp, ran);
 	if (ran)
-		context->retired = (struct event_seen){ batch->timestamp, gaps->now_ns };
+		context->retired = (struct event_seen){ batch->timestamp, finder->now_ns };
 }
 
 /* Beside the module's records, KGSL's events only say what to expect. */
-static void check_module(struct gaps *gaps, const struct item *item)
+static void check_module(struct hole_finder *finder, const struct item *item)
 {
 	u32 kind = item->type == ITEM_KGSL ? item->kgsl.kind : 0;
 
 	if (item->type == ITEM_BATCH || item->type == ITEM_OVERDUE)
-		check_record(gaps, &item->batch);
+		check_record(finder, &item->batch);
 	else if (item->type == ITEM_SUBMIT)
-		backlog_add(&context_of(gaps, item->batch.ctx)->backlog, item->ns,
+		backlog_add(&context_of(finder, item->batch.ctx)->backlog, item->ns,
 			    item->batch.timestamp);
 	else if (kind == KGSL_QUEUED || kind == KGSL_SUBMITTED)
-		note_work(gaps, &item->kgsl);
+		note_work(finder, &item->kgsl);
 	else if (kind == KGSL_CONTEXT_DESTROY)
-		end_context(gaps, item->kgsl.ctx);
+		end_context(finder, item->kgsl.ctx);
 }
 
-static bool give(struct gaps *gaps, struct item_hole *hole)
+static bool give(struct hole_finder *finder, struct item_hole *hole)
 {
-	if (!gaps->hole.to)
+	if (!finder->hole.to)
 		return false;
-	*hole = hole_in_trace(gaps->input->info.from_module ? HOLE_RECORDS_SKIP : HOLE_EVENTS_SKIP,
-			      gaps->hole.from, gaps->hole.to);
-	hole->ctx = gaps->hole_ctx;
-	gaps->hole = (struct span){};
+	*hole = hole_in_trace(finder->input->info.from_module ? HOLE_RECORDS_SKIP : HOLE_EVENTS_SKIP,
+			      finder->hole.from, finder->hole.to);
+	hole->ctx = finder->hole_ctx;
+	finder->hole = (struct span){};
 	return true;
 }
 
-bool gaps_check(struct gaps *gaps, const struct item *item, struct item_hole *hole)
+bool hole_finder_check(struct hole_finder *finder, const struct item *item, struct item_hole *hole)
 {
-	const struct input_info *info = &gaps->input->info;
+	const struct input_info *info = &finder->input->info;
 
 	/* A timeline has marked what was inferred when it was drawn. */
 	if (info->from_module && (info->from_timeline || !info->items[ITEM_BATCH]))
 		return false;
-	gaps->now_ns = item->ns;
+	finder->now_ns = item->ns;
 	if (item->type == ITEM_SERIES && item->series.id == SERIES_BUSY)
-		silence_take_busy(&gaps->silence, item->ns, &item->series);
+		silence_take_busy(&finder->silence, item->ns, &item->series);
 	else if (info->from_module)
-		check_module(gaps, item);
+		check_module(finder, item);
 	else if (item->type == ITEM_KGSL)
-		check_kgsl(gaps, &item->kgsl);
-	return give(gaps, hole);
+		check_kgsl(finder, &item->kgsl);
+	return give(finder, hole);
 }
 
-bool gaps_check_end(struct gaps *gaps, struct item_hole *hole)
+bool hole_finder_check_end(struct hole_finder *finder, struct item_hole *hole)
 {
-	const struct context_order *context, *end = gaps->contexts + SLOTS;
-	u64 end_ns = gaps->input->info.recorded.to;
-	bool hung = gaps->overdue;
+	const struct context_order *context, *end = finder->contexts + SLOTS;
+	u64 end_ns = finder->input->info.recorded.to;
+	bool hung = finder->overdue;
 
-	for (context = gaps->contexts; context < end; context++)
+	for (context = finder->contexts; context < end; context++)
 		hung |= context->count &&
 			elapsed(context->flight[context->first].ns, end_ns) >= OVERDUE_NS;
-	for (context = gaps->contexts; context < end; context++)
-		found_in(gaps, context->id,
+	for (context = finder->contexts; context < end; context++)
+		found_in(finder, context->id,
 			 backlog_left(&context->backlog, hung || context->detached));
-	found_in(gaps, 0, silence_end(&gaps->silence, gaps->now_ns, hung));
-	return give(gaps, hole);
+	found_in(finder, 0, silence_end(&finder->silence, finder->now_ns, hung));
+	return give(finder, hole);
 }

@@ -94,15 +94,15 @@ static void add_batch(struct perfetto_reader *reader, struct item *item,
 		      const struct proto *process)
 {
 	const struct adreno_tsync_batch *batch = &item->batch;
-	struct perfetto_drawing *drawing = &reader->drawing;
+	struct perfetto_readback *readback = &reader->readback;
 	bool shifted = batch->boot_offset_ns != ADRENO_TSYNC_NO_OFFSET;
 	u64 ns = (batch->retired_ns ?: batch->submit_ns) + (shifted ? batch->boot_offset_ns : 0);
 
 	/* Batches keep the order that they were drawn in. */
 	if (ns < MAX_NS)
-		drawing->last_ns = max_t(u64, drawing->last_ns, ns);
-	drawing->shifted |= shifted;
-	item->ns = drawing->last_ns;
+		readback->last_ns = max_t(u64, readback->last_ns, ns);
+	readback->shifted |= shifted;
+	item->ns = readback->last_ns;
 	reader->input->now_ns = item->ns;
 	if (process->size)
 		input_name_process(reader->input, batch->pid, (const char *)process->data,
@@ -270,7 +270,7 @@ static void read_track_event(struct perfetto_reader *reader, struct proto event)
 	}
 }
 
-void perfetto_read_drawing(struct perfetto_reader *reader, const struct proto *field)
+void perfetto_read_back(struct perfetto_reader *reader, const struct proto *field)
 {
 	if (field->number == PACKET_INTERNED_DATA)
 		read_argument_names(reader, proto_enter(field));
@@ -281,14 +281,14 @@ void perfetto_read_drawing(struct perfetto_reader *reader, const struct proto *f
 }
 
 /* Perfetto has no id for some clocks, so the batches say better than the snapshot which it is. */
-void perfetto_end_drawing(struct perfetto_reader *reader)
+void perfetto_end_readback(struct perfetto_reader *reader)
 {
 	struct input_info *info = &reader->input->info;
 
 	if (reader->ours != OURS_ALONE)
 		return;
 	info->from_timeline = true;
-	info->timeline_clock = reader->drawing.shifted ? TRACE_CLOCK_BOOT : info->record_clock;
+	info->timeline_clock = reader->readback.shifted ? TRACE_CLOCK_BOOT : info->record_clock;
 	info->trace_clock = info->timeline_clock;
-	reader->drawing.has_series = info->items[ITEM_SERIES] || info->kgsl[KGSL_POWER];
+	reader->readback.has_series = info->items[ITEM_SERIES] || info->kgsl[KGSL_POWER];
 }

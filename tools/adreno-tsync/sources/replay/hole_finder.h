@@ -5,26 +5,26 @@
  * event that is missing from that order was lost. Each rule leaves alone what can happen
  * with no loss: at either end of a recording, after a fault, or when an id changes hands.
  */
-#ifndef SOURCES_REPLAY_GAPS_H
-#define SOURCES_REPLAY_GAPS_H
+#ifndef SOURCES_REPLAY_HOLE_FINDER_H
+#define SOURCES_REPLAY_HOLE_FINDER_H
 
 #include "sources/input.h"
 
-struct gaps;
+struct hole_finder;
 
-struct gaps *gaps_new(const struct input *input);
-void gaps_free(struct gaps *gaps);
+struct hole_finder *hole_finder_new(const struct input *input);
+void hole_finder_free(struct hole_finder *finder);
 
 /* A hole that the trace told of, which explains what is missing from it */
-void gaps_note_hole(struct gaps *gaps, const struct adreno_tsync_lost *hole);
+void hole_finder_excuse(struct hole_finder *finder, const struct adreno_tsync_lost *hole);
 
 /*
  * Give it each record, KGSL event and series, in order of time. Returns true, and
  * fills in @hole, if @item shows that earlier events are missing. Holes can overlap.
  */
-bool gaps_check(struct gaps *gaps, const struct item *item, struct item_hole *hole);
+bool hole_finder_check(struct hole_finder *finder, const struct item *item, struct item_hole *hole);
 
 /* After the last item: whether batches stopped being told of while the work went on */
-bool gaps_check_end(struct gaps *gaps, struct item_hole *hole);
+bool hole_finder_check_end(struct hole_finder *finder, struct item_hole *hole);
 
-#endif /* SOURCES_REPLAY_GAPS_H */
+#endif /* SOURCES_REPLAY_HOLE_FINDER_H */

@@ -20,19 +20,34 @@ def test_includes_point_one_way():
                 if layer in LAYERS and LAYERS.index(layer) > LAYERS.index(path.parts[0])]
 
 
+def symbols_of(path):
+    symbols = subprocess.check_output(["nm", "-gP", BUILD / "tool-objects/tools/adreno-tsync"
+                                       / path.with_suffix(".o")], text=True)
+    return dict(line.split()[:2] for line in symbols.splitlines())
+
+
 def test_no_files_call_each_other_in_a_cycle():
     build_tool()
     defined, needed = {}, {}
     for path in (path for path in SOURCES if path.suffix == ".c"):
-        symbols = subprocess.check_output(["nm", "-gP", BUILD / "tool-objects/tools/adreno-tsync"
-                                           / path.with_suffix(".o")], text=True)
-        kinds = dict(line.split()[:2] for line in symbols.splitlines())
+        kinds = symbols_of(path)
         defined.update({name: path for name, kind in kinds.items() if kind == "T"})
         needed[path] = [name for name, kind in kinds.items() if kind == "U"]
     calls = {path: {defined[name] for name in names if name in defined}
              for path, names in needed.items()}
     assert sum(map(len, calls.values())) > len(calls)
     graphlib.TopologicalSorter(calls).prepare()
+
+
+def test_the_model_and_the_analysis_return_errors_and_keep_no_input():
+    inner = {path: re.sub(r"/\*.*?\*/", "", text, flags=re.S) for path, text in SOURCES.items()
+             if path.parts[0] in ("model", "analysis")}
+    exits = r"\b(die|die_on|_?exit|abort|usage_error|failure|warning|note)\("
+    assert [str(path) for path, text in inner.items() if re.search(exits, text)] == []
+    assert [str(path) for path, text in inner.items() if path.parts[0] == "analysis"
+            and re.search(r"\bstruct input\b|\binput_\w+\(", text)] == []
+    assert [str(path) for path, text in inner.items() if path.suffix == ".h"
+            and re.search(r"\bstruct input \*\w+;", text)] == []
 
 
 def test_no_name_means_two_things():

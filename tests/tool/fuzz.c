@@ -72,8 +72,8 @@ static void write_everything(struct input *input)
 	struct timeline timeline;
 	struct summary summary;
 
-	timeline_load(&timeline, input, &(struct timeline_request){ .for_plots = true });
-	summary_make(&summary, &timeline, &wanted);
+	die_on(timeline_load(&timeline, input, &(struct timeline_request){ .for_plots = true }));
+	die_on(summary_make(&summary, &timeline, &wanted));
 	write_reports(&summary, nowhere);
 	write_tables(input, &summary, nowhere, false);
 	write_tables(input, &summary, nowhere, true);

@@ -56,56 +56,66 @@ static void add_counter_spans(struct spans *spans, const struct timeline *timeli
 	}
 }
 
-/* A marker is looked for from @not_before on, so that "lap..lap" is the first lap. */
-static u64 find_moment(const struct timeline *timeline, const char *text, u64 not_before)
+/*
+ * Sets @ns if there is a @text, or returns an error. A marker is looked for from @not_before on,
+ * so that "lap..lap" is the first lap.
+ */
+static char *find_moment(const struct timeline *timeline, const char *text, u64 not_before, u64 *ns)
 {
 	struct spans uses = {};
-	u64 first = TSYNC_NEVER;
 	double seconds;
 
+	if (!text || !*text)
+		return NULL;
 	if (parse_number(text, &seconds)) {
 		if (seconds < 0 || seconds > LATEST_SECONDS)
-			die("'%s' is no time in %s", text, timeline->info->name);
-		return (*text == '+' ? timeline->extent.from : 0) +
-		       (u64)(seconds * NSEC_PER_SEC + 0.5);
+			return xasprintf("'%s' is no time in %s", text, timeline->info->name);
+		*ns = (*text == '+' ? timeline->extent.from : 0) +
+		      (u64)(seconds * NSEC_PER_SEC + 0.5);
+		return NULL;
 	}
 	add_marked(&uses, timeline, text, true);
+	*ns = TSYNC_NEVER;
 	for (size_t i = 0; i < uses.count; i++)
 		if (uses.all[i].from >= not_before)
-			first = min_t(u64, first, uses.all[i].from);
+			*ns = min_t(u64, *ns, uses.all[i].from);
 	free(uses.all);
-	if (first == TSYNC_NEVER)
-		die("'%s' is neither a number of seconds nor a marker in %s%s", text,
-		    timeline->info->name, uses.count ? " after the range begins" : "");
-	return first;
+	if (*ns == TSYNC_NEVER)
+		return xasprintf("'%s' is neither a number of seconds nor a marker in %s%s", text,
+				 timeline->info->name, uses.count ? " after the range begins" : "");
+	return NULL;
 }
 
-static void select_between(struct selection *selection, const struct timeline *timeline,
-			   const char *from, const char *to)
+static char *select_between(struct selection *selection, const struct timeline *timeline,
+			    const char *from, const char *to)
 {
-	u64 from_ns = from && *from ? find_moment(timeline, from, 0) : 0;
-	u64 to_ns = to && *to ? find_moment(timeline, to, from_ns + 1) : TSYNC_NEVER;
+	u64 from_ns = 0, to_ns = TSYNC_NEVER;
+	char *error = find_moment(timeline, from, 0, &from_ns) ?:
+		      find_moment(timeline, to, from_ns + 1, &to_ns);
 
+	if (error)
+		return error;
 	if (to_ns <= from_ns)
-		die("the range ends at %.6f s, which is not after its beginning at %.6f s",
-		    to_seconds(to_ns), to_seconds(from_ns));
+		return xasprintf("the range ends at %.6f s, which is not after its beginning at %.6f s",
+				 to_seconds(to_ns), to_seconds(from_ns));
 	spans_add(&selection->spans, from_ns, to_ns);
+	return NULL;
 }
 
 /* A marker's own name may hold ".." or "=", so the whole text is tried as a name first. */
-static void select_range(struct selection *selection, const struct timeline *timeline,
-			 const char *range)
+static char *select_range(struct selection *selection, const struct timeline *timeline,
+			  const char *range)
 {
 	char *copy = xasprintf("%s", range);
-	char *dots = strstr(copy, ".."), *equals = strrchr(copy, '=');
+	char *dots = strstr(copy, ".."), *equals = strrchr(copy, '='), *error;
 	double value;
 
 	add_marked(&selection->spans, timeline, range, false);
 	if (!selection->spans.count && dots) {
 		*dots = '\0';
-		select_between(selection, timeline, copy, dots + 2);
+		error = select_between(selection, timeline, copy, dots + 2);
 		free(copy);
-		return;
+		return error;
 	}
 	if (!selection->spans.count && equals && parse_number(equals + 1, &value)) {
 		*equals = '\0';
@@ -113,21 +123,21 @@ static void select_range(struct selection *selection, const struct timeline *tim
 	}
 	free(copy);
 	if (!selection->spans.count)
-		die("%s has no span marked '%s'. A range is FROM..TO, a marker's name, or COUNTER=VALUE",
-		    timeline->info->name, range);
+		return xasprintf("%s has no span marked '%s'. %s", timeline->info->name, range,
+				 "A range is FROM..TO, a marker's name, or COUNTER=VALUE");
 	selection->marked = true;
 	spans_merge(&selection->spans);
+	return NULL;
 }
 
-void selection_find(struct selection *selection, const struct timeline *timeline,
-		    const struct selection_request *request)
+char *selection_find(struct selection *selection, const struct timeline *timeline,
+		     const struct selection_request *request)
 {
 	*selection = (struct selection){};
 	selection->partial = request->range || request->from || request->to;
 	if (request->range)
-		select_range(selection, timeline, request->range);
-	else
-		select_between(selection, timeline, request->from, request->to);
+		return select_range(selection, timeline, request->range);
+	return select_between(selection, timeline, request->from, request->to);
 }
 
 void selection_free(struct selection *selection)

@@ -34,9 +34,12 @@ struct selection {
 	bool marked;
 };
 
-/* Exits if @request names a marker that the trace lacks, or ends before it begins. */
-void selection_find(struct selection *selection, const struct timeline *timeline,
-		    const struct selection_request *request);
+/*
+ * Returns NULL. If @request names a marker that the trace lacks, or ends before it begins,
+ * returns a text that says so, which is then all that there is to free.
+ */
+char *selection_find(struct selection *selection, const struct timeline *timeline,
+		     const struct selection_request *request) MUST_CHECK;
 void selection_free(struct selection *selection);
 
 /* Each span includes its beginning and not its end. */

@@ -33,21 +33,21 @@ static bool wants_process(const void *data, s32 pid)
 		return true;
 	snprintf(number, sizeof(number), "%d", pid);
 	return pid && (!strcmp(wanted, number) ||
-		       !strcmp(wanted, input_process_name(summary->timeline->input, pid)));
+		       !strcmp(wanted, timeline_process_name(summary->timeline, pid)));
 }
 
-static NORETURN void refuse_process(const struct summary *summary)
+static char *refuse_process(const struct summary *summary)
 {
 	const struct timeline *timeline = summary->timeline;
-	char *offer = NULL;
+	char *error = xasprintf("%s has no batches of a process '%s'", timeline->info->name,
+				summary->options.process);
 	int offered = 0;
 
 	for (size_t i = 0; i < timeline->context_count && offered < OFFERED_PROCESSES; i++)
 		if (!i || timeline->contexts[i]->key.pid != timeline->contexts[i - 1]->key.pid)
-			sentence_extend(&offer, "%s%s", offered++ ? ", " : "; the busiest are ",
+			sentence_extend(&error, "%s%s", offered++ ? ", " : "; the busiest are ",
 					timeline->contexts[i]->process);
-	die("%s has no batches of a process '%s'%s", timeline->info->name,
-	    summary->options.process, offer ?: "");
+	return error;
 }
 
 /* Returns whether any of @context's batches is selected, and their GPU time. */
@@ -91,8 +91,8 @@ static bool hitches_in(const struct drawing *drawing, const struct selection *se
 	return false;
 }
 
-/* Returns the contexts to show, in order, and sets their count. */
-static const struct context **choose_contexts(struct summary *summary)
+/* Returns the contexts to show, in order, and sets their count. May set @error. */
+static const struct context **choose_contexts(struct summary *summary, char **error)
 {
 	const struct timeline *timeline = summary->timeline;
 	struct ranked_context *ranked = xcalloc(timeline->context_count, sizeof(*ranked));
@@ -111,11 +111,13 @@ static const struct context **choose_contexts(struct summary *summary)
 			ranked[count++].context = context;
 	}
 	if (summary->options.process && !has_process)
-		refuse_process(summary);
-	if (summary->selection.partial && !count)
-		die("%s has no such batches in that range. Its batches run from %.6f to %.6f s; %s",
-		    timeline->info->name, to_seconds(timeline->extent.from),
-		    to_seconds(timeline->extent.to), "+SECONDS counts from the first");
+		*error = refuse_process(summary);
+	else if (summary->selection.partial && !count)
+		*error = xasprintf("%s has no such batches in that range. %s %.6f to %.6f s; %s",
+				   timeline->info->name, "Its batches run from",
+				   to_seconds(timeline->extent.from),
+				   to_seconds(timeline->extent.to),
+				   "+SECONDS counts from the first");
 
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		u64 total = 0;
@@ -360,23 +362,31 @@ static void measure_extent(struct summary *summary)
 	summary->duration_ns = selection_overlap(&summary->selection, whole);
 }
 
-void summary_make(struct summary *summary, const struct timeline *timeline,
-		  const struct summary_options *options)
+char *summary_make(struct summary *summary, const struct timeline *timeline,
+		   const struct summary_options *options)
 {
 	const char *slash = strrchr(timeline->info->name, '/');
 	const struct selection *selection = &summary->selection;
 	const struct context **chosen;
+	char *error;
 
 	*summary = (struct summary){
 		.timeline = timeline,
 		.options = *options,
 		.title = slash ? slash + 1 : timeline->info->name,
 	};
-	selection_find(&summary->selection, timeline, &options->times);
+	error = selection_find(&summary->selection, timeline, &options->times);
+	if (error)
+		return error;
 	measure_extent(summary);
 	pacing_find(&summary->pacing, timeline, &options->pacing);
 
-	chosen = choose_contexts(summary);
+	chosen = choose_contexts(summary, &error);
+	if (error) {
+		free(chosen);
+		summary_free(summary);
+		return error;
+	}
 	summary->contexts = xcalloc(summary->context_count, sizeof(*summary->contexts));
 	for (size_t i = 0; i < summary->context_count; i++)
 		sum_up_context(summary, &summary->contexts[i], chosen[i]);
@@ -387,6 +397,7 @@ void summary_make(struct summary *summary, const struct timeline *timeline,
 	series_lines_find(&summary->series, timeline, selection, wants_process, summary);
 	stages_check(&summary->stages, timeline, chosen, summary->context_count, selection);
 	free(chosen);
+	return NULL;
 }
 
 void summary_free(struct summary *summary)

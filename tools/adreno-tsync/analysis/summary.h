@@ -119,9 +119,12 @@ struct summary {
 	struct stage_checks stages;
 };
 
-/* Exits if @options name a process or times that have no batches. */
-void summary_make(struct summary *summary, const struct timeline *timeline,
-		  const struct summary_options *options);
+/*
+ * Returns NULL. If @options name a process or times that have no batches, returns a text that
+ * says so, which is then all that there is to free.
+ */
+char *summary_make(struct summary *summary, const struct timeline *timeline,
+		   const struct summary_options *options) MUST_CHECK;
 void summary_free(struct summary *summary);
 
 /* Whether @frame's gpu_ns covers all of its work */

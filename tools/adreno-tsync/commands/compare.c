@@ -84,7 +84,6 @@ static int run_compare(int argc, char **argv)
 	struct comparison comparison;
 	struct timeline timelines[2];
 	struct summary summaries[2];
-	struct input *inputs[2];
 	struct output *json;
 	int count, status;
 	bool wants_text;
@@ -94,14 +93,16 @@ static int run_compare(int argc, char **argv)
 	wants_text = !json || json->file != stdout;
 	count = strcmp(request.traces[0], request.traces[1]) ? 2 : 1;
 	for (int i = 0; i < count; i++) {
-		inputs[i] = input_open(request.traces[i], &request.input);
-		if (!inputs[i])
+		struct input *input = input_open(request.traces[i], &request.input);
+
+		if (!input)
 			exit(EXIT_FAILURE);
-		timeline_load(&timelines[i], inputs[i], &(struct timeline_request){});
+		die_on(timeline_load(&timelines[i], input, &(struct timeline_request){}));
+		input_close(input);
 	}
 	for (int side = 0; side < 2; side++) {
 		request.summary.times.range = request.ranges[side];
-		summary_make(&summaries[side], &timelines[side % count], &request.summary);
+		die_on(summary_make(&summaries[side], &timelines[side % count], &request.summary));
 	}
 	comparison_make(&comparison, &summaries[0], &summaries[1], request.limit);
 
@@ -115,10 +116,8 @@ static int run_compare(int argc, char **argv)
 	comparison_free(&comparison);
 	summary_free(&summaries[0]);
 	summary_free(&summaries[1]);
-	for (int i = 0; i < count; i++) {
+	for (int i = 0; i < count; i++)
 		timeline_free(&timelines[i]);
-		input_close(inputs[i]);
-	}
 	return status;
 }
 

@@ -248,8 +248,8 @@ static void write_frames(struct cell_table *table, struct input *input,
 	struct timeline timeline;
 	struct summary summary;
 
-	timeline_load(&timeline, input, &(struct timeline_request){});
-	summary_make(&summary, &timeline, &(struct summary_options){ .pacing = *pacing });
+	die_on(timeline_load(&timeline, input, &(struct timeline_request){}));
+	die_on(summary_make(&summary, &timeline, &(struct summary_options){ .pacing = *pacing }));
 	rows_of_frames(table, &summary);
 	*totals = timeline.totals;
 	summary_free(&summary);
@@ -296,8 +296,9 @@ static void draw(struct convert_request *request, struct input *input, FILE *fil
 		write_timeline(input, file, &request->timeline, totals);
 		return;
 	}
-	timeline_load(&timeline, input, &(struct timeline_request){});
-	summary_make(&summary, &timeline, &(struct summary_options){ .pacing = request->pacing });
+	die_on(timeline_load(&timeline, input, &(struct timeline_request){}));
+	die_on(summary_make(&summary, &timeline,
+			    &(struct summary_options){ .pacing = request->pacing }));
 	request->timeline.frames = &summary;
 	write_timeline(input, file, &request->timeline, totals);
 	request->timeline.frames = NULL;

@@ -131,8 +131,9 @@ static int run_report(int argc, char **argv)
 	input = input_open(request.trace, &request.input);
 	if (!input)
 		exit(EXIT_FAILURE);
-	timeline_load(&timeline, input, &(struct timeline_request){ .for_plots = html });
-	summary_make(&summary, &timeline, &request.summary);
+	die_on(timeline_load(&timeline, input, &(struct timeline_request){ .for_plots = html }));
+	input_close(input);
+	die_on(summary_make(&summary, &timeline, &request.summary));
 
 	/* The files come first, since the text may go to a pager that is closed early. */
 	if (html) {
@@ -147,7 +148,6 @@ static int run_report(int argc, char **argv)
 		text_report_write(stdout, &summary);
 	summary_free(&summary);
 	timeline_free(&timeline);
-	input_close(input);
 	return EXIT_SUCCESS;
 }
 

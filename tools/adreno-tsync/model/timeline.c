@@ -20,6 +20,7 @@ struct id_user {
 /**
  * struct loader - a timeline being filled
  * @timeline: the result
+ * @input: what fills it
  * @request: the caller's
  * @by_key: the contexts
  * @by_id: who last used each id
@@ -27,11 +28,20 @@ struct id_user {
  */
 struct loader {
 	struct timeline *timeline;
+	const struct input *input;
 	const struct timeline_request *request;
 	struct context *by_key;
 	struct id_user *by_id;
 	struct adreno_tsync_clock fit;
 };
+
+static void free_names(struct context *context)
+{
+	free(context->process_name);
+	free(context->process);
+	free(context->label);
+	free(context->title);
+}
 
 static void name_context(struct context *context, const struct input *input,
 			 const struct adreno_tsync_batch *record)
@@ -39,10 +49,8 @@ static void name_context(struct context *context, const struct input *input,
 	bool shifted = input_info(input)->timeline_clock == TRACE_CLOCK_BOOT;
 	const char *name = input_batch_process(input, record, shifted ? record->boot_offset_ns : 0);
 
-	free(context->process);
-	free(context->label);
-	free(context->title);
-	context->process_name = name;
+	free_names(context);
+	context->process_name = xasprintf("%s", name);
 	context->process = !record->pid ? xasprintf("unknown process") :
 			   *name ? xasprintf("%s (pid %d)", name, record->pid) :
 				   xasprintf("pid %d", record->pid);
@@ -55,12 +63,8 @@ static void name_context(struct context *context, const struct input *input,
 
 static struct context *add_context(struct timeline *timeline)
 {
-	struct context *context;
+	struct context *context = xcalloc(1, sizeof(*context));
 
-	if (timeline->context_count == REPORT_MAX_CONTEXTS)
-		die("%s has over %d contexts, which is more than a report takes",
-		    timeline->info->name, REPORT_MAX_CONTEXTS);
-	context = xcalloc(1, sizeof(*context));
 	context->prio = -1;
 	timeline->contexts = array_grow(timeline->contexts, timeline->context_count,
 					sizeof(*timeline->contexts));
@@ -107,9 +111,9 @@ static struct context *context_of(struct loader *loader, const struct adreno_tsy
 		}
 		context->key = key;
 		HASH_ADD(hh, loader->by_key, key, sizeof(key), context);
-		name_context(context, loader->timeline->input, record);
+		name_context(context, loader->input, record);
 	} else if (!*context->thread && *record->thread && record->pid == context->key.pid) {
-		name_context(context, loader->timeline->input, record);
+		name_context(context, loader->input, record);
 	}
 	user->context = context;
 	return context;
@@ -180,8 +184,11 @@ static void take_batch(void *data, const struct adreno_tsync_batch *record)
 	struct loader *loader = data;
 	struct timeline *timeline = loader->timeline;
 	struct batch batch = batch_from(record);
-	struct context *context = context_of(loader, record);
+	struct context *context;
 
+	if (timeline->context_count > REPORT_MAX_CONTEXTS)
+		return;
+	context = context_of(loader, record);
 	if (record->prio >= 0)
 		context->prio = record->prio;
 	tally_add(&timeline->batches, batch.quality);
@@ -234,7 +241,7 @@ static void take_fault(void *data, const struct adreno_tsync_fault *record)
 		fault.process = context->process_name;
 		fault.culprit = xasprintf("%s", context->title);
 	} else if (record->pid && record->ctx) {
-		fault.process = input_process_name(timeline->input, record->pid);
+		fault.process = timeline_process_name(timeline, record->pid);
 		fault.culprit = xasprintf("pid %d ctx %u", record->pid, record->ctx);
 	} else if (record->ctx) {
 		fault.culprit = xasprintf("ctx %u", record->ctx);
@@ -337,35 +344,47 @@ static int by_process(const void *first, const void *second)
 	return ORDER(a->pid, b->pid) ?: ORDER(a->span.from, b->span.from);
 }
 
-static void refuse_over(const struct input_info *info, bool for_plots, u64 count, const char *what)
+static char *refuse_over(const struct input_info *info, bool for_plots, u64 count, const char *what)
 {
 	u32 most = for_plots ? PLOT_MAX_BATCHES : REPORT_MAX_BATCHES;
 
-	if (count > most)
-		die("%s has %llu %s, and %s takes up to %u: record for less time", info->name,
-		    count, what, for_plots ? "--html" : "a report", most);
+	if (count <= most)
+		return NULL;
+	return xasprintf("%s has %llu %s, and %s takes up to %u: record for less time", info->name,
+			 count, what, for_plots ? "--html" : "a report", most);
 }
 
-static void refuse_too_many(const struct input_info *info, bool for_plots)
+static char *refuse_too_many(const struct input_info *info, bool for_plots)
 {
 	u64 batches = max_t(u64, info->kgsl[KGSL_SUBMITTED], info->kgsl[KGSL_RETIRED]);
 	u64 samples = max_t(u64, info->kgsl[KGSL_SYNC], info->kgsl[KGSL_GMU_SYNC]);
+	u64 holes = info->items[ITEM_LOST] + info->items[ITEM_UNLOAD];
 
 	if (info->from_module) {
 		batches = info->items[ITEM_BATCH] ?: info->items[ITEM_SUBMIT];
 		samples = info->items[ITEM_CLOCK];
 	}
-	refuse_over(info, for_plots, batches, "batches");
-	refuse_over(info, for_plots, samples, "clock events");
-	refuse_over(info, for_plots, info->items[ITEM_LOST] + info->items[ITEM_UNLOAD], "holes");
-	refuse_over(info, false, info->items[ITEM_STAGE], "render stages");
+	return refuse_over(info, for_plots, batches, "batches") ?:
+	       refuse_over(info, for_plots, samples, "clock events") ?:
+	       refuse_over(info, for_plots, holes, "holes") ?:
+	       refuse_over(info, false, info->items[ITEM_STAGE], "render stages");
 }
 
-void timeline_load(struct timeline *timeline, struct input *input,
-		   const struct timeline_request *request)
+static struct input_info *copy_info(const struct input_info *info)
+{
+	struct input_info *copy = xcalloc(1, sizeof(*copy));
+
+	*copy = *info;
+	copy->name = xasprintf("%s", info->name);
+	return copy;
+}
+
+char *timeline_load(struct timeline *timeline, struct input *input,
+		    const struct timeline_request *request)
 {
 	const struct input_info *info = input_info(input);
-	struct loader loader = { .timeline = timeline, .request = request };
+	struct loader loader = { .timeline = timeline, .input = input, .request = request };
+	char *error = refuse_too_many(info, request->for_plots);
 	struct id_user *user, *next;
 	const struct input_sink sink = {
 		.batch = take_batch,
@@ -379,13 +398,21 @@ void timeline_load(struct timeline *timeline, struct input *input,
 		.data = &loader,
 	};
 
-	refuse_too_many(info, request->for_plots);
-	*timeline = (struct timeline){ .input = input, .info = info };
+	if (error)
+		return error;
+	*timeline = (struct timeline){ .info = copy_info(info) };
+	tasks_copy(&timeline->process_names, input, false);
+	tasks_copy(&timeline->thread_names, input, true);
 	input_replay(input, &sink, &timeline->totals);
 	HASH_CLEAR(hh, loader.by_key);
 	HASH_ITER(hh, loader.by_id, user, next) {
 		HASH_DEL(loader.by_id, user);
 		free(user);
+	}
+	if (timeline->context_count > REPORT_MAX_CONTEXTS) {
+		timeline_free(timeline);
+		return xasprintf("%s has over %d contexts, which is more than a report takes",
+				 info->name, REPORT_MAX_CONTEXTS);
 	}
 
 	spans_merge(&timeline->unplaced);
@@ -397,6 +424,7 @@ void timeline_load(struct timeline *timeline, struct input *input,
 	threads_add_markers(&timeline->threads, &timeline->points.of[SERIES_MARKER]);
 	holders_find(timeline);
 	rank_contexts(timeline);
+	return NULL;
 }
 
 const char *timeline_clock_name(const struct timeline *timeline)
@@ -411,9 +439,7 @@ void timeline_free(struct timeline *timeline)
 	for (size_t i = 0; i < timeline->context_count; i++) {
 		struct context *context = timeline->contexts[i];
 
-		free(context->process);
-		free(context->label);
-		free(context->title);
+		free_names(context);
 		free(context->batches);
 		free(context);
 	}
@@ -432,4 +458,8 @@ void timeline_free(struct timeline *timeline)
 	free(timeline->stages);
 	points_free(&timeline->points);
 	threads_free(&timeline->threads);
+	tasks_free(&timeline->process_names);
+	tasks_free(&timeline->thread_names);
+	free((void *)timeline->info->name);
+	free((void *)timeline->info);
 }

@@ -4,6 +4,7 @@
 #define MODEL_TIMELINE_H
 
 #include "formats/fault.h"
+#include "model/tasks.h"
 #include "model/threads.h"
 #include "sources/input.h"
 #include "util/memory.h"
@@ -74,7 +75,7 @@ struct context_key {
 struct context {
 	struct context_key key;
 	size_t row;
-	const char *process_name;
+	char *process_name;
 	char *process;
 	char *label;
 	char *title;
@@ -119,9 +120,10 @@ struct stage {
 };
 
 /**
- * struct timeline - one trace
- * @input: for names
+ * struct timeline - one trace. It owns all that it points to.
  * @info: what kind
+ * @process_names: see timeline_process_name()
+ * @thread_names: see timeline_thread_name()
  * @totals: what reading it came to
  * @batches: those that were kept, by class
  * @extent: from the first time of any batch or fault to the last
@@ -146,8 +148,9 @@ struct stage {
  * @threads: scheduling, if the input was opened for it, and markers by thread
  */
 struct timeline {
-	const struct input *input;
 	const struct input_info *info;
+	struct tasks process_names;
+	struct tasks thread_names;
 	struct input_totals totals;
 	struct tally batches;
 	struct span extent;
@@ -196,9 +199,28 @@ static inline u64 batch_arrival(const struct batch *batch)
 	return batch->queued ?: batch->submit ?: batch->start;
 }
 
-/* Exits if the trace has too many batches, contexts or other things to hold. */
-void timeline_load(struct timeline *timeline, struct input *input,
-		   const struct timeline_request *request);
+/* These three are of the last to have had the id. Unknown is "" or 0. */
+static inline const char *timeline_process_name(const struct timeline *timeline, s32 pid)
+{
+	return tasks_find(&timeline->process_names, pid)->name;
+}
+
+static inline const char *timeline_thread_name(const struct timeline *timeline, s32 tid)
+{
+	return tasks_find(&timeline->thread_names, tid)->name;
+}
+
+static inline s32 timeline_thread_pid(const struct timeline *timeline, s32 tid)
+{
+	return tasks_find(&timeline->thread_names, tid)->pid;
+}
+
+/*
+ * Returns NULL, after which @input may be closed. If the trace has too many batches, contexts or
+ * other things to hold, returns a text that says so, which is then all that there is to free.
+ */
+char *timeline_load(struct timeline *timeline, struct input *input,
+		    const struct timeline_request *request) MUST_CHECK;
 void timeline_free(struct timeline *timeline);
 const char *timeline_clock_name(const struct timeline *timeline);
 

@@ -28,6 +28,13 @@ int failure(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Reports an error and exits with EXIT_FAILURE, which discards unfinished outputs. */
 void die(const char *format, ...) PRINTF_LIKE(1, 2) NORETURN;
 
+/* For the result of a function that returns the text of an error, or NULL */
+static inline void die_on(const char *error)
+{
+	if (error)
+		die("%s", error);
+}
+
 /*
  * Call often during long work. Nothing shows for the first second. A terminal
  * then gets one line that updates, and anything else a line every ten seconds.

@@ -148,8 +148,8 @@ static struct habit *habit_of(struct habits *habits, s32 tid)
 /* A partner is a thread of the same app that works on most frames. */
 static bool is_partner(struct habits *habits, s32 tid, s32 of_tid)
 {
-	const struct input *input = habits->inquiry->timeline->input;
-	s32 pid = input_thread_pid(input, tid), own = input_thread_pid(input, of_tid);
+	const struct timeline *timeline = habits->inquiry->timeline;
+	s32 pid = timeline_thread_pid(timeline, tid), own = timeline_thread_pid(timeline, of_tid);
 
 	return tid && tid != of_tid && (!pid || !own || pid == own) &&
 	       habit_of(habits, tid)->usual_ns[THREAD_RUNNING] > 0;
@@ -157,7 +157,7 @@ static bool is_partner(struct habits *habits, s32 tid, s32 of_tid)
 
 static bool is_drivers(const struct timeline *timeline, s32 tid)
 {
-	return thread_is_drivers(input_thread_name(timeline->input, tid));
+	return thread_is_drivers(timeline_thread_name(timeline, tid));
 }
 
 /* Waiting for the GPU, or for room in KGSL's queue, is what an app does when the GPU is behind. */
@@ -225,7 +225,7 @@ static void take_turn(struct turn *turn, struct habits *habits, struct habit *ha
 
 static char *name_thread(const struct inquiry *inquiry, s32 tid)
 {
-	const char *name = input_thread_name(inquiry->timeline->input, tid);
+	const char *name = timeline_thread_name(inquiry->timeline, tid);
 
 	return *name ? xasprintf("%s (tid %d)", name, tid) : xasprintf("thread %d", tid);
 }
@@ -397,7 +397,7 @@ static void add_siblings(struct figures *tids, struct habits *habits, const stru
 		const struct thread *thread = threads_find(&inquiry->timeline->threads, tid);
 
 		if (thread && thread->state_count > inquiry->drawing->frame_count &&
-		    input_thread_pid(inquiry->timeline->input, tid) == habits->pid &&
+		    timeline_thread_pid(inquiry->timeline, tid) == habits->pid &&
 		    habit_of(habits, tid)->usual_ns[THREAD_RUNNING] > 0)
 			figures_add(tids, tid);
 		if (cpu->all[i - 1].ns <= window.from)
@@ -589,7 +589,6 @@ static s32 find_submitter(struct habits *habits)
 
 void habits_init(struct habits *habits, const struct inquiry *inquiry)
 {
-	const struct input *input = inquiry->timeline->input;
 	s32 pid = inquiry->drawing->context->key.pid;
 	size_t in_present_call = 0;
 
@@ -598,7 +597,7 @@ void habits_init(struct habits *habits, const struct inquiry *inquiry)
 	for (size_t i = 0; habits->submitter && i < inquiry->sample_count; i++)
 		in_present_call += ran_before_submit(habits, inquiry->samples[i], true);
 	habits->submits_in_present_call = in_present_call > 0.7 * inquiry->sample_count;
-	habits->pid = pid ?: input_thread_pid(input, habits->submitter);
+	habits->pid = pid ?: timeline_thread_pid(inquiry->timeline, habits->submitter);
 }
 
 void habits_free(struct habits *habits)

@@ -197,7 +197,7 @@ static char *title_of(const struct line_finder *finder, const struct line_sum *s
 }
 
 static void finish_line(const struct line_finder *finder, struct line_sum *sum,
-			const struct input *input)
+			const struct timeline *timeline)
 {
 	const struct series *series = finder->series;
 	const char *text = sum->key.text ?: "";
@@ -206,7 +206,7 @@ static void finish_line(const struct line_finder *finder, struct line_sum *sum,
 
 	line->series = series;
 	line->pid = sum->key.pid;
-	line->process = line->pid ? input_process_name(input, line->pid) : "";
+	line->process = line->pid ? timeline_process_name(timeline, line->pid) : "";
 	line->alone = series->shape == SHAPE_INTERVAL && line->pid;
 	line->doubted = series->shape == SHAPE_INTERVAL && !strcmp(text, COUNTER_DOUBTED);
 	line->name = xasprintf("%s", series_line_name(name, series, 0, sum->key.key, text));
@@ -273,7 +273,7 @@ void series_lines_find(struct series_lines *lines, const struct timeline *timeli
 		sum_series(&finder, &timeline->points.of[series->id]);
 		HASH_ITER(hh, finder.sums, sum, next) {
 			if (sum->line.count && (!sum->key.pid || wants(data, sum->key.pid))) {
-				finish_line(&finder, sum, timeline->input);
+				finish_line(&finder, sum, timeline);
 				lines->all = array_grow(lines->all, lines->count,
 							sizeof(sum->line));
 				lines->all[lines->count++] = sum->line;

@@ -220,7 +220,7 @@ static void write_thread(FILE *file, const struct timeline *timeline, const stru
 	struct plot_column series;
 
 	fprintf(file, "\n{\"tid\":%d,\"thread\":", thread->tid);
-	write_name(file, input_thread_name(timeline->input, thread->tid));
+	write_name(file, timeline_thread_name(timeline, thread->tid));
 	series = begin_series(file, "markers", timeline->extent.from);
 	for (size_t i = 0; i + 1 < thread->marker_count; i++) {
 		if (!thread->markers[i].marker)

@@ -306,6 +306,19 @@ static void draw(struct convert_request *request, struct input *input, FILE *fil
 	timeline_free(&timeline);
 }
 
+/* A capture of an idle GPU gives an empty table. */
+static bool lacks_batches(const struct convert_request *request, const struct input *input)
+{
+	const struct input_info *info = input_info(input);
+
+	if (info->has_batches || info->format == INPUT_CAPTURE ||
+	    request->format == FORMAT_PERFETTO || request->table != TABLE_BATCHES)
+		return false;
+	failure("%s: it has no GPU batches. %s. For its frames, use --table frames", info->name,
+		input_why_no_batches(input));
+	return true;
+}
+
 static int carry_out(struct convert_request *request)
 {
 	static char buffer[OUTPUT_BUFFER_SIZE];
@@ -325,6 +338,10 @@ static int carry_out(struct convert_request *request)
 	input = input_open(request->input, &request->reading);
 	if (!input)
 		return EXIT_FAILURE;
+	if (lacks_batches(request, input)) {
+		input_close(input);
+		return EXIT_FAILURE;
+	}
 	if (request->format == FORMAT_PERFETTO)
 		draw(request, input, output->file, &totals);
 	else

@@ -18,6 +18,7 @@ enum field_form {
 	FORM_LEVEL,		/* a power level, kept as one more, so that 0 is unknown */
 	FORM_RING,		/* a number, or -1 for the address that 4.x records in its place */
 	FORM_NAME,
+	FORM_DRIVER,		/* the name of a fence's driver, kept as an enum fence_driver */
 	FORM_MARKER,		/* all of the text, with no key: what an app wrote for atrace */
 	FORM_MARKER_LETTER,	/* a driver's marker has its first character as a field, */
 	FORM_MARKER_BEGIN,	/* or else 1 for 'B' and 0 for 'E' */

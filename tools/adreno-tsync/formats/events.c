@@ -274,6 +274,8 @@ void event_set_name(const struct event_field *field, struct item *item, const ch
 {
 	if (field->form == FORM_MARKER)
 		atrace_parse(text, length, &item->series);
+	else if (field->form == FORM_DRIVER)
+		event_set(field, item, fence_driver_named(text, length));
 	else if (field->form == FORM_NAME && field->size)
 		text_copy((char *)item + field->offset, field->size, text, length);
 }

@@ -21,13 +21,24 @@ const struct event_field *event_missing(const struct event *event, u32 present);
 
 /* Sets all of @item but its time and CPU. @task is the thread that the event fired in. */
 void event_begin(const struct event *event, struct item *item, const struct item_task *task);
+
+/* The bits of an event's common_flags that say that it fired in a hard or soft interrupt, or NMI */
+#define FLAGS_HARD_INTERRUPT	0x08
+#define FLAGS_ANY_INTERRUPT	0x58
+
+static inline void event_set_flags(struct item *item, u64 common_flags)
+{
+	if (item->type == ITEM_WAKING)
+		item->waking.in_interrupt = !!(common_flags & FLAGS_ANY_INTERRUPT);
+}
+
 /* For a field of which field_is_text() is true */
 void event_set_name(const struct event_field *field, struct item *item, const char *text,
 		    size_t length);
 
 static inline bool field_is_text(const struct event_field *field)
 {
-	return field->form == FORM_NAME || field->form == FORM_MARKER;
+	return field->form == FORM_NAME || field->form == FORM_MARKER || field->form == FORM_DRIVER;
 }
 
 /* The rare part of event_set(). Returns the value to store. */

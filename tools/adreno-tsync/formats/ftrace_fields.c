@@ -167,6 +167,10 @@ static bool take_value(struct cursor *text, const struct event_field *field,
 
 	word.end = word_end(word.at, word.end);
 	text->at = word.end;
+	if (field->form == FORM_DRIVER) {
+		event_set_name(field, &line->item, word.at, word.end - word.at);
+		return true;
+	}
 	if (field->form == FORM_KGSL_TIME) {
 		parse_kgsl_time(word, &line->item.kgsl);
 		return true;
@@ -323,6 +327,7 @@ enum ftrace_result ftrace_parse_fields(struct cursor text, struct ftrace_line *l
 	struct item *item = &line->item;
 
 	event_begin(line->event, item, &line->task);
+	event_set_flags(item, line->in_interrupt ? FLAGS_HARD_INTERRUPT : 0);
 	skip_blanks(&text);
 	if (item->type == ITEM_UNLOAD)
 		return parse_unload(text, line);

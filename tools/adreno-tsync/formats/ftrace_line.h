@@ -22,6 +22,7 @@ enum ftrace_result {
  * struct ftrace_line - what a line says
  * @item: the event, ready for capture_write()
  * @task: the thread that it fired in; the pid is 0 without a TGID column
+ * @in_interrupt: by its flags, it fired in an interrupt of that thread
  * @decimals: digits in the fraction of its time; with none, item.ns is a bare count
  * @name: the event's, within the line, for FTRACE_OTHER
  * @name_length: of @name
@@ -34,6 +35,7 @@ enum ftrace_result {
 struct ftrace_line {
 	struct item item;
 	struct item_task task;
+	bool in_interrupt;
 	u32 decimals;
 	const char *name;
 	size_t name_length;

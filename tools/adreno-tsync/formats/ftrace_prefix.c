@@ -112,6 +112,15 @@ static bool take_time(struct cursor *text, struct ftrace_line *line)
 	return take(text, ":");
 }
 
+/* Kernels differ in their columns of flags, but use these letters in only one. */
+static bool flags_tell_of_interrupt(const char *at, const char *end)
+{
+	for (; at < end; at++)
+		if (*at == 'h' || *at == 'H' || *at == 's' || *at == 'z' || *at == 'Z')
+			return true;
+	return false;
+}
+
 /* "[cpu] flags time: ", where the flags may be left out */
 static bool take_stamp(struct cursor *text, struct ftrace_line *line)
 {
@@ -123,8 +132,10 @@ static bool take_stamp(struct cursor *text, struct ftrace_line *line)
 	line->item.cpu = cpu;
 	skip_blanks(text);
 	flags = text->at;
+	line->in_interrupt = false;
 	if (!take_time(text, line)) {
 		text->at = word_end(flags, text->end);
+		line->in_interrupt = flags_tell_of_interrupt(flags, text->at);
 		skip_blanks(text);
 		if (!take_time(text, line))
 			return false;

@@ -196,7 +196,7 @@ struct item_switch {
 	char next_comm[ADRENO_TSYNC_COMM_LEN];
 };
 
-/* sched_waking, or sched_wakeup if @woken */
+/* sched_waking, or sched_wakeup if @woken. If @in_interrupt, the waker only happened to run. */
 struct item_waking {
 	s32 waker_tid;
 	s32 tid;
@@ -204,7 +204,7 @@ struct item_waking {
 	s32 target_cpu;
 	char comm[ADRENO_TSYNC_COMM_LEN];
 	u32 woken;
-	u32 reserved;
+	u32 in_interrupt;
 };
 
 /* A slice from Perfetto's gpu.renderstages. The item's time is its start, in BOOTTIME. */

@@ -49,10 +49,11 @@
 		.keys = KEY_TEXT, .shared = SHARED_WITH_TEXT, .scale = 0.001		\
 	}
 #define RING(n, name)			NUMBER(n, name, "id", .form = FORM_RING)
-#define SIGNALLED								\
-	SEVERAL(TEXT("timeline", "timeline", .number = 4),			\
-		NUMBER(1, "context", "context", .number = 1),			\
-		NUMBER(0, "seqno", "seqno", .number = 3))
+#define DMA_FENCE									\
+	SEVERAL(NUMBER(FENCE_DRIVER, "driver", "driver", .form = FORM_DRIVER, .number = 2),	\
+		TEXT("timeline", "timeline", .number = 4),				\
+		NUMBER(FENCE_CONTEXT, "context", "context", .number = 1),		\
+		NUMBER(FENCE_SEQNO, "seqno", "seqno", .number = 3))
 /* Qualcomm's display drivers print theirs as an app's, but record the parts as fields. */
 #define DRIVER_MARKER(begin_number)						\
 	SEVERAL(FIELD("buf", "", series.text, .form = FORM_MARKER),		\
@@ -293,6 +294,10 @@ const struct series series_table[] = {
 			      KEY("cpu_id", "cpu_id", .number = 2)),
 		}
 	}, {
+		"cpu_capacity", "CPU capacity", "", "Larger for a faster kind of core", "cpu",
+		.id = SERIES_CPU_CAPACITY, .keys = KEY_NUMBER,
+		.shared = SHARED_NUMBERS,
+	}, {
 		"vsync", "Vsync", "", "A refresh of one display; the value counts them", "crtc",
 		.id = SERIES_VSYNC, .shape = SHAPE_MARK, .keys = KEY_NUMBER,
 		.shared = SHARED_NUMBERS,
@@ -375,8 +380,17 @@ const struct series series_table[] = {
 		.id = SERIES_FENCE_SIGNAL, .shape = SHAPE_MARK, .keys = KEY_TEXT,
 		.shared = SHARED_WITH_ALIAS,
 		.events = {
-			EVENT(WAITS, "dma_fence", "dma_fence_signaled", EDGE_NONE, 416, SIGNALLED),
-			EVENT(WAITS, "fence", "fence_signaled", EDGE_NONE, 319, SIGNALLED),
+			EVENT(WAITS, "dma_fence", "dma_fence_signaled", EDGE_NONE, 416, DMA_FENCE),
+			EVENT(WAITS, "fence", "fence_signaled", EDGE_NONE, 319, DMA_FENCE),
+		}
+	}, {
+		"fence_made", "GPU fences made", "",
+		"A thread asked KGSL for a fence that its work so far will signal",
+		.id = SERIES_FENCE_MADE, .shape = SHAPE_MARK, .keys = KEY_TID | KEY_TEXT,
+		.shared = SHARED_WITH_ALIAS,
+		.events = {
+			EVENT(WAITS, "dma_fence", "dma_fence_init", EDGE_NONE, 414, DMA_FENCE),
+			EVENT(WAITS, "fence", "fence_init", EDGE_NONE, 316, DMA_FENCE),
 		}
 	}, {
 		"counter_gap", "Discarded counter intervals", "",
@@ -476,6 +490,28 @@ const char *series_pick_text(const struct series *series, const struct item_seri
 		if (!strncmp(*text, item->text, length) && !(*text)[length])
 			return *text;
 	return NULL;
+}
+
+/* The display's driver puts the fence's own name after this. */
+static const struct word fence_drivers[] = {
+	{ FENCE_OF_KGSL, "kgsl-timeline" }, { FENCE_OF_DISPLAY, "sde_fence" }, {}
+};
+
+enum fence_driver fence_driver_named(const char *name, size_t length)
+{
+	for (const struct word *driver = fence_drivers; driver->name; driver++)
+		if (length >= strlen(driver->name) &&
+		    !memcmp(name, driver->name, strlen(driver->name)))
+			return driver->value;
+	return FENCE_OF_OTHER;
+}
+
+const char *fence_driver_name(u64 driver)
+{
+	for (const struct word *word = fence_drivers; word->name; word++)
+		if (word->value == driver)
+			return word->name;
+	return "";
 }
 
 bool fence_is_batch(const char *name, u32 *ctx, u32 *timestamp)

@@ -28,6 +28,7 @@ enum series_id {
 	SERIES_TEMPERATURE = 11,
 	SERIES_CPU_FREQUENCY = 13,
 	SERIES_CPU_IDLE = 14,
+	SERIES_CPU_CAPACITY = 16,
 	SERIES_MARKER = 20,
 	SERIES_APP_VALUE = 21,
 	SERIES_APP_INSTANT = 22,
@@ -44,6 +45,7 @@ enum series_id {
 	SERIES_HARDWARE_FENCE = 34,
 	SERIES_PREEMPTION = 35,
 	SERIES_FENCE_SIGNAL = 36,
+	SERIES_FENCE_MADE = 37,
 	SERIES_COUNTER_GAP = 62,
 	SERIES_RAW_COUNTER = 63,
 };
@@ -59,6 +61,16 @@ enum { BUSY_US, TOTAL_US, BUS_BEATS, BUS_STALLS };
 
 /* What the numbers of SERIES_FRAME_PLANNED and _ACTUAL hold. A display frame has no text. */
 enum { FRAME_TOKEN, FRAME_DISPLAY_TOKEN, FRAME_PRESENT_TYPE, FRAME_JANK_TYPE };
+
+/* FRAME_PRESENT_TYPE has FrameTimeline's present type in its low bits, and flags above them. */
+#define FRAME_PRESENT_MASK	0xff
+#define FRAME_NO_BUFFER		0x100	/* a window moved or faded, and the app drew nothing */
+#define FRAME_FINISHED_LATE	0x200	/* its work ended after the deadline */
+#define FRAME_PLAN_EXPIRED	0x400	/* SurfaceFlinger had no plan to judge it by */
+
+/* The numbers of SERIES_FENCE_MADE and SERIES_FENCE_SIGNAL, whose text is the fence's timeline */
+enum { FENCE_SEQNO, FENCE_CONTEXT, FENCE_DRIVER };
+enum fence_driver { FENCE_OF_OTHER, FENCE_OF_KGSL, FENCE_OF_DISPLAY };
 
 enum series_shape {
 	SHAPE_VALUE,	/* holds until the next one with the same key */
@@ -176,7 +188,8 @@ bool power_is_asleep(u32 state);
 static inline bool series_holds(const struct series *series)
 {
 	return series->shape == SHAPE_VALUE && series->id != SERIES_BUSY &&
-	       (series->events[0].name || series->id == SERIES_POWER);
+	       (series->events[0].name || series->id == SERIES_POWER ||
+		series->id == SERIES_CPU_CAPACITY);
 }
 
 /* Ends with a row that has no name. */
@@ -194,6 +207,10 @@ static inline bool series_is_settled(u32 id)
 
 /* For a @series that has texts: the one of them that @item has, or NULL */
 const char *series_pick_text(const struct series *series, const struct item_series *item);
+
+/* From the name of a fence's driver, and back. FENCE_OF_OTHER has the name "". */
+enum fence_driver fence_driver_named(const char *name, size_t length);
+const char *fence_driver_name(u64 driver);
 
 /* KGSL names the fence of a batch "kgsl-3d0_CONTEXT-...: TIMESTAMP". */
 #define KGSL_FENCE_PREFIX "kgsl-3d0_"

@@ -66,7 +66,7 @@ void threads_add(struct threads *threads, const struct item *item)
 	const struct item_switch *event = &item->sched_switch;
 
 	if (item->type == ITEM_WAKING) {
-		change.waker = item->waking.waker_tid;
+		change.waker = item->waking.in_interrupt ? 0 : item->waking.waker_tid;
 		change_state(threads, item->waking.tid, change, true);
 		return;
 	}

@@ -86,16 +86,26 @@ static bool note_unload(struct input *input, const struct item_unload *unload)
 	return true;
 }
 
-static void note_series(struct input *input, const struct item_series *item)
+static bool may_show_frames(const struct item_series *item)
+{
+	return item->id == SERIES_MARKER || item->id == SERIES_APP_VALUE ||
+	       item->id == SERIES_FRAME_ACTUAL || item->id == SERIES_FRAME_PLANNED;
+}
+
+static bool note_series(struct input *input, const struct item_series *item)
 {
 	const struct series *series = series_by_id(item->id);
 
+	if (item->id == SERIES_FENCE_MADE && item->numbers[FENCE_DRIVER] != FENCE_OF_KGSL)
+		return false;
+	input->info.has_markers |= may_show_frames(item);
 	input->info.has_intervals |= series && series->shape == SHAPE_INTERVAL;
 	input->has_frequency |= item->id == SERIES_FREQUENCY;
 	input->has_logged |= series_is_settled(item->id) && item->ticks;
 	/* An app's marker says which process its thread is of. */
 	if (item->id == SERIES_MARKER || item->id == SERIES_APP_INSTANT)
 		input_thread_claims(input, item->tid, item->pid);
+	return true;
 }
 
 static bool bears_on_settling(const struct item *item)
@@ -135,8 +145,7 @@ static bool note_item(struct input *input, const struct item *item)
 		name_thread(input, item->waking.tid, 0, item->waking.comm);
 		return input->options.sched && item->cpu >= 0;
 	case ITEM_SERIES:
-		note_series(input, &item->series);
-		return true;
+		return note_series(input, &item->series);
 	case ITEM_LOST:
 		/* The module's own losses matter only if its records are used. */
 		if (item->lost.where == ADRENO_TSYNC_LOST_TRACE)

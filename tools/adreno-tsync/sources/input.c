@@ -107,6 +107,13 @@ static void refuse_two_recordings(struct input *input)
 			   "split it there");
 }
 
+const char *input_why_no_batches(const struct input *input)
+{
+	if (input_left_out_any(input, "msm_gpu_"))
+		return "The upstream drm/msm driver is not supported: only Qualcomm's KGSL is";
+	return input->hint ?: "Record adreno_tsync/* or kgsl/adreno_cmdbatch_* while the GPU works";
+}
+
 static void choose_batches(struct input *input)
 {
 	struct input_info *info = &input->info;
@@ -116,6 +123,7 @@ static void choose_batches(struct input *input)
 			  info->items[ITEM_FAULT];
 
 	info->from_module = !input->options.from_kgsl && (records || (has_module && !stock));
+	info->has_batches = stock || info->from_module;
 	info->no_ticks = !info->from_module && retired && !input->has_ticks;
 
 	if (info->from_timeline && input->options.from_kgsl)
@@ -123,12 +131,9 @@ static void choose_batches(struct input *input)
 			   "use --from-kgsl on the trace that it was made from");
 	else if (input->options.from_kgsl && !stock)
 		input_fail(input, "it lacks KGSL's own batch events, which --from-kgsl needs");
-	else if (!stock && !info->from_module && input_left_out_any(input, "msm_gpu_"))
-		input_fail(input, "this is from the upstream drm/msm driver, which is not supported: %s",
-			   "only Qualcomm's KGSL is");
-	else if (!stock && !info->from_module && info->format != INPUT_CAPTURE)
-		input_fail(input, "it has no GPU batches. %s", input->hint ?:
-			   "Record adreno_tsync/* or kgsl/adreno_cmdbatch_* while the GPU works");
+	else if (!info->has_batches && !info->has_markers && info->format != INPUT_CAPTURE)
+		input_fail(input, "it has no GPU batches. %s. For frames alone, record %s",
+			   input_why_no_batches(input), "atrace's gfx and view, or FrameTimeline");
 	else if (info->no_ticks)
 		warning("%s: its events carry no GPU ticks, so %s", info->name,
 			"no batch has a GPU time; only the CPU's side is known");

@@ -54,6 +54,8 @@ void input_option(struct input_options *options, int option, const char *value);
  * struct input_info - what input_open() found
  * @name: the file, for messages
  * @format: what it is
+ * @has_batches: it has the module's records or KGSL's batch events
+ * @has_markers: it has apps' markers or counters, or FrameTimeline, which may show frames
  * @from_module: batches are finished records, not worked out from KGSL's events
  * @from_timeline: and those were read back from the slices of a timeline that we wrote
  * @is_timeline: we wrote the file, or added tracks to it
@@ -71,6 +73,8 @@ void input_option(struct input_options *options, int option, const char *value);
 struct input_info {
 	const char *name;
 	enum input_format format;
+	bool has_batches;
+	bool has_markers;
 	bool from_module;
 	bool from_timeline;
 	bool is_timeline;
@@ -137,6 +141,9 @@ struct input *input_open(const char *path, const struct input_options *options);
 void input_close(struct input *input);
 
 const struct input_info *input_info(const struct input *input);
+
+/* For a trace without batches: the likely reason, or what to record. A sentence with no stop. */
+const char *input_why_no_batches(const struct input *input);
 
 /* Says in one line which kinds of event were passed over, if any were. */
 void input_say_left_out(struct input *input);

@@ -134,6 +134,7 @@ static void write_record(struct dat_reader *reader, struct tep_record *record, i
 		text_copy(task.comm, sizeof(task.comm),
 			  tep_data_comm_from_pid(reader->tep, task.tid), sizeof(task.comm));
 	event_begin(binding->event, &item, &task);
+	event_set_flags(&item, tep_data_flags(reader->tep, record));
 	for (int i = 0; i < binding->event->field_count; i++)
 		if (binding->fields[i])
 			set_field(&item, &binding->event->fields[i], binding->fields[i], record);

@@ -122,7 +122,7 @@ static void add_frame_timeline(struct presents *presents, const struct points *p
 
 		if (!*frame->text || frame->span.to == TSYNC_NEVER)
 			continue;
-		if (point_number(frame, FRAME_PRESENT_TYPE) != PRESENT_DROPPED)
+		if ((point_number(frame, FRAME_PRESENT_TYPE) & FRAME_PRESENT_MASK) != PRESENT_DROPPED)
 			present.shown_ns = end_of(&displayed,
 						  point_number(frame, FRAME_DISPLAY_TOKEN), 0);
 		present.late_ns = elapsed(end_of(&planned, (s64)frame->value, frame->pid) ?:

@@ -55,6 +55,13 @@ static s64 number_in(const struct event_field *field, const struct item *item)
 	return field->form == FORM_HZ ? value * 1000 : value;
 }
 
+static const char *text_in(const struct event_field *field, const struct item *item)
+{
+	if (field->form == FORM_DRIVER)
+		return fence_driver_name(number_in(field, item));
+	return (const char *)item + field->offset;
+}
+
 static int atrace_letter(const struct item_series *item)
 {
 	if (item->id == SERIES_MARKER)
@@ -90,8 +97,8 @@ static void put_typed(struct proto_draft *draft, const struct event *event, cons
 			continue;
 		if (field->form == FORM_MARKER)
 			put_marker(draft, field->number, &item->series);
-		else if (field->form == FORM_NAME)
-			put_name(draft, field->number, (const char *)item + field->offset);
+		else if (field_is_text(field))
+			put_name(draft, field->number, text_in(field, item));
 		else
 			proto_put(draft, field->number, number_in(field, item));
 	}
@@ -109,7 +116,7 @@ static void put_generic(struct proto_draft *draft, const struct event *event,
 		proto_begin(draft, GENERIC_FIELD);
 		proto_put_string(draft, GENERIC_FIELD_NAME, field->name);
 		if (field_is_text(field))
-			put_name(draft, GENERIC_STRING, (const char *)item + field->offset);
+			put_name(draft, GENERIC_STRING, text_in(field, item));
 		else
 			proto_put(draft, GENERIC_INT, number_in(field, item));
 		proto_end(draft);
@@ -126,6 +133,8 @@ static void write_event(struct packets *packets, const struct event *event, cons
 	proto_begin(draft, BUNDLE_EVENT);
 	proto_put(draft, FTRACE_EVENT_TIMESTAMP, item->ns);
 	proto_put(draft, FTRACE_EVENT_TID, (u32)tid);
+	if (item->type == ITEM_WAKING && item->waking.in_interrupt)
+		proto_put(draft, FTRACE_EVENT_COMMON_FLAGS, FLAGS_HARD_INTERRUPT);
 	if (event->number)
 		put_typed(draft, event, item);
 	else
@@ -198,6 +207,22 @@ static const struct event *fitting_event(const struct point *point)
 	return best;
 }
 
+static void put_outcome(struct proto_draft *draft, const struct item_series *item, bool of_app)
+{
+	u32 first = of_app ? (u32)APP_FRAME_OUTCOME : DISPLAY_FRAME_OUTCOME;
+	u64 present = item->numbers[FRAME_PRESENT_TYPE];
+
+	proto_put(draft, first + OUTCOME_PRESENT_TYPE, present & FRAME_PRESENT_MASK);
+	proto_put(draft, first + OUTCOME_JANK_TYPE, item->numbers[FRAME_JANK_TYPE]);
+	/* A flag that is clear may only mean that the trace did not say. */
+	if (present & FRAME_FINISHED_LATE)
+		proto_put(draft, first + OUTCOME_ON_TIME, false);
+	if (present & FRAME_PLAN_EXPIRED)
+		proto_put(draft, first + OUTCOME_PREDICTION, PREDICTION_EXPIRED);
+	if (of_app && present & FRAME_NO_BUFFER)
+		proto_put(draft, APP_FRAME_IS_BUFFER, false);
+}
+
 static void write_frame_timeline(struct packets *packets, const struct point *point)
 {
 	bool actual = point->series->id == SERIES_FRAME_ACTUAL;
@@ -222,14 +247,8 @@ static void write_frame_timeline(struct packets *packets, const struct point *po
 				  item->numbers[FRAME_DISPLAY_TOKEN]);
 			put_name(draft, APP_FRAME_LAYER, item->text);
 		}
-		if (actual) {
-			proto_put(draft,
-				  of_app ? (u32)APP_FRAME_PRESENT_TYPE : DISPLAY_FRAME_PRESENT_TYPE,
-				  item->numbers[FRAME_PRESENT_TYPE]);
-			proto_put(draft,
-				  of_app ? (u32)APP_FRAME_JANK_TYPE : DISPLAY_FRAME_JANK_TYPE,
-				  item->numbers[FRAME_JANK_TYPE]);
-		}
+		if (actual)
+			put_outcome(draft, item, of_app);
 	}
 	packets_finish(packets);
 }

@@ -158,6 +158,13 @@ static void copy_numbers(struct redactor *redactor, struct item_series *to,
 		to->ticks = item->ticks;
 }
 
+static void copy_thread(struct redactor *redactor, struct item_series *to,
+			const struct item_series *item)
+{
+	if (series_by_id(item->id)->keys & KEY_TID)
+		to->tid = stand_in_for(&redactor->stand_ins, redactor->ns, -1, 0, item->tid).tid;
+}
+
 /* For a marker or a counter that tells of the display, the name that it is known by; or NULL */
 static const char *display_name(const struct item_series *item)
 {
@@ -173,8 +180,7 @@ static void copy_kept(struct redactor *redactor, struct item_series *to,
 	const char *name = display_name(item);
 
 	copy_numbers(redactor, to, item);
-	if (series_by_id(item->id)->keys & KEY_TID)
-		to->tid = stand_in_for(&redactor->stand_ins, redactor->ns, -1, 0, item->tid).tid;
+	copy_thread(redactor, to, item);
 	alias_others(&redactor->aliases, to->text, sizeof(to->text), item->text,
 		     owner ?: item->pid, redactor->ns);
 	if (name && !display_name(to))
@@ -228,6 +234,7 @@ static bool share_series(struct redactor *redactor, s32 cpu, struct item_series 
 		return true;
 	case SHARED_WITH_ALIAS:
 		copy_numbers(redactor, to, item);
+		copy_thread(redactor, to, item);
 		alias_fence(&redactor->aliases, to->text, item->text);
 		return true;
 	case SHARED_IF_KEPT:
@@ -304,7 +311,7 @@ static bool redact_item(struct redactor *redactor, struct item *to, const struct
 		return true;
 	case ITEM_WAKING:
 		to->waking = item->waking;
-		to->waking.reserved = 0;
+		to->waking.in_interrupt = !!item->waking.in_interrupt;
 		redact_task(redactor, item->cpu, NULL, &to->waking.waker_tid, NULL);
 		redact_task(redactor, item->waking.target_cpu, NULL, &to->waking.tid,
 			    to->waking.comm);

@@ -95,7 +95,21 @@ void perfetto_read_snapshot(struct perfetto_reader *reader, struct proto snapsho
 			take_reading(reader, readings[i], base);
 }
 
-void perfetto_note_bundle_clock(struct perfetto_reader *reader, const u64 *header)
+/*
+ * A bundle that names no clock is in BOOTTIME. But Perfetto can also leave the name out of the
+ * first few that it writes, and then the bundles that name it go on from where those stopped.
+ */
+static bool names_clock_late(const struct perfetto_reader *reader, u64 cpu,
+			     struct proto first_event)
+{
+	u64 ns = proto_field(first_event, FTRACE_EVENT_TIMESTAMP).value;
+
+	return reader->input->info.trace_clock == TRACE_CLOCK_BOOT && !reader->session.stopped &&
+	       (!ns || ns >= reader->cpus[cpu].last_ns);
+}
+
+void perfetto_note_bundle_clock(struct perfetto_reader *reader, const u64 *header,
+				struct proto first_event)
 {
 	static const enum trace_clock clocks[] = {
 		TRACE_CLOCK_BOOT, TRACE_CLOCK_UNKNOWN, TRACE_CLOCK_GLOBAL, TRACE_CLOCK_LOCAL,
@@ -105,7 +119,8 @@ void perfetto_note_bundle_clock(struct perfetto_reader *reader, const u64 *heade
 	enum trace_clock clock = number < ARRAY_SIZE(clocks) ? clocks[number] : TRACE_CLOCK_UNKNOWN;
 	struct input *input = reader->input;
 
-	if (reader->has_bundle && clock != input->info.trace_clock)
+	if (reader->has_bundle && clock != input->info.trace_clock &&
+	    !names_clock_late(reader, header[BUNDLE_CPU], first_event))
 		input_fail(input, "its ftrace events change clock; convert each recording alone");
 	reader->has_bundle = true;
 	input->info.trace_clock = clock;

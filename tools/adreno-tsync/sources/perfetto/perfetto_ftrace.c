@@ -120,6 +120,7 @@ static u32 read_named(const struct event *event, struct proto generic, struct it
 
 static void add_item(struct perfetto_reader *reader, struct item *item)
 {
+	event_set_flags(item, reader->event_flags);
 	if (item->type == ITEM_SWITCH) {
 		if (item->sched_switch.prev_state & OLD_PREEMPTED)
 			item->sched_switch.prev_state = PREEMPTED;
@@ -201,12 +202,15 @@ static void read_event(struct perfetto_reader *reader, struct proto message, s32
 
 	item.ns = 0;
 	item.cpu = cpu;
+	reader->event_flags = 0;
 	while (proto_next(&message)) {
 		if (message.number == FTRACE_EVENT_TIMESTAMP)
 			item.ns = message.value;
 		else if (message.number == FTRACE_EVENT_TID)
 			task.tid = message.value;
-		else if (message.number != FTRACE_EVENT_COMMON_FLAGS)
+		else if (message.number == FTRACE_EVENT_COMMON_FLAGS)
+			reader->event_flags = message.value;
+		else
 			field = message;
 	}
 	perfetto_note_time(reader, cpu, item.ns);
@@ -300,6 +304,7 @@ static void read_compact(struct perfetto_reader *reader, struct proto message, s
 		if (waking_ns <= switch_ns) {
 			item.type = ITEM_WAKING;
 			next_waking(&compact, running, &item.waking);
+			reader->event_flags = next_in(&compact, COMPACT_WAKING_FLAGS);
 			waking_ns = next_time(&compact, COMPACT_WAKING_TIME, waking_ns);
 		} else {
 			item.type = ITEM_SWITCH;
@@ -314,7 +319,7 @@ static void read_compact(struct perfetto_reader *reader, struct proto message, s
 void perfetto_read_bundle(struct perfetto_reader *reader, struct proto bundle)
 {
 	u64 header[BUNDLE_PREVIOUS_END + 1] = {};
-	struct proto first_pass = bundle, error = {};
+	struct proto first_pass = bundle, error = {}, first = {};
 	bool has_events = false;
 	s32 cpu;
 
@@ -326,6 +331,8 @@ void perfetto_read_bundle(struct perfetto_reader *reader, struct proto bundle)
 			error = proto_enter(&first_pass);
 		else if (first_pass.number < ARRAY_SIZE(header))
 			header[first_pass.number] = first_pass.value;
+		if (first_pass.number == BUNDLE_EVENT && !first.end)
+			first = proto_enter(&first_pass);
 		has_events |= first_pass.number == BUNDLE_EVENT ||
 			      first_pass.number == BUNDLE_COMPACT_SCHED;
 	}
@@ -335,7 +342,7 @@ void perfetto_read_bundle(struct perfetto_reader *reader, struct proto bundle)
 	}
 	cpu = header[BUNDLE_CPU];
 	if (has_events)
-		perfetto_note_bundle_clock(reader, header);
+		perfetto_note_bundle_clock(reader, header, first);
 	perfetto_begin_bundle(reader, cpu, header);
 
 	while (proto_next(&bundle) && !reader->input->failed) {

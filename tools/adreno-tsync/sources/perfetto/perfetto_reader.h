@@ -206,6 +206,7 @@ struct perfetto_readback {
  * @suspends: when the clocks stopped or started again, in ftrace's clock
  * @suspend_count: how many
  * @stamped: items that wait for all clock snapshots, or NULL
+ * @event_flags: the common_flags of the present ftrace event
  * @first_ns: the earliest ftrace event
  * @last_ns: the latest
  * @loss: what has gone missing
@@ -237,6 +238,7 @@ struct perfetto_reader {
 	u64 *suspends;
 	size_t suspend_count;
 	struct spool *stamped;
+	u64 event_flags;
 	u64 first_ns;
 	u64 last_ns;
 	struct perfetto_loss loss;
@@ -262,7 +264,8 @@ void perfetto_free_definitions(struct perfetto_reader *reader);
 
 /* perfetto_clocks.c. @header is a bundle's numbers, by field. */
 void perfetto_read_snapshot(struct perfetto_reader *reader, struct proto snapshot);
-void perfetto_note_bundle_clock(struct perfetto_reader *reader, const u64 *header);
+void perfetto_note_bundle_clock(struct perfetto_reader *reader, const u64 *header,
+				struct proto first_event);
 void perfetto_read_suspend(struct perfetto_reader *reader, struct proto event, u64 ns);
 /* The present packet's time in ftrace's clock, as well as can be told so far */
 u64 perfetto_packet_time(struct perfetto_reader *reader);

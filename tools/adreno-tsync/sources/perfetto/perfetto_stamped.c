@@ -35,31 +35,47 @@ static void add_series(struct perfetto_reader *reader, const struct item_series 
 	perfetto_add_stamped(reader, &item);
 }
 
+static bool is_false(const u64 *values, u32 present, u32 number)
+{
+	return present & 1U << number && !values[number];
+}
+
+/* @values and the bits of @present begin at the frame's OUTCOME_PRESENT_TYPE. */
+static void read_outcome(const u64 *values, u32 present, struct item_series *to)
+{
+	to->numbers[FRAME_JANK_TYPE] = values[OUTCOME_JANK_TYPE];
+	to->numbers[FRAME_PRESENT_TYPE] = values[OUTCOME_PRESENT_TYPE] & FRAME_PRESENT_MASK;
+	if (is_false(values, present, OUTCOME_ON_TIME))
+		to->numbers[FRAME_PRESENT_TYPE] |= FRAME_FINISHED_LATE;
+	if (values[OUTCOME_PREDICTION] > PREDICTION_VALID)
+		to->numbers[FRAME_PRESENT_TYPE] |= FRAME_PLAN_EXPIRED;
+}
+
 static void read_display_frame(struct proto frame, struct item_series *to)
 {
-	u64 values[DISPLAY_FRAME_JANK_TYPE + 1] = {};
+	u64 values[DISPLAY_FRAME_OUTCOME + OUTCOME_PREDICTION + 1] = {};
+	u32 present = proto_values(frame, values, ARRAY_SIZE(values));
 
-	proto_values(frame, values, ARRAY_SIZE(values));
 	to->key = values[FRAME_FIELD_COOKIE];
 	to->pid = values[DISPLAY_FRAME_PID];
 	to->numbers[FRAME_TOKEN] = values[FRAME_FIELD_TOKEN];
 	to->numbers[FRAME_DISPLAY_TOKEN] = values[FRAME_FIELD_TOKEN];
-	to->numbers[FRAME_PRESENT_TYPE] = values[DISPLAY_FRAME_PRESENT_TYPE];
-	to->numbers[FRAME_JANK_TYPE] = values[DISPLAY_FRAME_JANK_TYPE];
+	read_outcome(values + DISPLAY_FRAME_OUTCOME, present >> DISPLAY_FRAME_OUTCOME, to);
 }
 
 static void read_app_frame(struct proto frame, struct item_series *to)
 {
 	struct proto layer = proto_field(frame, APP_FRAME_LAYER);
-	u64 values[APP_FRAME_JANK_TYPE + 1] = {};
+	u64 values[APP_FRAME_IS_BUFFER + 1] = {};
+	u32 present = proto_values(frame, values, ARRAY_SIZE(values));
 
-	proto_values(frame, values, ARRAY_SIZE(values));
 	to->key = values[FRAME_FIELD_COOKIE];
 	to->pid = values[APP_FRAME_PID];
 	to->numbers[FRAME_TOKEN] = values[FRAME_FIELD_TOKEN];
 	to->numbers[FRAME_DISPLAY_TOKEN] = values[APP_FRAME_DISPLAY_TOKEN];
-	to->numbers[FRAME_PRESENT_TYPE] = values[APP_FRAME_PRESENT_TYPE];
-	to->numbers[FRAME_JANK_TYPE] = values[APP_FRAME_JANK_TYPE];
+	read_outcome(values + APP_FRAME_OUTCOME, present >> APP_FRAME_OUTCOME, to);
+	if (is_false(values, present, APP_FRAME_IS_BUFFER))
+		to->numbers[FRAME_PRESENT_TYPE] |= FRAME_NO_BUFFER;
 	text_copy(to->text, sizeof(to->text), (const char *)layer.data, layer.size);
 	/* Only a display frame may have no text. */
 	if (!*to->text)

@@ -66,7 +66,8 @@ class Cpus:
         return thread.task if thread else Task(0, 0, f"swapper/{core}")
 
     def _wake(self, thread: Thread, waker: tuple[Task, int] | None) -> None:
-        if not self._running[thread.core] and self._rng.random() < 0.1:
+        if (thread.core not in thread.cores
+                or not self._running[thread.core] and self._rng.random() < 0.1):
             thread.core = self._rng.choice(thread.cores)
         core = thread.core
         self._clock.trace("sched", *(waker or (self._task(core, self._running[core]), core)),

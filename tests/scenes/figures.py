@@ -13,14 +13,16 @@ from typing import IO, Callable
 from bench.table import Figure
 from tool.build import BUILD, build_tool
 
-from . import real, score
+from . import phone, real, score
 from .crowds import SHAPES, write_crowd
+from .phone import MARKERS, Phone
 from .truth import simulate
 from .world import CAUSES, GROUPS, STORIES, World, draw
 
 # Each SEED has scenes of its own, far from those that the tests use and that `check` lists.
 FIRST = 1_400_000 * int(os.environ.get("SEED") or 1)
 SEEDS = range(FIRST, FIRST + 100 * len(STORIES))
+PHONE_SEEDS = range(FIRST, FIRST + 75 * len(phone.STORIES))
 SMALL, LARGE = 1_000_000, 10_000_000
 FEW_CONTEXTS, MANY_CONTEXTS = 1000, 8000
 
@@ -33,6 +35,16 @@ PARTS: dict[str, Callable[[World], bool]] = {
     "bare": lambda world: not world.recorded,
     "half_rate": lambda world: world.interval == 2,
     "two_in_flight": lambda world: world.in_flight == 2,
+}
+PHONE_PARTS: dict[str, Callable[[Phone], bool]] = {
+    "no_kgsl": lambda world: "batches" not in world.recorded,
+    "no_markers": lambda world: not world.recorded & MARKERS,
+    "timeline": lambda world: "timeline" in world.recorded,
+    "games": lambda world: world.app != "views",
+    "two_windows": lambda world: world.windows == 2,
+    "drops": lambda world: world.drops,
+    "unsignaled": lambda world: world.unsignaled,
+    "rate_changes": lambda world: len(world.rates) > 1,
 }
 
 
@@ -55,19 +67,35 @@ def _false(name: str, counts: Counter[str], at_most: float | None = None) -> lis
                    f"{counts['false']} in {counts['healthy']} healthy frames", at_most=at_most)]
 
 
+def _part(name: str, scores: list[score.Score]) -> list[Figure]:
+    counts = _total(scores)
+    return _share(f"found_{name}", counts, "found", "hitches") + _false(f"false_{name}", counts)
+
+
 def accuracy(scores: list[score.Score]) -> list[Figure]:
+    """Both families together, then each by itself, then the parts of each"""
     counts = _total(scores)
     rows = [*_share("hitches_found", counts, "found", "hitches", 98),
             *_false("false_hitches", counts, 1),
             *_share("cause_first", counts, "named", "evident", 90),
             *_share("no_bystander", counts, "honest", "hidden", 100),
             *_share("missed_count_right", counts, "counted", "found"),
+            *_share("surface_right", counts, "well_placed", "placed"),
             *_share("reported_twice", counts, "surplus", "found"),
-            *_share("refresh_rate_right", counts, "rate", "scenes")]
+            *_share("refresh_rate_right", counts, "rate", "scenes"),
+            Figure("cannot_tell_percent", 100 * counts["untold_frames"] / max(counts["frames"], 1),
+                   f"{counts['untold_frames']} of {counts['frames']} frames, with "
+                   f"{counts['untold_hitches']} hitches"),
+            Figure("cannot_tell_with_markers", counts["untold_with_markers"], "scenes", at_most=0),
+            Figure("refused", counts["refused"], "scenes", at_most=0)]
+    worlds = [(one, one.world) for one in scores if isinstance(one.world, World)]
+    phones = [(one, one.world) for one in scores if isinstance(one.world, Phone)]
+    rows += _part("worlds", [one for one, _ in worlds]) + _part("phones", [o for o, _ in phones])
     for name, belongs in PARTS.items():
-        part = _total([one for one in scores if belongs(one.world)])
-        rows += _share(f"found_{name}", part, "found", "hitches") + _false(f"false_{name}", part)
-    for cause in CAUSES:
+        rows += _part(name, [one for one, world in worlds if belongs(world)])
+    for name, has in PHONE_PARTS.items():
+        rows += _part(f"phones_{name}", [one for one, world in phones if has(world)])
+    for cause in dict.fromkeys(CAUSES + phone.CAUSES):
         rows += _share(f"first_{cause}", counts, f"named {cause}", f"evident {cause}")
     return rows
 
@@ -123,6 +151,7 @@ def cost(tool: Path) -> list[Figure]:
 
 def figures() -> list[Figure]:
     tool = build_tool()
+    scenes: list[score.Scene] = [*map(draw, SEEDS), *map(phone.draw, PHONE_SEEDS)]
     with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        scores = list(pool.map(partial(score.run, tool), map(draw, SEEDS), chunksize=10))
+        scores = list(pool.map(partial(score.run, tool), scenes, chunksize=10))
     return real.figures(tool) + accuracy(scores) + cost(tool) + crowd_cost(tool)

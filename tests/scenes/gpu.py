@@ -8,6 +8,7 @@ from typing import Callable
 
 from .clock import MS, SECOND, US, Clock, Task
 from .cpu import Thread
+from .phone import Phone
 from .world import LEVELS_MHZ, World
 
 TICKS_HZ = 19_200_000
@@ -68,7 +69,7 @@ class Batch:
 
 
 class Gpu:
-    def __init__(self, clock: Clock, world: World, rng: random.Random) -> None:
+    def __init__(self, clock: Clock, world: World | Phone, rng: random.Random) -> None:
         self._clock, self._world, self._rng = clock, world, rng
         self._contexts: list[Context] = []
         self._rings: list[deque[Batch]] = [deque() for _ in range(4)]

@@ -11,7 +11,7 @@ from .clock import SECOND, Clock
 from .cpu import Cpus
 from .display import Display
 from .gpu import Gpu
-from .trouble import Trouble, waits_for_batch
+from .trouble import APP_PID, Trouble, waits_for_batch
 from .world import Plant, World
 
 WARM_UP_FRAMES = 20
@@ -25,7 +25,10 @@ EVIDENCE = {"gpu_load": "frequency", "low_clock": "frequency", "thermal": "cap",
 
 @dataclass(frozen=True)
 class Hitch:
-    """From when the display looked for a frame in vain, until it took one"""
+    """From when the display looked for a frame in vain, until it took one.
+
+    A phone's lasts until the panel showed that frame.
+    """
 
     start_ns: int
     end_ns: int
@@ -37,6 +40,10 @@ class Hitch:
     evidence: bool
     # Without the evidence, this is true too, as far as it goes.
     partly: str | None
+    # To report it is neither required nor false.
+    optional: bool = False
+    pid: int = APP_PID
+    surface: str | None = None
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,7 @@ class World:
                 f"bystanders={','.join(sorted(self.bystanders)) or '-'}")
 
 
-class _Draft:
+class Draft:
     """A world in the making. What the caller has fixed stays, whatever is drawn."""
 
     def __init__(self, fixed: dict[str, Any]) -> None:
@@ -113,7 +113,7 @@ def _some(rng: random.Random, names: tuple[str, ...], chance: float) -> frozense
     return frozenset(name for name in names if rng.random() < chance)
 
 
-def _draw_setting(w: _Draft, rng: random.Random) -> None:
+def _draw_setting(w: Draft, rng: random.Random) -> None:
     w.hz = rng.choice([30, 45, 59.94, 60, 60, 72, 80, 90, 90, 120]) * rng.uniform(0.9995, 1.0005)
     w.interval = 2 if w.hz > 59 and rng.random() < 0.2 else 1
     w.compositor = w.story != "gpu_wake" and rng.random() < 0.6
@@ -137,7 +137,7 @@ def _draw_setting(w: _Draft, rng: random.Random) -> None:
     w.doorbell_ns = rng.randint(40 * US, 300 * US) if w.gmu else rng.randint(5 * US, 30 * US)
 
 
-def _draw_load(w: _Draft, rng: random.Random) -> None:
+def _draw_load(w: Draft, rng: random.Random) -> None:
     """Draws until the app keeps up with the display, with as many frames in flight as it may."""
     refresh = SECOND / w.hz
     period = refresh * w.interval
@@ -172,7 +172,7 @@ def _draw_load(w: _Draft, rng: random.Random) -> None:
     w.swing = min(rng.uniform(0, 0.1), spare / 4)
 
 
-def _draw_plant(w: _Draft, rng: random.Random, cause: str, frame: int) -> Plant:
+def _draw_plant(w: Draft, rng: random.Random, cause: str, frame: int) -> Plant:
     period = SECOND / w.hz * w.interval
     size = rng.choice(["harmless", "small", "small", "large", "large", "lasting"])
     frames = rng.randint(5, 40) if size == "lasting" else 1
@@ -190,7 +190,7 @@ def _draw_plant(w: _Draft, rng: random.Random, cause: str, frame: int) -> Plant:
     return Plant(cause, frame, frames, round(extra), rng.randrange(60))
 
 
-def _draw_plants(w: _Draft, rng: random.Random) -> tuple[Plant, ...]:
+def _draw_plants(w: Draft, rng: random.Random) -> tuple[Plant, ...]:
     causes = [w.story]
     if w.story == "mixed":
         unfit = {"no_work": "sched" in w.recorded,
@@ -209,7 +209,7 @@ def _draw_plants(w: _Draft, rng: random.Random) -> tuple[Plant, ...]:
 
 def draw(seed: int, **fixed: Any) -> World:
     """Any field of World can be fixed by name."""
-    rng, w = random.Random(seed), _Draft(fixed)
+    rng, w = random.Random(seed), Draft(fixed)
     w.seed, w.story, w.frames = seed, STORIES[seed % len(STORIES)], rng.randint(300, 600)
     _draw_setting(w, rng)
     _draw_load(w, rng)

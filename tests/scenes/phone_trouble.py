@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The causes that are planted in a phone."""
+
+from .clock import US, Task
+from .cpu import REAL_TIME, Steps, Thread
+from .soc import Looper, Soc
+from .trouble import BINDER, STORAGE
+from .world import Plant
+
+# Where in a frame the CPU's trouble may come: variants take these in turn.
+PLACES = ("ui", "render", "ui", "between", "render")
+# The category, the marker that grows, and its children, who share the time
+WORK = {"ui": ("view", "obtainView", "inflate"),
+        "render": ("gfx", "shader_compile", "driver_link_program"),
+        "between": ("app", "compose:lazylist:prefetch:compose", "Compose:recompose")}
+CONTENTION = ("monitor contention with owner binder:1500_4 (1533) at void Cache.put()"
+              "(Cache.java:41) waiters=0 blocking from Item Cache.get()(Cache.java:27)")
+
+
+class Trouble:
+    """Frames that are not the app's have negative numbers, and so no plants."""
+
+    def __init__(self, soc: Soc, plants: tuple[Plant, ...]) -> None:
+        self._soc = soc
+        self._plants = {plant.frame + offset: plant for plant in plants
+                        for offset in range(plant.frames)}
+
+    def _find(self, frame: int, cause: str) -> Plant | None:
+        plant = self._plants.get(frame)
+        return plant if plant and plant.cause == cause else None
+
+    def begin(self, frame: int, ui: Looper, render: Looper) -> None:
+        """A thread changes cores when it next wakes, which for the UI thread is a frame on."""
+        plant = self._find(frame, "cpu_slow")
+        self._soc.hold_low(bool(plant and plant.variant % 2))
+        for looper, number, little in (render, frame, 1), (ui, frame + 1, 0):
+            plant = self._find(number, "cpu_slow")
+            looper.thread.cores = (little,) if plant and not plant.variant % 2 else looper.home
+
+    def on_cpu(self, frame: int, looper: Looper, place: str) -> Steps:
+        plant = self._plants.get(frame)
+        if not plant or place != PLACES[plant.variant % len(PLACES)]:
+            return
+        ns, (group, parent, child) = plant.extra_ns, WORK[place]
+        if plant.cause == "cpu_busy":
+            count = 1 + plant.variant % 4
+            yield from looper.mark(group, parent, ns * 0.04, *(
+                looper.mark(group, child, ns * 0.96 / count) for _ in range(count)))
+        elif plant.cause == "cpu_starved":
+            hog = Thread(Task(3300, 3310, "camera_hal"), (looper.thread.core,), REAL_TIME)
+            self._soc.cpus.start(hog, iter([ns]))
+            yield 150 * US
+        elif plant.cause == "cpu_blocked" and plant.variant % 2:
+            yield from looper.mark(group, parent, looper.sleep(ns, "D", STORAGE))
+        elif plant.cause == "cpu_blocked":
+            yield from looper.mark(group, "binder transaction" if place == "render" else CONTENTION,
+                                   looper.sleep(ns, "S", BINDER))
+
+    def on_gpu(self, frame: int) -> int:
+        plant = self._find(frame, "gpu_load")
+        return plant.extra_ns if plant else 0
+
+    def in_compositor(self, looper: Looper, frames: list[int], asleep: bool) -> Steps:
+        """SurfaceFlinger computes for too long, or waits for the composer."""
+        plant = self._find(max(frames), "compositor")
+        if plant and asleep == plant.variant % 2:
+            yield from (looper.sleep(plant.extra_ns) if asleep else
+                        iter([plant.extra_ns * self._soc.speed(looper.thread.core)]))

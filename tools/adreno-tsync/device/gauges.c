@@ -115,7 +115,8 @@ void gauges_add(const struct point *point)
 	const s64 *numbers = point->item->numbers;
 	struct gauge *gauge;
 
-	if (series->shape == SHAPE_SPAN || (series->shape == SHAPE_VALUE && point->item->pid))
+	if (series->shape == SHAPE_SPAN || (series->shape == SHAPE_VALUE && point->item->pid) ||
+	    series->id == SERIES_GPU_WORK || series->id == SERIES_CPU_CAPACITY)
 		return;
 	gauge = gauge_for(point);
 	if (series->id == SERIES_FREQUENCY)

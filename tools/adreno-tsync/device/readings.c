@@ -20,7 +20,7 @@
  * @divisor: from the file's unit to that of the series' items
  * @folder: its file, or for one with a pid or CPU, what comes before that number
  * @file: what comes after the number, or NULL
- * @always_polled: it can change with no event, though the kernel has one
+ * @polled: when to read it again
  */
 static const struct sysfs_series {
 	u32 id;
@@ -28,13 +28,16 @@ static const struct sysfs_series {
 	u32 divisor;
 	const char *folder;
 	const char *file;
-	bool always_polled;
+	enum { POLLED_IF_NO_EVENT, POLLED_ALWAYS, POLLED_NEVER } polled;
 } sysfs_series[] = {
-	{ SERIES_FREQUENCY, EVENTS_GPU, 1000, GPU_SYSFS "/gpuclk", NULL, false },
-	{ SERIES_FREQUENCY_CAP, EVENTS_GPU, 1, GPU_SYSFS "/max_gpuclk", NULL, true },
-	{ SERIES_MEMORY, EVENTS_GPU, 1, "/sys/class/kgsl/kgsl/pagetables/", "/mapped", false },
+	{ SERIES_FREQUENCY, EVENTS_GPU, 1000, GPU_SYSFS "/gpuclk", NULL, POLLED_IF_NO_EVENT },
+	{ SERIES_FREQUENCY_CAP, EVENTS_GPU, 1, GPU_SYSFS "/max_gpuclk", NULL, POLLED_ALWAYS },
+	{ SERIES_MEMORY, EVENTS_GPU, 1, "/sys/class/kgsl/kgsl/pagetables/", "/mapped",
+	  POLLED_IF_NO_EVENT },
 	{ SERIES_CPU_FREQUENCY, EVENTS_CPU, 1, "/sys/devices/system/cpu/cpu",
-	  "/cpufreq/scaling_cur_freq", false },
+	  "/cpufreq/scaling_cur_freq", POLLED_IF_NO_EVENT },
+	{ SERIES_CPU_CAPACITY, EVENTS_CPU, 1, "/sys/devices/system/cpu/cpu", "/cpu_capacity",
+	  POLLED_NEVER },
 };
 
 /**
@@ -158,7 +161,9 @@ void readings_take(enum trace_clock clock, u32 groups,
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(sysfs_series); i++) {
 		const struct sysfs_series *series = &sysfs_series[i];
-		bool polled = series->always_polled || !tracefs_has_series(series->id);
+		bool polled = series->polled == POLLED_ALWAYS ||
+			      (series->polled == POLLED_IF_NO_EVENT &&
+			       !tracefs_has_series(series->id));
 
 		if (!(series->group & groups) || (vouched[series->id] && !(polled && poll_due)))
 			continue;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Series read from sysfs: the GPU's frequency, its cap, each process's GPU memory, and CPU
- * frequencies. Their trace events fire only on a change, so each is read once for its
- * starting value, and again when an event may hide a change. One whose event this kernel
- * lacks is polled. No reading wakes the GPU.
+ * Series read from sysfs: the GPU's frequency, its cap, each process's GPU memory, and each CPU's
+ * frequency and capacity. Trace events fire only on a change, so each is read once for its
+ * starting value, and again when an event may hide a change. One that can change, and whose
+ * event this kernel lacks, is polled. No reading wakes the GPU.
  */
 #ifndef DEVICE_READINGS_H
 #define DEVICE_READINGS_H

@@ -46,7 +46,8 @@ static const struct hole_meaning meanings[HOLE_CAUSES] = {
 		"Use a newer Perfetto, or 'adreno-tsync record'",
 	},
 	[HOLE_FRAMES_LOST] = {
-		"frames_lost", "trace", "the buffer that holds FrameTimeline's frames overflowed",
+		"frames_lost", "trace",
+		"the buffer that holds FrameTimeline's frames or track events overflowed",
 		"Raise that buffer's size_kb",
 	},
 	[HOLE_UNLOADED] = {

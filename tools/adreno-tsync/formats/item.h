@@ -150,7 +150,8 @@ enum series_remark {
  * @numbers: as the event gave them; the series' row says what they mean
  * @pid: the process, for a series that has KEY_PID
  * @tid: the thread, for one that has KEY_TID or that an app wrote
- * @key: the CPU, context or cookie, for one that has KEY_NUMBER
+ * @key: the CPU, context, uid or cookie, for one that has KEY_NUMBER. A thread's markers nest
+ *	among those with the same key: 0 for atrace's, and another for each track of Perfetto's.
  * @remark: enum series_remark; 0 in a capture
  * @text: a name
  * @no_text: 0, where @ticks is used

@@ -26,6 +26,14 @@ static const struct {
 	{ EVENTS_MARKERS, "Markers. An app's own also need atrace_apps." },
 };
 
+static const char xr_frames[] =
+	"    # A headset's frames. Before Android 11, Perfetto refuses this source: delete it.\n"
+	"    track_event_config {\n"
+	"      disabled_categories: \"*\"\n"
+	"      enabled_categories: \"xr_runtime_client\"\n"
+	"      enabled_categories: \"xr_runtime_server\"\n"
+	"    }\n";
+
 static void write_marker_request(FILE *file, const char *apps)
 {
 	static const char *const categories[] = { ATRACE_CATEGORIES };
@@ -146,6 +154,10 @@ void config_write(FILE *file, const struct perfetto_request *request)
 		write_source(file, theirs, "android.gpu.memory", "");
 	if (request->events & EVENTS_DISPLAY)
 		write_source(file, theirs, "android.surfaceflinger.frametimeline", "");
+	if (request->events & EVENTS_CPU)
+		write_source(file, theirs, "linux.system_info", "");
 	for (size_t i = 0; i < request->source_count; i++)
 		write_source(file, theirs, request->sources[i], "");
+	if (request->events & EVENTS_MARKERS && !request->before_android_11)
+		write_source(file, theirs, "track_event", xr_frames);
 }

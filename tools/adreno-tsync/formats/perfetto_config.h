@@ -13,6 +13,7 @@
  * @duration_ms: how long; 0 to leave that to @theirs
  * @events: the groups of trace events: see event_lists.h
  * @has_waking: the device is known to allow sched_waking, so sched_wakeup is not needed
+ * @before_android_11: its Perfetto does not know track_event_config
  * @apps: Android apps whose own markers are wanted, joined by commas, or NULL
  * @sources: names of further data sources
  * @source_count: how many
@@ -24,6 +25,7 @@ struct perfetto_request {
 	u64 duration_ms;
 	u32 events;
 	bool has_waking;
+	bool before_android_11;
 	const char *apps;
 	char **sources;
 	size_t source_count;

@@ -27,6 +27,7 @@
 #define KEY(name, word, ...)		FIELD(name, word, series.key, __VA_ARGS__)
 #define PID(name, key, ...)		FIELD(name, key, series.pid, __VA_ARGS__)
 #define LEVEL(n, name)			NUMBER(n, name, name, .form = FORM_LEVEL)
+#define NANOSECONDS(n, name, field)	NUMBER(n, name, name, .required = true, .number = field)
 /* An event that KGSL copies from the GMU's log is printed up to 10 ms after these. */
 #define TICKS				FIELD("ticks", "ticks", series.ticks)
 #define TEXT(name, key, ...) \
@@ -64,6 +65,16 @@
 static double busy_percent(const s64 *numbers)
 {
 	return numbers[TOTAL_US] ? 100.0 * numbers[BUSY_US] / numbers[TOTAL_US] : NAN;
+}
+
+/* Android allows a period a second. One that the model's 32 bits cannot hold is damaged. */
+static double work_percent(const s64 *numbers)
+{
+	u64 period_ns = (u64)numbers[WORK_END_NS] - numbers[WORK_START_NS];
+
+	if (!period_ns || period_ns > U32_MAX || (u64)numbers[WORK_ACTIVE_NS] > period_ns)
+		return NAN;
+	return 100.0 * numbers[WORK_ACTIVE_NS] / period_ns;
 }
 
 static double traffic_per_second(const s64 *numbers)
@@ -196,6 +207,18 @@ const struct series series_table[] = {
 			     NUMBER(BUS_STALLS, "ram_wait", "ram_wait"), TICKS),
 		}
 	}, {
+		"gpu_work", "GPU work", "%",
+		"The share of the last period, of up to a second, in which the GPU worked for one uid",
+		"uid", .id = SERIES_GPU_WORK, .keys = KEY_NUMBER | KEY_PID | KEY_TEXT,
+		.compute = work_percent, .shared = SHARED_IF_KEPT,
+		.events = {
+			EVENT(GPU, "power", "gpu_work_period", EDGE_NONE, 488,
+			      KEY("uid", "uid", .number = 2, .required = true),
+			      NANOSECONDS(WORK_START_NS, "start_time_ns", 3),
+			      NANOSECONDS(WORK_END_NS, "end_time_ns", 4),
+			      NANOSECONDS(WORK_ACTIVE_NS, "total_active_duration_ns", 5)),
+		}
+	}, {
 		"gpu_memory", "GPU memory", "bytes",
 		"All that a process has mapped on the GPU; pid 0 is the whole device",
 		.id = SERIES_MEMORY, .keys = KEY_PID,
@@ -297,6 +320,11 @@ const struct series series_table[] = {
 		"cpu_capacity", "CPU capacity", "", "Larger for a faster kind of core", "cpu",
 		.id = SERIES_CPU_CAPACITY, .keys = KEY_NUMBER,
 		.shared = SHARED_NUMBERS,
+		/* No kernel has this event. It is how a timeline of ours keeps the series. */
+		.events = {
+			EVENT(CPU, NULL, "cpu_kind", EDGE_NONE, 0, VALUE("capacity", "capacity"),
+			      KEY("cpu_id", "cpu_id")),
+		}
 	}, {
 		"vsync", "Vsync", "", "A refresh of one display; the value counts them", "crtc",
 		.id = SERIES_VSYNC, .shape = SHAPE_MARK, .keys = KEY_NUMBER,
@@ -525,7 +553,11 @@ bool fence_is_batch(const char *name, u32 *ctx, u32 *timestamp)
 
 u64 point_looks_back_ns(const struct point *point)
 {
-	return series_looks_back(point->series) ? point->item->numbers[TOTAL_US] * 1000ULL : 0;
+	const s64 *numbers = point->item->numbers;
+
+	if (point->series->id == SERIES_GPU_WORK)
+		return (u64)numbers[WORK_END_NS] - numbers[WORK_START_NS];
+	return series_looks_back(point->series) ? numbers[TOTAL_US] * 1000ULL : 0;
 }
 
 void series_points(u64 ns, const struct item_series *item,

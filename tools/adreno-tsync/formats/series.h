@@ -29,6 +29,7 @@ enum series_id {
 	SERIES_CPU_FREQUENCY = 13,
 	SERIES_CPU_IDLE = 14,
 	SERIES_CPU_CAPACITY = 16,
+	SERIES_GPU_WORK = 17,
 	SERIES_MARKER = 20,
 	SERIES_APP_VALUE = 21,
 	SERIES_APP_INSTANT = 22,
@@ -58,6 +59,12 @@ enum { BUS_POWER_LEVEL = 1 };
 enum { BUSY_US, TOTAL_US, BUS_BEATS, BUS_STALLS };
 /* kgsl_gpubusy sums up the governor's polls until they come to this much. */
 #define BUSY_SUM_NS NSEC_PER_SEC
+
+/*
+ * The numbers of SERIES_GPU_WORK. Drivers differ in the clock of the two ends, so only their
+ * distance is used. Its pid, or else its text, names the uid's app where the trace says which.
+ */
+enum { WORK_ACTIVE_NS, WORK_START_NS, WORK_END_NS };
 
 /* What the numbers of SERIES_FRAME_PLANNED and _ACTUAL hold. A display frame has no text. */
 enum { FRAME_TOKEN, FRAME_DISPLAY_TOKEN, FRAME_PRESENT_TYPE, FRAME_JANK_TYPE };
@@ -172,10 +179,10 @@ static inline u64 point_end_ns(const struct point *point)
 	       (point->series->shape == SHAPE_INTERVAL && length_ns > 0 ? length_ns : 0);
 }
 
-/* Whether each value sums up the TOTAL_US before it, as the governor's figures do */
+/* Whether each value sums up the time before it, as the governor's figures do */
 static inline bool series_looks_back(const struct series *series)
 {
-	return (series->from ?: series->id) == SERIES_BUSY;
+	return (series->from ?: series->id) == SERIES_BUSY || series->id == SERIES_GPU_WORK;
 }
 
 /* For such a series, how long a time that is; otherwise 0 */
@@ -187,9 +194,8 @@ bool power_is_asleep(u32 state);
 /* Whether it is a state of the system, which stays in force however long ago it was set */
 static inline bool series_holds(const struct series *series)
 {
-	return series->shape == SHAPE_VALUE && series->id != SERIES_BUSY &&
-	       (series->events[0].name || series->id == SERIES_POWER ||
-		series->id == SERIES_CPU_CAPACITY);
+	return series->shape == SHAPE_VALUE && !series_looks_back(series) &&
+	       (series->events[0].name || series->id == SERIES_POWER);
 }
 
 /* Ends with a row that has no name. */

@@ -76,7 +76,7 @@ char *series_line_name(char to[SERIES_NAME_SIZE], const struct series *series, s
 static bool is_summed(const struct series *series)
 {
 	if (series->shape == SHAPE_SPAN || series->id == SERIES_APP_VALUE ||
-	    series->id == SERIES_APP_INSTANT)
+	    series->id == SERIES_APP_INSTANT || series->id == SERIES_CPU_CAPACITY)
 		return false;
 	return !(series->events[0].group & (EVENTS_WAITS | EVENTS_DISPLAY));
 }
@@ -139,15 +139,36 @@ static void add_interval(struct line_finder *finder, const struct kept_point *po
 		add_value(sum_of(finder, point, pid), point->value, ns, weight * ns / length_ns);
 }
 
-/* A figure of the governor's is of the time before it, and says nothing of what follows. */
-static void add_poll(struct line_finder *finder, const struct kept_point *point)
+/* The recorded part of the time that @point sums up */
+static struct span polled_span(const struct line_finder *finder, const struct kept_point *point)
 {
 	u64 to = point->span.from, back_ns = point_number(point, TOTAL_US) * (u64)NSEC_PER_USEC;
-	u64 from = max_t(u64, elapsed(back_ns, to), finder->recorded.from);
-	u64 ns = selection_overlap(finder->selection, (struct span){ from, to });
 
-	if (ns || selection_has(finder->selection, to))
-		add_value(sum_of(finder, point, 0), point->value, ns, ns);
+	if (finder->series->id == SERIES_GPU_WORK)
+		back_ns = point_number(point, WORK_END_NS) - point_number(point, WORK_START_NS);
+	return (struct span){ max_t(u64, elapsed(back_ns, to), finder->recorded.from), to };
+}
+
+/* A figure of the driver's is of the time before it, and says nothing of what follows. */
+static void add_poll(struct line_finder *finder, const struct kept_point *point, s32 pid)
+{
+	u64 ns = selection_overlap(finder->selection, polled_span(finder, point));
+
+	if (ns || selection_has(finder->selection, point->span.from))
+		add_value(sum_of(finder, point, pid), point->value, ns, ns);
+}
+
+/* The driver leaves out a uid that did no work, so its mean must count the others' periods too. */
+static void count_idle_periods(struct line_finder *finder, const struct point_list *list)
+{
+	struct span all = { polled_span(finder, list->all).from, list->all[list->count - 1].span.from };
+	u64 ns = selection_overlap(finder->selection, all);
+
+	for (struct line_sum *sum = finder->sums; sum; sum = sum->hh.next) {
+		sum->weight = fmax(sum->weight, ns);
+		sum->line.known_ns = sum->weight;
+		sum->line.least = NAN;
+	}
 }
 
 static void add_point(struct line_finder *finder, const struct kept_point *point)
@@ -162,7 +183,7 @@ static void add_point(struct line_finder *finder, const struct kept_point *point
 		return;
 	}
 	if (series_looks_back(finder->series)) {
-		add_poll(finder, point);
+		add_poll(finder, point, pid);
 		return;
 	}
 	sum = sum_of(finder, point, pid);
@@ -220,6 +241,12 @@ static void finish_line(const struct line_finder *finder, struct line_sum *sum,
 	}
 }
 
+/* Apps go by load, since there may be too many to print. */
+static int by_load(const struct line_sum *a, const struct line_sum *b)
+{
+	return ORDER(b->weighted, a->weighted) ?: ORDER(a->key.key, b->key.key);
+}
+
 /* Numbered lines go by number. Others go by size, since there may be too many to print. */
 static int by_rank(const struct line_sum *a, const struct line_sum *b)
 {
@@ -254,7 +281,12 @@ static void sum_series(struct line_finder *finder, const struct point_list *list
 	for (struct line_sum *sum = finder->sums; sum; sum = sum->hh.next)
 		if (sum->held)
 			end_held(finder, sum, finder->recorded.to);
-	HASH_SORT(finder->sums, by_rank);
+	if (finder->series->id == SERIES_GPU_WORK && list->count) {
+		count_idle_periods(finder, list);
+		HASH_SORT(finder->sums, by_load);
+	} else {
+		HASH_SORT(finder->sums, by_rank);
+	}
 }
 
 void series_lines_find(struct series_lines *lines, const struct timeline *timeline,

@@ -123,6 +123,16 @@ static void put_generic(struct proto_draft *draft, const struct event *event,
 	}
 }
 
+/*
+ * Not KGSL's own frequency event, which Perfetto shows as 1000 times too high; nor a period of
+ * work, which it dates by a clock that a timeline of ours lacks.
+ */
+static bool is_written_typed(const struct event *event)
+{
+	return event->number && event->number != FTRACE_EVENT_KGSL_FREQUENCY &&
+	       event->number != FTRACE_EVENT_GPU_WORK;
+}
+
 static void write_event(struct packets *packets, const struct event *event, const struct item *item,
 			s32 tid)
 {
@@ -135,7 +145,7 @@ static void write_event(struct packets *packets, const struct event *event, cons
 	proto_put(draft, FTRACE_EVENT_TID, (u32)tid);
 	if (item->type == ITEM_WAKING && item->waking.in_interrupt)
 		proto_put(draft, FTRACE_EVENT_COMMON_FLAGS, FLAGS_HARD_INTERRUPT);
-	if (event->number)
+	if (is_written_typed(event))
 		put_typed(draft, event, item);
 	else
 		put_generic(draft, event, item);
@@ -165,14 +175,13 @@ static bool is_frame_timeline(const struct series *series)
 	return series->id == SERIES_FRAME_PLANNED || series->id == SERIES_FRAME_ACTUAL;
 }
 
-/* Not KGSL's own frequency event, which Perfetto shows as 1000 times too high */
 static const struct event *typed_event(const struct series *series)
 {
 	const struct event *events =
 		(is_marker(series) ? series_by_id(SERIES_MARKER) : series)->events;
 
 	for (int i = 0; i < SERIES_MAX_EVENTS; i++)
-		if (events[i].number && events[i].number != FTRACE_EVENT_KGSL_FREQUENCY)
+		if (is_written_typed(&events[i]))
 			return &events[i];
 	return NULL;
 }
@@ -288,5 +297,7 @@ void carry_first_frequency(struct packets *packets, const struct point *point)
 
 bool carry_is_understood(const struct series *series)
 {
-	return is_frame_timeline(series) || typed_event(series);
+	/* A CPU's capacity never changes, so it needs no track. */
+	return is_frame_timeline(series) || typed_event(series) ||
+	       series->id == SERIES_CPU_CAPACITY;
 }

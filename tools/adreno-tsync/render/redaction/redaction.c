@@ -20,13 +20,13 @@ _Static_assert(sizeof(struct adreno_tsync_batch) == 152 &&
 
 /**
  * struct open_markers - the markers that one thread has begun. An end names none of them.
- * @tid: whose
+ * @nest: the thread, and the key among which they nest
  * @written: for each, outermost first, the tid that it was written with, or -1 if it was not
  * @depth: how many
- * @hh: for finding it by @tid
+ * @hh: for finding it by @nest
  */
 struct open_markers {
-	s32 tid;
+	u64 nest;
 	s32 *written;
 	size_t depth;
 	UT_hash_handle hh;
@@ -259,15 +259,17 @@ static bool redact_marker(struct redactor *redactor, s32 cpu, struct item_series
 			  const struct item_series *item)
 {
 	bool shared = share_series(redactor, cpu, to, item);
+	u64 nest = (u64)item->tid << 32 | item->key;
 	struct open_markers *open;
 	s32 tid;
 
-	HASH_FIND(hh, redactor->markers, &item->tid, sizeof(item->tid), open);
+	to->key = item->key;
+	HASH_FIND(hh, redactor->markers, &nest, sizeof(nest), open);
 	if (item->edge != EDGE_END) {
 		if (!open) {
 			open = xcalloc(1, sizeof(*open));
-			open->tid = item->tid;
-			HASH_ADD(hh, redactor->markers, tid, sizeof(open->tid), open);
+			open->nest = nest;
+			HASH_ADD(hh, redactor->markers, nest, sizeof(nest), open);
 		}
 		open->written = array_grow(open->written, open->depth, sizeof(*open->written));
 		open->written[open->depth++] = shared ? to->tid : -1;
@@ -279,7 +281,7 @@ static bool redact_marker(struct redactor *redactor, s32 cpu, struct item_series
 	if (!open->depth)
 		forget_markers(redactor, open);
 	if (!shared || to->tid != tid)
-		*to = (struct item_series){ SERIES_MARKER, EDGE_END, .tid = tid,
+		*to = (struct item_series){ SERIES_MARKER, EDGE_END, .tid = tid, .key = item->key,
 					    .numbers[ATRACE_LETTER] = 'E' };
 	return tid >= 0;
 }

@@ -13,68 +13,6 @@
 /* What follows the last packet is text if this much of it is. */
 #define TAIL_SIZE	(1 << 20)
 
-static void read_process(struct input *input, struct proto process)
-{
-	struct proto name = { .data = process.end };
-	s32 pid = 0;
-
-	while (proto_next(&process)) {
-		if (process.number == TREE_PROCESS_PID)
-			pid = process.value;
-		else if (process.number == TREE_PROCESS_CMDLINE && !name.size)
-			name = process;
-	}
-	input_name_process(input, pid, (const char *)name.data, name.size);
-}
-
-static void read_thread(struct input *input, struct proto thread)
-{
-	struct proto name = { .data = thread.end };
-	s32 tid = 0, pid = 0;
-
-	while (proto_next(&thread)) {
-		if (thread.number == TREE_THREAD_TID)
-			tid = thread.value;
-		else if (thread.number == TREE_THREAD_TGID)
-			pid = thread.value;
-		else if (thread.number == TREE_THREAD_NAME)
-			name = thread;
-	}
-	input_name_thread(input, tid, pid, (const char *)name.data, name.size);
-}
-
-static void read_process_tree(struct input *input, struct proto tree)
-{
-	while (proto_next(&tree)) {
-		if (tree.number == TREE_PROCESSES)
-			read_process(input, proto_enter(&tree));
-		else if (tree.number == TREE_THREADS)
-			read_thread(input, proto_enter(&tree));
-	}
-}
-
-static void read_track(struct input *input, struct proto descriptor)
-{
-	struct perfetto_track track = {};
-	struct proto task = {};
-	bool thread = false;
-
-	while (proto_next(&descriptor)) {
-		if (descriptor.number == TRACK_UUID) {
-			track.uuid = descriptor.value;
-		} else if (descriptor.number == TRACK_PARENT) {
-			track.parent = descriptor.value;
-		} else if (descriptor.number == TRACK_PROCESS ||
-			   descriptor.number == TRACK_THREAD) {
-			thread = descriptor.number == TRACK_THREAD;
-			task = proto_enter(&descriptor);
-		}
-	}
-	while (proto_next(&task))
-		if (task.number == (thread ? (u32)THREAD_TID : PROCESS_PID))
-			input_set_task_track(input, task.value, thread, track);
-}
-
 /* Only the event that holds the GPU's times is needed, from KGSL or from the module. */
 static void note_absent_events(struct perfetto_reader *reader, struct proto stats)
 {
@@ -123,12 +61,13 @@ static char *explain_no_batches(const struct perfetto_reader *reader)
 	return NULL;
 }
 
-static u32 read_default_clock(struct proto defaults)
+static void read_defaults(struct packet_header *header, struct proto defaults)
 {
-	while (proto_next(&defaults))
-		if (defaults.number == DEFAULTS_CLOCK_ID)
-			return defaults.value;
-	return 0;
+	struct proto events = proto_field(defaults, DEFAULTS_TRACK_EVENT);
+
+	header->sets_defaults = true;
+	header->default_clock = proto_field(defaults, DEFAULTS_CLOCK_ID).value;
+	header->default_track = proto_field(proto_enter(&events), EVENT_DEFAULTS_TRACK).value;
 }
 
 static void read_packets(struct perfetto_reader *reader, struct source *source);
@@ -163,6 +102,7 @@ static void read_header(struct perfetto_reader *reader, struct proto packet)
 		switch (packet.number) {
 		case PACKET_TIMESTAMP:
 			header->ns = packet.value;
+			header->has_time = true;
 			break;
 		case PACKET_CLOCK_ID:
 			header->clock = packet.value;
@@ -171,7 +111,11 @@ static void read_header(struct perfetto_reader *reader, struct proto packet)
 			reader->sequence = packet.value;
 			break;
 		case PACKET_SEQUENCE_FLAGS:
-			header->sets_clock |= !!(packet.value & SEQUENCE_STATE_CLEARED);
+			header->clears_state |= !!(packet.value & SEQUENCE_STATE_CLEARED);
+			header->needs_state = packet.value & SEQUENCE_NEEDS_STATE;
+			break;
+		case PACKET_STATE_CLEARED:
+			header->clears_state |= !!packet.value;
 			break;
 		case PACKET_PREVIOUS_DROPPED:
 			header->dropped = packet.value;
@@ -186,8 +130,7 @@ static void read_header(struct perfetto_reader *reader, struct proto packet)
 			header->has_snapshot = true;
 			break;
 		case PACKET_DEFAULTS:
-			header->default_clock = read_default_clock(proto_enter(&packet));
-			header->sets_clock = true;
+			read_defaults(header, proto_enter(&packet));
 			break;
 		}
 	}
@@ -198,11 +141,19 @@ static void join_sequence(struct perfetto_reader *reader)
 	struct packet_header *header = &reader->packet;
 	struct definition *sequence = perfetto_define(reader, DEFINED_SEQUENCE, reader->sequence,
 						      0);
+	struct sequence_state *state = &sequence->state;
 
-	if (header->sets_clock)
-		sequence->value = header->default_clock;
-	header->clock = header->clock ?: sequence->value ?: TRACE_CLOCK_BOOT;
+	state->losses += header->dropped;
+	state->clearings += header->clears_state;
+	state->whole = header->clears_state || (state->whole && !header->dropped);
+	if (header->clears_state || header->sets_defaults) {
+		state->default_clock = header->default_clock;
+		state->default_track = header->default_track;
+	}
+	header->clock = header->clock ?: state->default_clock ?: TRACE_CLOCK_BOOT;
 	header->sequence = sequence;
+	if (header->has_time && header->clock != TRACE_CLOCK_BOOT)
+		perfetto_decode_time(reader);
 	perfetto_note_sequence(reader);
 }
 
@@ -230,22 +181,29 @@ static bool sort_out_ours(struct perfetto_reader *reader)
 static void read_payload(struct perfetto_reader *reader, const struct proto *packet)
 {
 	struct proto payload = proto_enter(packet);
-	struct input *input = reader->input;
 
 	switch (packet->number) {
 	case PACKET_FTRACE_EVENTS:
 		perfetto_read_bundle(reader, payload);
 		break;
 	case PACKET_PROCESS_TREE:
-		input->now_ns = perfetto_packet_time(reader);
-		read_process_tree(input, payload);
+		perfetto_read_process_tree(reader, payload);
+		break;
+	case PACKET_PACKAGES:
+		perfetto_read_packages(reader, payload);
+		break;
+	case PACKET_CPU_INFO:
+		perfetto_read_cpu_info(reader, payload);
 		break;
 	case PACKET_CLOCK_SNAPSHOT:
 		perfetto_read_snapshot(reader, payload);
 		break;
 	case PACKET_TRACK_DESCRIPTOR:
 		if (!perfetto_in_our_sequence(reader))
-			read_track(input, payload);
+			perfetto_read_track(reader, payload);
+		break;
+	case PACKET_THREAD_DESCRIPTOR:
+		perfetto_read_sequence_thread(reader, payload);
 		break;
 	case PACKET_TRACE_CONFIG:
 		note_wanted_events(reader, packet);
@@ -285,7 +243,7 @@ static void read_packet(struct perfetto_reader *reader, struct proto packet, boo
 {
 	bool ours = perfetto_in_our_sequence(reader);
 	struct input *input = reader->input;
-	struct proto stage = {};
+	struct proto stage = {}, slice = {};
 
 	if (reader->packet.foreign) {
 		reader->foreign_packets++;
@@ -299,12 +257,16 @@ static void read_packet(struct perfetto_reader *reader, struct proto packet, boo
 			input_fail(input, "a compressed packet holds another");
 		else if (packet.number == PACKET_RENDER_STAGE)
 			stage = proto_enter(&packet);
+		else if (packet.number == PACKET_TRACK_EVENT)
+			slice = proto_enter(&packet);
 		else
 			read_payload(reader, &packet);
 		if (ours)
 			perfetto_read_back(reader, &packet);
 	}
-	/* Our own render stages are our batches, and so are no check on them. */
+	/* These come last, as the packet may intern their names. Ours only show our batches. */
+	if (slice.end && !ours)
+		perfetto_read_slice(reader, slice);
 	if (stage.end && !ours)
 		perfetto_read_stage(reader, stage);
 }
@@ -497,6 +459,8 @@ void read_perfetto(struct input *input)
 		perfetto_end_readback(reader);
 		perfetto_end_clocks(reader);
 		perfetto_place_stamped(reader);
+		perfetto_end_slices(reader);
+		perfetto_end_system(reader);
 		perfetto_report_all_skipped(reader);
 		own_up_to_skipped(reader);
 	}
@@ -511,6 +475,8 @@ void read_perfetto(struct input *input)
 	perfetto_free_definitions(reader);
 	if (reader->stamped)
 		spool_free(reader->stamped);
+	if (reader->work)
+		spool_free(reader->work);
 	free(reader->suspends);
 	free(reader);
 }

@@ -25,7 +25,6 @@
  * @free_sequence: a sequence id that the trace does not use
  * @primary_clock: the clock that Perfetto shows the trace in
  * @boot_to_primary: how to get there
- * @typed: by series, whether the trace has it in a form that Perfetto draws by itself
  * @redrawn: the trace holds nothing but our own tracks, so there is nothing to copy
  */
 struct perfetto_facts {
@@ -36,7 +35,6 @@ struct perfetto_facts {
 	u32 free_sequence;
 	u32 primary_clock;
 	struct offsets boot_to_primary;
-	bool typed[SERIES_IDS];
 	bool redrawn;
 };
 

@@ -24,16 +24,34 @@ static struct definition *define_clock(struct perfetto_reader *reader, u32 clock
 			       is_sequence_clock(clock) ? reader->sequence : 0, clock);
 }
 
-/* A clock that counts in steps or other units gets id 0, and so is never converted. */
-static struct reading read_reading(struct proto message)
+/* MAX_NS if it is no less */
+static u64 in_ns(u64 count, u64 unit_ns)
 {
-	u64 values[READING_UNIT + 1] = { [READING_UNIT] = 1 };
+	return count < MAX_NS / unit_ns ? count * unit_ns : MAX_NS;
+}
+
+/* An impossible one gets id 0, and so is never converted. */
+static struct reading read_reading(struct perfetto_reader *reader, struct proto message)
+{
+	u64 values[READING_UNIT + 1] = {}, unit_ns, ns;
 
 	proto_values(message, values, ARRAY_SIZE(values));
-	if (values[READING_INCREMENTAL] || values[READING_UNIT] != 1 ||
-	    values[READING_TIMESTAMP] >= MAX_NS)
-		return (struct reading){};
-	return (struct reading){ values[READING_CLOCK_ID], values[READING_TIMESTAMP] };
+	unit_ns = values[READING_UNIT] ?: 1;
+	ns = in_ns(values[READING_TIMESTAMP], unit_ns);
+	define_clock(reader, values[READING_CLOCK_ID])->counting =
+		(struct clock_counting){ unit_ns, ns, values[READING_INCREMENTAL] };
+	return (struct reading){ ns < MAX_NS ? values[READING_CLOCK_ID] : 0, ns };
+}
+
+void perfetto_decode_time(struct perfetto_reader *reader)
+{
+	struct clock_counting *counting = &define_clock(reader, reader->packet.clock)->counting;
+	u64 ns = in_ns(reader->packet.ns, counting->unit_ns ?: 1);
+
+	if (counting->incremental)
+		ns = min_t(u64, counting->last_ns + ns, MAX_NS);
+	counting->last_ns = ns;
+	reader->packet.ns = ns;
 }
 
 static void add_snapshot(struct input *input, enum trace_clock clock, u64 ns, u64 boot_ns)
@@ -74,7 +92,7 @@ void perfetto_read_snapshot(struct perfetto_reader *reader, struct proto snapsho
 
 	while (proto_next(&snapshot)) {
 		if (snapshot.number == SNAPSHOT_CLOCKS && count < MAX_READINGS) {
-			struct reading reading = read_reading(proto_enter(&snapshot));
+			struct reading reading = read_reading(reader, proto_enter(&snapshot));
 
 			if (reading.clock == TRACE_CLOCK_BOOT ||
 			    (!base.clock && reading.clock < FIRST_SEQUENCE_CLOCK))
@@ -207,6 +225,9 @@ static void place_suspends(struct perfetto_reader *reader)
 
 void perfetto_end_clocks(struct perfetto_reader *reader)
 {
+	/* With no ftrace events, all times are those of packets, which are put in BOOTTIME. */
+	if (!reader->has_bundle && !reader->input->info.from_timeline)
+		reader->input->info.trace_clock = TRACE_CLOCK_BOOT;
 	for (struct definition *each = reader->definitions; each; each = each->hh.next)
 		offsets_sort(&each->offsets);
 	clocks_sort(reader->input);

@@ -126,7 +126,10 @@ static void add_item(struct perfetto_reader *reader, struct item *item)
 			item->sched_switch.prev_state = PREEMPTED;
 		reader->cpus[item->cpu].running = item->sched_switch;
 	}
-	input_add(reader->input, item);
+	if (item->type == ITEM_SERIES && item->series.id == SERIES_GPU_WORK)
+		perfetto_hold_work(reader, item);
+	else
+		input_add(reader->input, item);
 }
 
 /* Returns whether @item, whose fields are those of @present, can be used. */
@@ -189,8 +192,6 @@ static void read_typed(struct perfetto_reader *reader, const struct binding *bin
 {
 	event_begin(binding->event, item, task);
 	read_numbered(binding, body, item);
-	if (item->type == ITEM_SERIES)
-		reader->input->perfetto.typed[item->series.id] = true;
 	add_item(reader, item);
 }
 

@@ -19,16 +19,71 @@ struct binding {
 };
 
 enum definition_kind {
-	DEFINED_SEQUENCE,	/* value is its default clock; has_ftrace and has_beginning */
-	DEFINED_CLOCK,		/* offsets, to the clock that value names; use, once it has one */
+	DEFINED_SEQUENCE,	/* state, has_ftrace and has_beginning */
+	DEFINED_CLOCK,		/* counting; offsets, to the clock that value names; use */
 	DEFINED_CLOCK_USE,	/* value is the sequence and id of a clock that stamped items */
 	DEFINED_DENSE_EVENT,	/* name and binding; with no binding, value counts the events */
 	DEFINED_GPU_NAME,	/* name */
 	DEFINED_GPU_CONTEXT,	/* value is its process */
 	DEFINED_OLD_QUEUE,	/* name */
 	DEFINED_OLD_STAGE,	/* name */
+	DEFINED_SLICE_NAME,	/* name; value is its sequence's clearings at the time */
+	DEFINED_TRACK,		/* track and name, of a thread or a process */
+	DEFINED_UID_PROCESS,	/* name of the app; value is its main process, or 0 */
+	DEFINED_PID_USER,	/* value is one more than the process's uid */
+	DEFINED_UID_PACKAGE,	/* name */
 	DEFINED_ARGUMENT,	/* name and field, for a column of a batch that we drew */
 	DEFINED_COUNTER		/* value is the series of a track that we drew */
+};
+
+/**
+ * struct sequence_state - what a sequence's packets leave out, since an earlier one has said it
+ * @default_track: of a track event that names none
+ * @thread_track: the same where there is no default, in older traces
+ * @default_clock: of a packet that names none
+ * @clearings: how often the sequence has started afresh
+ * @losses: how often packets of it have gone missing
+ * @whole: none has since it last started afresh
+ */
+struct sequence_state {
+	u64 default_track;
+	u64 thread_track;
+	u32 default_clock;
+	u32 clearings;
+	u32 losses;
+	bool whole;
+};
+
+/**
+ * struct clock_counting - how packets give their time in one clock
+ * @unit_ns: what they count in, or 0 before the clock's first snapshot
+ * @last_ns: the latest snapshot's or packet's time
+ * @incremental: each gives only its distance from @last_ns
+ */
+struct clock_counting {
+	u64 unit_ns;
+	u64 last_ns;
+	bool incremental;
+};
+
+/**
+ * struct slice_track - the track of a thread, while its track events are put in order
+ * @pid: its process
+ * @tid: the thread, or 0 if it is the track of the process
+ * @nest: the key of its markers, or 0 before the first
+ * @depth: how many of those are open
+ * @sequence: that of its latest event
+ * @losses: and that sequence's losses by then
+ * @last_ns: and when that was
+ */
+struct slice_track {
+	s32 pid;
+	s32 tid;
+	u32 nest;
+	u32 depth;
+	u32 sequence;
+	u32 losses;
+	u64 last_ns;
 };
 
 /* Something that a trace says once and then refers to by number */
@@ -45,7 +100,12 @@ struct definition {
 	struct binding *binding;
 	const struct event_field *field;
 	struct offsets offsets;
-	char name[ITEM_STAGE_NAME_LEN];
+	union {
+		struct sequence_state state;
+		struct clock_counting counting;
+		struct slice_track track;
+	};
+	char name[ITEM_TEXT_LEN];
 	UT_hash_handle hh;
 };
 
@@ -53,8 +113,12 @@ struct definition {
  * struct packet_header - what a packet says of itself, in fields that may follow its contents
  * @ns: its time, or 0
  * @clock: Perfetto's id for the clock of that
- * @default_clock: the clock of the sequence's later packets, if @sets_clock
- * @sets_clock: see @default_clock
+ * @default_clock: the clock of the sequence's later packets
+ * @default_track: and the track of its later track events
+ * @sets_defaults: it gives those two
+ * @has_time: it gives a time. In an incremental clock, that can be 0.
+ * @clears_state: the sequence starts afresh, with no defaults or interned names
+ * @needs_state: it cannot be read without what the sequence has said since then
  * @dropped: packets before it are missing, or it is the first of its sequence in the file
  * @first: it is the first that its sequence ever wrote
  * @foreign: it comes from another machine
@@ -65,7 +129,11 @@ struct packet_header {
 	u64 ns;
 	u32 clock;
 	u32 default_clock;
-	bool sets_clock;
+	u64 default_track;
+	bool sets_defaults;
+	bool has_time;
+	bool clears_state;
+	bool needs_state;
 	bool dropped;
 	bool first;
 	bool foreign;
@@ -97,6 +165,8 @@ struct perfetto_session {
  * @late: its events from the start of the trace are missing, if this has an end
  * @had_hole: some loss on it has been placed in time
  * @lost: the kernel's count of events that it lost, at PHASE_START and PHASE_END
+ * @capacity: as the kernel's scheduler rates it, or 0
+ * @top_khz: its highest frequency, or 0
  * @running: the latest switch, of which compact ones leave out the previous half
  */
 struct perfetto_cpu {
@@ -109,6 +179,8 @@ struct perfetto_cpu {
 		bool known;
 		u64 count;
 	} lost[PHASE_END + 1];
+	u32 capacity;
+	u32 top_khz;
 	struct item_switch running;
 };
 
@@ -198,6 +270,7 @@ struct perfetto_readback {
  * @has_snapshot: a clock snapshot has been seen
  * @has_bundle: and a bundle of ftrace events
  * @has_ftrace_stats: and ftrace's statistics
+ * @has_process_tree: and a list of processes
  * @kgsl: KGSL's retired event
  * @module: the module's batch event
  * @clock_points: readings in all DEFINED_CLOCK
@@ -206,6 +279,9 @@ struct perfetto_readback {
  * @suspends: when the clocks stopped or started again, in ftrace's clock
  * @suspend_count: how many
  * @stamped: items that wait for all clock snapshots, or NULL
+ * @work: items of SERIES_GPU_WORK, which wait for all lists of processes; or NULL
+ * @nests: how many keys the markers from track events have had
+ * @stateless_slices: track events that could not be read, as their sequence had lost packets
  * @event_flags: the common_flags of the present ftrace event
  * @first_ns: the earliest ftrace event
  * @last_ns: the latest
@@ -230,6 +306,7 @@ struct perfetto_reader {
 	bool has_snapshot;
 	bool has_bundle;
 	bool has_ftrace_stats;
+	bool has_process_tree;
 	struct wanted_event kgsl;
 	struct wanted_event module;
 	size_t clock_points;
@@ -238,6 +315,9 @@ struct perfetto_reader {
 	u64 *suspends;
 	size_t suspend_count;
 	struct spool *stamped;
+	struct spool *work;
+	u32 nests;
+	u64 stateless_slices;
 	u64 event_flags;
 	u64 first_ns;
 	u64 last_ns;
@@ -267,6 +347,8 @@ void perfetto_read_snapshot(struct perfetto_reader *reader, struct proto snapsho
 void perfetto_note_bundle_clock(struct perfetto_reader *reader, const u64 *header,
 				struct proto first_event);
 void perfetto_read_suspend(struct perfetto_reader *reader, struct proto event, u64 ns);
+/* Makes nanoseconds of the present packet's time, if its clock counts in another way. */
+void perfetto_decode_time(struct perfetto_reader *reader);
 /* The present packet's time in ftrace's clock, as well as can be told so far */
 u64 perfetto_packet_time(struct perfetto_reader *reader);
 /* A number that stands for the present packet's clock */
@@ -301,6 +383,26 @@ void perfetto_report_all_skipped(struct perfetto_reader *reader);
 /* perfetto_ftrace.c */
 void perfetto_bind_typed(struct perfetto_reader *reader);
 void perfetto_read_bundle(struct perfetto_reader *reader, struct proto bundle);
+
+/* perfetto_system.c */
+void perfetto_read_process_tree(struct perfetto_reader *reader, struct proto tree);
+void perfetto_read_packages(struct perfetto_reader *reader, struct proto list);
+void perfetto_read_cpu_info(struct perfetto_reader *reader, struct proto info);
+void perfetto_hold_work(struct perfetto_reader *reader, const struct item *item);
+void perfetto_end_system(struct perfetto_reader *reader);
+
+/* perfetto_slices.c */
+void perfetto_read_track(struct perfetto_reader *reader, struct proto descriptor);
+void perfetto_read_sequence_thread(struct perfetto_reader *reader, struct proto thread);
+void perfetto_read_slice_name(struct perfetto_reader *reader, struct proto pair);
+void perfetto_read_slice(struct perfetto_reader *reader, struct proto event);
+/* For a stamped item that perfetto_read_slice() made. NULL if its track is no thread's. */
+struct slice_track *perfetto_thread_track(struct perfetto_reader *reader,
+					  const struct item_series *waiting);
+/* Completes such an item, once it has its time. False for an end with no beginning. */
+bool perfetto_place_slice(struct perfetto_reader *reader, struct slice_track *track,
+			  struct item *item);
+void perfetto_end_slices(struct perfetto_reader *reader);
 
 /* perfetto_stages.c */
 void perfetto_read_interned(struct perfetto_reader *reader, struct proto interned);

@@ -24,6 +24,8 @@ void perfetto_read_interned(struct perfetto_reader *reader, struct proto interne
 		else if (interned.number == INTERNED_GPU_NAMES)
 			define_pair(reader, proto_enter(&interned), DEFINED_GPU_NAME,
 				    reader->sequence);
+		else if (interned.number == INTERNED_EVENT_NAMES)
+			perfetto_read_slice_name(reader, proto_enter(&interned));
 	}
 }
 
@@ -59,7 +61,7 @@ static void look_up_name(struct perfetto_reader *reader, enum definition_kind ki
 	const struct definition *definition = perfetto_find(reader, kind, sequence, id);
 
 	if (definition && !*name)
-		memcpy(name, definition->name, sizeof(definition->name));
+		text_copy(name, ITEM_STAGE_NAME_LEN, definition->name, ITEM_STAGE_NAME_LEN);
 }
 
 void perfetto_read_stage(struct perfetto_reader *reader, struct proto message)

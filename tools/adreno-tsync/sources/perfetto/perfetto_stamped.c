@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Items that are stamped by their packet and not by ftrace: render stages, FrameTimeline's
- * frames, and the GPU's memory and frequency. A packet can be in any clock, and the
- * snapshot in force at its time can come later in the file. So these items wait in a spool
+ * frames, track events, and the GPU's memory and frequency. A packet can be in any clock, and
+ * the snapshot in force at its time can come later in the file. So these items wait in a spool
  * of their own, with their clock in place of a CPU, until the whole trace has been read.
  */
 #include "sources/bytes/spool.h"
@@ -31,7 +31,6 @@ static void add_series(struct perfetto_reader *reader, const struct item_series 
 {
 	struct item item = { .type = ITEM_SERIES, .series = *series };
 
-	reader->input->perfetto.typed[series->id] = true;
 	perfetto_add_stamped(reader, &item);
 }
 
@@ -212,7 +211,12 @@ static void place(void *data, const struct item *waiting)
 	struct perfetto_reader *reader = placing->reader;
 	struct item item = *waiting;
 	bool is_series = item.type == ITEM_SERIES;
+	bool is_slice = is_series && (item.series.id == SERIES_MARKER ||
+				      item.series.id == SERIES_APP_INSTANT);
+	struct slice_track *track = is_slice ? perfetto_thread_track(reader, &item.series) : NULL;
 
+	if (is_slice && !track)
+		return;
 	if (!place_in_time(placing, &item)) {
 		placing->unplaced++;
 		placing->unplaced_series += is_series;
@@ -221,8 +225,13 @@ static void place(void *data, const struct item *waiting)
 	item.cpu = -1;
 	if (item.type == ITEM_LOST)
 		unshift_loss(reader->input, &item.lost);
-	if (is_series && item.series.edge && !pair_frame(placing, &item.series))
+	if (is_slice && !perfetto_place_slice(reader, track, &item))
 		return;
+	if (is_series && !is_slice && item.series.edge && !pair_frame(placing, &item.series))
+		return;
+	/* FrameTimeline can be stamped long before or after the recording, so ftrace comes first. */
+	if (is_series && item.series.edge && !reader->has_bundle)
+		input_note_time(reader->input, item.ns);
 	if (is_series && item.series.remark == REMARK_FROM_TRACK) {
 		item.series.remark = REMARK_NONE;
 		if (reader->readback.has_series)

@@ -19,6 +19,7 @@ static const char help[] =
 	"Usage: adreno-tsync capture [-s SERIAL] [-t SECONDS] [OPTION]... -o FILE\n"
 	"Trace a device over adb with its own Perfetto, and convert the result. Run it on\n"
 	"the host. It uses the module's events if they are there, and otherwise KGSL's.\n"
+	"A retail device allows neither: then a table has frames, and their report follows.\n"
 	"\n"
 	"  -o, --output FILE       ends in .pftrace, .csv or .json; '-' gives CSV\n"
 	"  -s, --serial SERIAL     the device, if there are several\n"
@@ -34,6 +35,8 @@ static const char help[] =
 #define PID_MARK	"perfetto-pid="
 #define STATUS_MARK	"perfetto-status="
 #define WAKING_MARK	"has-sched-waking"
+#define API_MARK	"android-api="
+#define ANDROID_11_API	30
 #define UNREAD_MARK	"unread-trace="
 #define TRACEFS_ROOTS	"/sys/kernel/tracing /sys/kernel/debug/tracing"
 #define STAGES_SOURCE	"gpu.renderstages"
@@ -145,6 +148,14 @@ static void add_source(struct perfetto_request *request, const char *name, int l
 	request->sources[request->source_count++] = source;
 }
 
+/* The number that the device's shell printed after @mark, or -1 if that line has not come */
+static int marked_number(const struct adb *adb, const char *mark)
+{
+	const char *found = strstr(adb->text, mark);
+
+	return found && strchr(found, '\n') ? atoi(found + strlen(mark)) : -1;
+}
+
 /*
  * A source of render stages has to be asked for by its whole name, which differs by vendor.
  * Android lets the shell write to the same events as Perfetto.
@@ -154,12 +165,16 @@ static void ask_what_is_offered(struct perfetto_request *request)
 	static const char name_characters[] =
 		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
 	struct adb adb;
+	int api;
 
 	run(&adb, "shell",
+	    "echo " API_MARK "$(getprop ro.build.version.sdk 2>/dev/null)\n"
 	    "for t in " TRACEFS_ROOTS "; do\n"
 	    "[ -w $t/events/sched/sched_waking/enable ] && echo " WAKING_MARK "; done;",
 	    "perfetto --query 2>/dev/null | grep -F " STAGES_SOURCE);
 	request->has_waking = strstr(adb.text, WAKING_MARK);
+	api = marked_number(&adb, API_MARK);
+	request->before_android_11 = api > 0 && api < ANDROID_11_API;
 	for (const char *name = adb.text; (name = strstr(name, STAGES_SOURCE)); name++)
 		add_source(request, name, strspn(name, name_characters));
 }
@@ -199,14 +214,6 @@ static FILE *config_file(const struct perfetto_request *request)
 	if (fflush(file) || lseek(fileno(file), 0, SEEK_SET))
 		die("cannot write a temporary file: %s; set TMPDIR", ERRNO_TEXT);
 	return file;
-}
-
-/* The number that the device's shell printed after @mark, or -1 if that line has not come */
-static int marked_number(const struct adb *adb, const char *mark)
-{
-	const char *found = strstr(adb->text, mark);
-
-	return found && strchr(found, '\n') ? atoi(found + strlen(mark)) : -1;
 }
 
 /* On SIGTERM, Perfetto finishes its file as it would have at the end. */
@@ -371,7 +378,7 @@ static int capture(int argc, char **argv)
 		remove_from_device();
 	on_interrupt(SIG_DFL);
 
-	status = convert_file(local_path, path);
+	status = convert_recorded(local_path, path);
 	unconverted = status != EXIT_SUCCESS;
 	if (whole)
 		return status;

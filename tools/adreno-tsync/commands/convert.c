@@ -6,6 +6,7 @@
 #include "commands/command.h"
 #include "commands/convert.h"
 #include "commands/pacing_options.h"
+#include "commands/report.h"
 #include "formats/words.h"
 #include "render/perfetto/writer.h"
 #include "render/rows.h"
@@ -64,6 +65,7 @@ struct convert_request {
 	bool has_pacing_options;
 	struct pacing_options pacing;
 	bool quiet;
+	bool just_recorded;
 	bool no_frames;
 	bool has_timeline_options;
 	struct input_options reading;
@@ -215,6 +217,8 @@ static void warn_of_trouble(const struct input_info *info, const struct input_to
 		warning("this device's GPU times are unreliable (%s); see 'adreno-tsync report'",
 			word_for(reason_words, totals->clock.reason));
 
+	if (input_is_coarse(info))
+		return;
 	if (!stats->batches)
 		warning("%s has no batches: was the GPU idle?", info->name);
 	else if (!info->from_module && !info->kgsl[KGSL_RETIRED])
@@ -235,10 +239,11 @@ static void summarize(const struct convert_request *request, const struct input_
 		clock = info->timeline_clock;
 	else if (request->table == TABLE_SERIES)
 		clock = info->trace_clock;
-	note("%llu batch%s from %s: %llu timed, %llu doubtful, %llu with no GPU time",
-	     batches->total, plural(batches->total, "es"),
-	     info->from_timeline ? "a timeline" : info->from_module ? "the module" :
-	     "KGSL's own events", batches->timed, batches->doubtful, batches->untimed);
+	if (!input_is_coarse(info))
+		note("%llu batch%s from %s: %llu timed, %llu doubtful, %llu with no GPU time",
+		     batches->total, plural(batches->total, "es"),
+		     info->from_timeline ? "a timeline" : info->from_module ? "the module" :
+		     "KGSL's own events", batches->timed, batches->doubtful, batches->untimed);
 	note("times are in %s", describe_clock(clock));
 }
 
@@ -325,6 +330,7 @@ static int carry_out(struct convert_request *request)
 	struct input_totals totals;
 	struct output *output;
 	struct input *input;
+	bool reports;
 
 	output_refuse_input(request->output, request->input);
 	if (request->format == FORMAT_PERFETTO)
@@ -333,11 +339,16 @@ static int carry_out(struct convert_request *request)
 	setvbuf(output->file, buffer, _IOFBF, sizeof(buffer));
 
 	request->reading.sched = request->format == FORMAT_PERFETTO ||
-				 request->table == TABLE_FRAMES;
+				 request->table == TABLE_FRAMES || request->just_recorded;
 	request->reading.copies_perfetto = request->format == FORMAT_PERFETTO && request->no_frames;
 	input = input_open(request->input, &request->reading);
 	if (!input)
 		return EXIT_FAILURE;
+	reports = request->just_recorded && input_is_coarse(input_info(input));
+	if (reports && request->format != FORMAT_PERFETTO) {
+		note("the table has a row for each frame");
+		request->table = TABLE_FRAMES;
+	}
 	if (lacks_batches(request, input)) {
 		input_close(input);
 		return EXIT_FAILURE;
@@ -354,15 +365,20 @@ static int carry_out(struct convert_request *request)
 	/* A Perfetto trace is copied whole into a timeline. */
 	if (!request->quiet && !(request->format == FORMAT_PERFETTO && input_perfetto(input)))
 		input_say_left_out(input);
+	if (reports)
+		report_input(input, strcmp(request->output, "-") ? stdout : stderr);
+	else if (!request->quiet && request->table != TABLE_SERIES)
+		input_say_coarser(input);
 	input_close(input);
 	return EXIT_SUCCESS;
 }
 
-int convert_file(const char *input, const char *output)
+int convert_recorded(const char *input, const char *output)
 {
 	struct convert_request request = {
 		.input = input,
 		.output = output,
+		.just_recorded = true,
 		.format = format_of_path(output, ""),
 		.timeline = { .cpu = true, .gpu = true },
 	};
@@ -401,6 +417,7 @@ int convert_for_viewing(const char *path, const struct input_options *reading)
 		fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		fd = draw_into_scratch(input);
+	input_say_coarser(input);
 	input_close(input);
 	return fd;
 }

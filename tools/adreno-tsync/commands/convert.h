@@ -11,8 +11,11 @@ void convert_check_name(const char *output);
 /* Warns if @path, which is to be a capture, has the name of one of convert's formats. */
 void convert_warn_of_capture_name(const char *path);
 
-/* Returns the exit status. */
-int convert_file(const char *input, const char *output);
+/*
+ * Returns the exit status. If the trace has markers and no batches, a table is one of frames,
+ * and the report follows.
+ */
+int convert_recorded(const char *input, const char *output);
 
 /* Returns a descriptor of @path as a Perfetto timeline, or -1 after reporting why not. */
 int convert_for_viewing(const char *path, const struct input_options *reading);

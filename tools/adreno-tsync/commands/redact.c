@@ -58,6 +58,7 @@ static int redact(int argc, char **argv)
 	output_commit(output);
 	if (!count)
 		note("no --keep was given, so no name or id was kept");
+	input_say_coarser(input);
 	input_close(input);
 	free(keep);
 	return EXIT_SUCCESS;

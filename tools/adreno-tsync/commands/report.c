@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "commands/command.h"
 #include "commands/pacing_options.h"
+#include "commands/report.h"
 #include "render/report/html.h"
 #include "render/report/sections.h"
 #include "render/report/summary_json.h"
@@ -113,6 +114,19 @@ static void parse_arguments(struct report_request *request, int argc, char **arg
 	/* --hz alone explains the frames that stand out; --late, any that took over a refresh. */
 	if (has_late || summary->pacing.hz)
 		summary->latency = (struct latency_options){ summary->listed, !has_late };
+}
+
+void report_input(struct input *input, FILE *file)
+{
+	const struct summary_options options = { .listed = DEFAULT_LISTED };
+	struct timeline timeline;
+	struct summary summary;
+
+	die_on(timeline_load(&timeline, input, &(struct timeline_request){}));
+	die_on(summary_make(&summary, &timeline, &options));
+	text_report_write(file, &summary);
+	summary_free(&summary);
+	timeline_free(&timeline);
 }
 
 static int run_report(int argc, char **argv)

@@ -17,7 +17,7 @@ static const char help[] =
 	"Usage: adreno-tsync record -o FILE [-t SECONDS] [OPTION]... [-- COMMAND...]\n"
 	"Record GPU batches, and what explains a slow frame: frequency, memory, heat, waits,\n"
 	"vsync, scheduling and markers. Run it on the device, as root. Without the module it\n"
-	"records KGSL's own events instead.\n"
+	"records KGSL's own events instead. Without root, at most --counters works.\n"
 	"\n"
 	"  -o, --output FILE       the capture, or - for standard output\n"
 	"  -t, --time SECONDS      stop after this long\n"
@@ -47,8 +47,13 @@ static void summarise(const struct session *session, const struct recording *rec
 	u64 doubtful = records->doubtful + records->untimed - records->skipped;
 	char verdict[MODULE_TEXT_SIZE];
 
-	note("recorded %llu batches in %.1f s to %s", recording->batches,
-	     recording->span_ns / 1e9, strcmp(path, "-") ? path : "standard output");
+	if (!strcmp(path, "-"))
+		path = "standard output";
+	if (session_has_batches(session))
+		note("recorded %llu batches in %.1f s to %s", recording->batches,
+		     recording->span_ns / 1e9, path);
+	else
+		note("recorded %.1f s of counters to %s", recording->span_ns / 1e9, path);
 	if (recording->span_ns < min_t(u64, last_ns, session->ended_ns - session->began_ns))
 		warning("that is less than --last asked for: at most %d MiB are kept; try --gpu-only",
 			WINDOW_MAX_MIB);
@@ -58,7 +63,7 @@ static void summarise(const struct session *session, const struct recording *rec
 			recording->lost_events, "trace events were lost");
 	if (doubtful)
 		note("%llu batches have doubtful or unknown GPU times, and are marked so", doubtful);
-	if (!recording->batches)
+	if (!recording->batches && session_has_batches(session))
 		warning("the GPU finished no work in that time");
 	else if (recording->clock.state == ADRENO_TSYNC_STATE_UNRELIABLE)
 		warning("the clock is %s. %s", module_verdict_text(verdict, &recording->clock),

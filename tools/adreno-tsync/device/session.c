@@ -56,9 +56,7 @@ static int open_module(struct session *session)
 	session->clock = TRACE_CLOCK_MONO_RAW;
 	problem = tracefs_start(session->clock,
 				session->events | (session->sampler ? EVENTS_BATCHES : 0));
-	if (problem && session->sampler)
-		return failure("counters need KGSL's events, to tell when the GPU is idle: %s",
-			       problem);
+	session->has_events = !problem;
 	if (problem)
 		warning("going without trace events, such as power states and busy time: %s",
 			problem);
@@ -81,13 +79,20 @@ int session_open(struct session *session)
 	}
 	catch_signals(session);
 	module_state(&state);
-	if (state.attached)
+	/* Counters are worth having alone, to one who may not read the module. */
+	if (state.attached && !(session->sampler && access(MODULE_DEVICE, R_OK) && errno == EACCES))
 		return open_module(session);
 
 	/* BOOTTIME, because without the module nothing else tells how long a suspend lasted */
 	session->clock = TRACE_CLOCK_BOOT;
 	problem = tracefs_start(session->clock,
 				(session->events & ~EVENTS_SUBMITS) | EVENTS_BATCHES);
+	session->has_events = !problem;
+	if (problem && session->sampler) {
+		note("there will be only counters, since %s. %s", problem,
+		     "With root there are batches too, and each process's share of the counters");
+		return 0;
+	}
 	if (problem) {
 		failure("cannot watch the GPU: the module is %s%s, and %s",
 			state.loaded ? "loaded but " : "", state.text, problem);
@@ -200,11 +205,13 @@ int session_run(struct session *session)
 	struct child_files files = { -1, session->command_to_stderr ? STDERR_FILENO : -1, -1 };
 	int result;
 
+	if (session->sampler && !session->has_events)
+		note("with no events to show when the GPU is idle, two reads a second wake it");
 	if (session->sampler)
-		sampler_start(session->sampler, session->clock, session->from_module, session->take,
-			      session->data);
+		sampler_start(session->sampler, session->clock, session->has_events,
+			      session->from_module, session->take, session->data);
 	readings_take(session->clock, session->events, take, session);
-	if (session->events & EVENTS_MARKERS)
+	if (session->events & EVENTS_MARKERS && session_has_batches(session))
 		markers_start(session->clock, session->apps);
 	session->began_ns = trace_clock_ns(session->clock);
 	if (session->command)

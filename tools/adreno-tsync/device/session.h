@@ -21,6 +21,7 @@
  * @tick: called at least twenty times a second, between items; false stops the session
  * @data: the first argument of both
  * @from_module: set by session_open(): batches come as the module's records
+ * @has_events: set by session_open(): trace events come. With neither, there are only @counters.
  * @clock: set by session_open(): the clock of all items' times
  * @opened_ns: when the module's ring was opened, in that clock
  * @began_ns: when session_run() began, in that clock
@@ -43,6 +44,7 @@ struct session {
 	void *data;
 
 	bool from_module;
+	bool has_events;
 	enum trace_clock clock;
 	u64 opened_ns;
 	u64 began_ns;
@@ -57,9 +59,15 @@ struct session {
 /*
  * Opens the module's ring, or failing that says so and uses KGSL's events. From
  * here on SIGINT and SIGTERM only stop the session, and SIGPIPE is ignored.
- * Returns 0, or -1 after reporting that neither is to be had, or that the counters are not.
+ * Returns 0, or -1 after reporting that the counters cannot be had or, if none were asked for,
+ * that neither source can.
  */
 int session_open(struct session *session);
+
+static inline bool session_has_batches(const struct session *session)
+{
+	return session->from_module || session->has_events;
+}
 
 /*
  * Runs and closes it. Returns 0, or -1 after reporting an error that ended it early.

@@ -156,8 +156,11 @@ static void draw(const struct top *top, u64 now_ns, u64 interval_ns)
 		ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
 		fputs("\033[H\033[J", stdout);
 	}
-	printf("From %s; clock %s", top->core ? "KGSL's events" : "the module",
-	       module_verdict_text(verdict, &top->clock));
+	if (session_has_batches(&top->session))
+		printf("From %s; clock %s", top->core ? "KGSL's events" : "the module",
+		       module_verdict_text(verdict, &top->clock));
+	else
+		fputs("From the counters alone", stdout);
 	if (gauges_frequency(&low_hz, &high_hz) && low_hz != high_hz)
 		printf("; %.0f to %.0f MHz", low_hz / 1e6, high_hz / 1e6);
 	else if (high_hz)
@@ -165,8 +168,9 @@ static void draw(const struct top *top, u64 now_ns, u64 interval_ns)
 	puts(top->holes ? "; EVENTS LOST: figures are too low" : "");
 	lines += draw_fault(top, now_ns, size.ws_col ?: DEFAULT_COLUMNS);
 	lines += gauges_print(size.ws_col ?: DEFAULT_COLUMNS);
-	usage_print(interval_ns, size.ws_row ? max_t(int, size.ws_row - lines, 1) : INT_MAX,
-		    size.ws_col ?: INT_MAX);
+	if (session_has_batches(&top->session))
+		usage_print(interval_ns, size.ws_row ? max_t(int, size.ws_row - lines, 1) : INT_MAX,
+			    size.ws_col ?: INT_MAX);
 	if (!terminal)
 		putchar('\n');
 }
@@ -179,7 +183,8 @@ static void write_json(const struct top *top, u64 interval_ns)
 
 	json_open(&json, NULL, '{');
 	json_count(&json, "version", 1);
-	json_text(&json, "source", top->core ? "kgsl" : "module");
+	json_text(&json, "source", !session_has_batches(&top->session) ? "counters" :
+				   top->core ? "kgsl" : "module");
 	json_count(&json, "interval_ns", interval_ns);
 	json_text(&json, "clock", word_for(state_words, top->clock.state));
 	json_text(&json, "reason",

@@ -114,6 +114,14 @@ const char *input_why_no_batches(const struct input *input)
 	return input->hint ?: "Record adreno_tsync/* or kgsl/adreno_cmdbatch_* while the GPU works";
 }
 
+void input_say_coarser(const struct input *input)
+{
+	if (input_is_coarse(&input->info))
+		note("%s has no GPU batches, so it can show when a frame's GPU work ended, but not %s %s",
+		     input->info.name, "how long it ran or what held it up. With root on the device,",
+		     "'adreno-tsync record' adds that, with or without the module");
+}
+
 static void choose_batches(struct input *input)
 {
 	struct input_info *info = &input->info;

@@ -145,6 +145,14 @@ const struct input_info *input_info(const struct input *input);
 /* For a trace without batches: the likely reason, or what to record. A sentence with no stop. */
 const char *input_why_no_batches(const struct input *input);
 
+/* For a trace that has markers and no batches: says what is coarser, and what would mend that. */
+void input_say_coarser(const struct input *input);
+
+static inline bool input_is_coarse(const struct input_info *info)
+{
+	return info->has_markers && !info->has_batches;
+}
+
 /* Says in one line which kinds of event were passed over, if any were. */
 void input_say_left_out(struct input *input);
 

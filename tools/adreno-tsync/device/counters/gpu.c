@@ -63,7 +63,7 @@ int gpu_open(struct gpu *gpu)
 	*gpu = (struct gpu){ .fd = open(GPU_DEVICE, O_RDWR | O_CLOEXEC) };
 	if (gpu->fd < 0)
 		return failure("cannot open " GPU_DEVICE ": %m; counters need %s", errno == ENOENT ?
-			       "Qualcomm's KGSL driver" : "root, and SELinux's leave");
+			       "Qualcomm's KGSL driver" : "leave to open it, also from SELinux");
 	if (get_property(gpu, KGSL_PROPERTY_INFO, &info, sizeof(info))) {
 		failure(GPU_DEVICE " does not say which GPU it is: %m");
 		close(gpu->fd);

@@ -21,6 +21,14 @@
 #define STALL_TICKS	400
 /* Busy cycles above this rate are work. No Adreno is clocked under twice as fast. */
 #define WORKING_HZ	50e6
+/* KGSL puts the GPU to sleep after this long with no work and no read. */
+#define IDLE_TIMER_NS	(80 * NSEC_PER_MSEC)
+/* With no events: reads go on for this long after the last work, which is over a slow frame, */
+#define LINGER_NS	(100 * NSEC_PER_MSEC)
+/* and then one looks for new work this often, which leaves the GPU asleep for most of the time. */
+#define PROBE_NS	(500 * NSEC_PER_MSEC)
+/* More busy cycles than this between two such reads are work: 0.4 ms of it, at the slowest. */
+#define WORK_CYCLES	50000
 
 static const char *const upset_names[UPSETS] = {
 	[UPSET_SLEEP] = "sleep", [UPSET_FAULT] = "fault", [UPSET_LOST] = "lost events",
@@ -59,6 +67,8 @@ struct counter_read {
  * @oldest: the read at which the next interval to be handed over begins
  * @newest: the last read
  * @working: the GPU was busy between the last two reads, or may have been
+ * @has_events: KGSL's events tell when it works; otherwise only the counters do
+ * @worked_ns: the last read that found WORK_CYCLES, or the first of all
  * @quickest_ticks: the least time that a read has taken from its first entry to its last
  * @refusals: reads that have failed since the last
  * @failed: one has failed for good, so there will be no more
@@ -79,6 +89,8 @@ struct sampler {
 	struct counter_read *oldest;
 	struct counter_read *newest;
 	bool working;
+	bool has_events;
+	u64 worked_ns;
 	u64 quickest_ticks;
 	u32 refusals;
 	bool failed;
@@ -137,10 +149,11 @@ static void notice_record(void *data, const struct item *item)
 	offer_anchor(sampler, (struct anchor){ batch->end_ns, batch->end_ticks, batch->error_ns });
 }
 
-void sampler_start(struct sampler *sampler, enum trace_clock clock, bool from_module,
-		   void (*take)(void *data, const struct item *item), void *data)
+void sampler_start(struct sampler *sampler, enum trace_clock clock, bool has_events,
+		   bool from_module, void (*take)(void *data, const struct item *item), void *data)
 {
 	sampler->clock = clock;
+	sampler->has_events = has_events;
 	sampler->take = take;
 	sampler->data = data;
 	sampler->core = from_module ? NULL : live_core_create(notice_record, sampler);
@@ -156,7 +169,7 @@ void sampler_notice(struct sampler *sampler, const struct item *item)
 		notice_record(sampler, item);
 }
 
-static bool worth_a_read(const struct sampler *sampler)
+static bool worth_a_read(const struct sampler *sampler, u64 now_ns)
 {
 	const struct activity *activity = &sampler->activity;
 
@@ -164,6 +177,9 @@ static bool worth_a_read(const struct sampler *sampler)
 		return false;
 	if (!sampler->newest || activity->stirred_ns > sampler->newest->dating.call.to)
 		return true;
+	if (!sampler->has_events)
+		return now_ns < sampler->worked_ns + LINGER_NS ||
+		       now_ns >= sampler->newest->dating.call.to + PROBE_NS;
 	/* A batch whose retired event was lost stays in flight, so the counters must agree. */
 	return sampler->working && (activity->in_flight || activity->blind);
 }
@@ -224,6 +240,9 @@ static void read_counters(struct sampler *sampler)
 	reading->hz = gpu_frequency_hz();
 
 	sampler->working = !sampler->newest || worked_between(sampler->newest, reading);
+	if (!sampler->newest ||
+	    reading->values[ENTRY_BUSY] - sampler->newest->values[ENTRY_BUSY] > WORK_CYCLES)
+		sampler->worked_ns = call.to;
 	*(sampler->newest ? &sampler->newest->next : &sampler->oldest) = reading;
 	sampler->newest = reading;
 }
@@ -236,6 +255,8 @@ static enum upset measure(const struct sampler *sampler, const struct counter_re
 
 	if (upset)
 		return upset;
+	if (!sampler->has_events && to->dating.call.to - from->dating.call.from > IDLE_TIMER_NS)
+		return UPSET_SLEEP;
 	growth->ns = dating_between(&from->dating, &to->dating, sampler->ns_per_tick);
 	growth->hz = min_t(u64, from->hz, to->hz);
 	if (!growth->ns)
@@ -322,7 +343,7 @@ u64 sampler_step(struct sampler *sampler, u64 now_ns)
 	if (sampler->core)
 		live_core_advance(sampler->core, now_ns);
 	if (now_ns >= sampler->due_ns) {
-		if (worth_a_read(sampler))
+		if (worth_a_read(sampler, now_ns))
 			read_counters(sampler);
 		sampler->due_ns += sampler->period_ns;
 		if (sampler->due_ns <= now_ns)

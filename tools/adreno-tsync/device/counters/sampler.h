@@ -2,7 +2,8 @@
 /*
  * Reads the hardware counters while the GPU works, and turns each two reads into an interval:
  * an item for each metric, or a SERIES_COUNTER_GAP. A read wakes the GPU, so there is none
- * while it is idle. An interval is held back until the batches around it have been timed.
+ * while KGSL's events show it idle; without them, there are only a few a second. An interval is
+ * held back until the batches around it have been timed.
  */
 #ifndef DEVICE_COUNTERS_SAMPLER_H
 #define DEVICE_COUNTERS_SAMPLER_H
@@ -27,11 +28,11 @@ struct sampler;
 struct sampler *sampler_open(const struct sampler_request *request);
 
 /*
- * From now on, give sampler_notice() all of KGSL's batch and power events, and the module's
- * records if @from_module. Intervals go to @take, with times in @clock.
+ * From now on, give sampler_notice() all of KGSL's batch and power events if @has_events, and the
+ * module's records if @from_module. Intervals go to @take, with times in @clock.
  */
-void sampler_start(struct sampler *sampler, enum trace_clock clock, bool from_module,
-		   void (*take)(void *data, const struct item *item), void *data);
+void sampler_start(struct sampler *sampler, enum trace_clock clock, bool has_events,
+		   bool from_module, void (*take)(void *data, const struct item *item), void *data);
 void sampler_notice(struct sampler *sampler, const struct item *item);
 
 /* Call when every event up to @now_ns has been noticed. Returns when to call again. */

@@ -9,14 +9,21 @@
 #include "device/counters/switch.h"
 #include "device/system.h"
 
+#define MARKER_NAME	"adreno-tsync.perfcounter"
 /* On Android and on Linux alike, only root can write there, and a reboot empties it. */
-#define MARKER		"/dev/adreno-tsync.perfcounter"
+#define ROOT_MARKER	"/dev/" MARKER_NAME
+/* A vendor's policy can let Android's shell change the switch. No app can write there. */
+#define SHELL_MARKER	"/data/local/tmp/" MARKER_NAME
+#define MARKER_FLAGS	(O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK)
 /* KGSL gives up a power cycle if the GPU does not drain in time. */
 #define WRITE_TRIES	5
 #define RETRY_MS	100
 
-/* The marker while this run holds it, or -1 */
+static const char *const markers[] = { ROOT_MARKER, SHELL_MARKER };
+
+/* The marker while this run holds it, or -1; and its path */
 static _Atomic int held_marker = -1;
+static const char *_Atomic held_path;
 static struct sigaction earlier_actions[NSIG];
 
 enum switch_state switch_state(void)
@@ -52,14 +59,14 @@ static bool is_linked(int marker)
 }
 
 /* Closes @marker. Returns 1 if it turned the switch off, 0 if that is left to another, or -1. */
-static int leave(int marker)
+static int leave(int marker, const char *path)
 {
 	int result = 0, error;
 
 	/* Of two that leave at once, the second to let go then gets the lock. */
 	flock(marker, LOCK_UN);
 	if (!flock(marker, LOCK_EX | LOCK_NB) && is_linked(marker))
-		result = (write_switch('0') && errno != ENOENT) || unlink(MARKER) ? -1 : 1;
+		result = (write_switch('0') && errno != ENOENT) || unlink(path) ? -1 : 1;
 	error = errno;
 	close(marker);
 	errno = error;
@@ -74,12 +81,15 @@ static int report_stuck(void)
 
 void switch_clean_up(void)
 {
-	int marker = open(MARKER, O_RDONLY | O_CLOEXEC), result = marker < 0 ? 0 : leave(marker);
+	for (size_t i = 0; i < ARRAY_SIZE(markers); i++) {
+		int marker = open(markers[i], MARKER_FLAGS);
+		int result = marker < 0 ? 0 : leave(marker, markers[i]);
 
-	if (result < 0)
-		report_stuck();
-	else if (result)
-		note("an earlier run left " SWITCH_FILE " on; it is off again");
+		if (result < 0)
+			report_stuck();
+		else if (result)
+			note("an earlier run left " SWITCH_FILE " on; it is off again");
+	}
 }
 
 int switch_release(void)
@@ -91,7 +101,7 @@ int switch_release(void)
 		return 0;
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &before);
-	result = leave(marker);
+	result = leave(marker, held_path);
 	held_marker = -1;
 	if (result < 0)
 		report_stuck();
@@ -107,7 +117,7 @@ static void release_at_exit(void)
 static void release_and_raise(int number)
 {
 	if (held_marker >= 0)
-		leave(held_marker);
+		leave(held_marker, held_path);
 	held_marker = -1;
 	sigaction(number, &earlier_actions[number], NULL);
 	raise(number);
@@ -134,17 +144,24 @@ static void release_on_any_exit(void)
 }
 
 /* Returns 0, or -1 with errno set. */
-static int hold_marker(int flags)
+static int hold_marker(const char *path, int flags)
 {
 	do {
 		if (held_marker >= 0)
 			close(held_marker);
-		held_marker = open(MARKER, O_RDONLY | O_CLOEXEC | flags, 0600);
+		held_marker = -1;
+		held_path = path;
+		held_marker = open(path, MARKER_FLAGS | flags, 0600);
 		if (held_marker < 0 || flock(held_marker, LOCK_SH))
 			return -1;
 		/* The last holder may have removed it while we waited. */
 	} while (!is_linked(held_marker));
 	return 0;
+}
+
+static int hold_either_marker(int flags)
+{
+	return hold_marker(ROOT_MARKER, flags) && hold_marker(SHELL_MARKER, flags) ? -1 : 0;
 }
 
 int switch_check(bool may_change)
@@ -161,16 +178,18 @@ int switch_hold(bool may_change)
 {
 	release_on_any_exit();
 	/* If another run has turned it on, share that, so that it stays on when the other ends. */
-	hold_marker(0);
+	hold_either_marker(0);
 	if (switch_state() != SWITCH_OFF)
 		return 0;
 	if (switch_check(may_change))
 		return -1;
-	if (hold_marker(O_CREAT))
-		return failure("cannot make " MARKER ": %m; " SWITCH_OPTION " needs root");
+	if (access(SWITCH_FILE, W_OK))
+		return failure("cannot write " SWITCH_FILE ": %m; here " SWITCH_OPTION " needs root");
+	if (hold_either_marker(O_CREAT))
+		return failure("cannot make " ROOT_MARKER " or " SHELL_MARKER ": %m");
 	if (write_switch('1')) {
 		failure("cannot turn " SWITCH_FILE " on: %m");
-		unlink(MARKER);
+		unlink(held_path);
 		return -1;
 	}
 	note("turned " SWITCH_FILE " on: any app can read the counters until this ends");

@@ -242,6 +242,44 @@ def test_the_switch_and_the_slots_are_given_back_on_every_way_out(run):
     assert series(capture_file.read(result / "taken_away"), VERTICES)
 
 
+def test_a_shell_that_may_use_the_switch_needs_neither_root_nor_events(run):
+    result = run(f"""
+        load_kgsl quest3 idle_ms=80
+        load_tsync
+        mkdir -p /data/local/tmp
+        chmod 777 /data/local/tmp
+        chmod 666 {SWITCH}
+        (xr-load ms=600 variety=0; sleep 1; xr-load ms=1200 variety=0) &
+        su nobody -c '{RECORD} --counters -t 4 -o -' >capture 2>said
+        save_reads
+        save_truth
+        cat {SWITCH} >ends
+        xr-load ms=1000 variety=0 &
+        su nobody -c 'adreno-tsync top --enable-perfcounter --counters -n 1 -d 0.5' >shown
+        su nobody -c 'exec {RECORD} --counters -o /dev/null' &
+        sleep 0.3
+        kill -KILL $!
+        wait $! || true
+        cat {SWITCH} >>ends
+        adreno-tsync counters >/dev/null
+        cat {SWITCH} >>ends
+        ls /data/local/tmp >>ends
+        """, NOBODY)
+    capture, reads = capture_file.read(result / "capture"), records.table(result / "reads.csv")
+    assert_true_to(capture, reads, 1000)
+    assert result.text("ends").split() == ["0", "1", "0"]
+    assert "only counters" in result.text("said") and "no work" not in result.text("said")
+    assert re.match(r"(?s)From the counters alone.*GPU utilization [1-9]", result.text("shown"))
+
+    last_ns = max(true.end_ns for true in records.table(result / "truth.csv"))
+    assert [read.woke for read in reads if read.first_ns > last_ns + 150e6] == [1, 1]
+    intervals = series(capture, UTILIZATION)
+    assert max(row.total for row in intervals) < 80e6 and not any(row.pid for row in intervals)
+    # Of the 1.8 s of work, up to half a second goes by before a read notices the second run.
+    assert sum(row.total for row in intervals if row.value) > 1.1e9
+    assert {row.name for row in series(capture, GAP)} == {"sleep"}
+
+
 def test_what_cannot_be_counted_is_refused_by_name(run):
     result = run(f"""
         outcome no_kgsl adreno-tsync counters

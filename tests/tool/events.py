@@ -13,6 +13,9 @@ QUALITIES = {0x1: "unlocked", 0x8: "replayed", 0x10: "faulted", 0x20: "never_ret
              0x40: "no_gpu_time"}
 TASK_STATES = {0: "R", 1: "S", 2: "D", 0x20: "Z", 0x80: "I", 0x100: "R+"}
 
+HARD_IRQ, SOFT_IRQ = 0x08, 0x10
+CONTEXTS = {0: ".", HARD_IRQ: "h", SOFT_IRQ: "s", HARD_IRQ | SOFT_IRQ: "H"}
+
 Value = int | str
 
 
@@ -39,6 +42,7 @@ class Event:
     task: Task = KERNEL
     cpu: int = 0
     text: str | None = None  # what follows the name in text, for an event that FORMATS lacks
+    flags: int = 0  # common_flags
 
 
 def queued(ns: int, ctx: int, timestamp: int, task: Task = APP, flags: int = 0,
@@ -172,10 +176,11 @@ def text_line(event: Event, tgid: bool = True, flags: bool = True, decimals: int
         state_name=POWER_STATES.get(int(values.get("state", 0))),
         task_state=TASK_STATES[int(values.get("prev_state", 0))])
     name = "tracing_mark_write" if event.name == "print" else event.name
+    columns = f"d.{CONTEXTS[event.flags & (HARD_IRQ | SOFT_IRQ)]}1. " if flags else ""
     unit = 10 ** (9 - decimals)
     seconds, fraction = divmod((event.ns + unit // 2) // unit, 10**decimals)
     return (f"{task.comm:>16}-{task.tid:<7} {f'({task.pid:7}) ' if tgid else ''}[{event.cpu:03}] "
-            f"{'d..1. ' if flags else ''}{seconds:5}.{fraction:0{decimals}}: {name}: "
+            f"{columns}{seconds:5}.{fraction:0{decimals}}: {name}: "
             f"{body}\n")
 
 

@@ -6,9 +6,9 @@ static void print_point(void *data, const struct point *point)
 {
 	const struct item_series *item = point->item;
 
-	fprintf(data, "%llu\t%s\t%c\t%d\t%d\t%u\t%.17g\t%lld\t%s\n", point->ns, point->series->name,
-		"-BE"[item->edge], item->pid, item->tid, item->key, point->value, item->numbers[1],
-		item->text);
+	fprintf(data, "%llu\t%s\t%c\t%d\t%d\t%u\t%.17g\t%lld\t%lld\t%s\n", point->ns,
+		point->series->name, "-BE"[item->edge], item->pid, item->tid, item->key,
+		point->value, item->numbers[1], item->numbers[2], item->text);
 }
 
 static void print_waking(void *data, const struct item *item)
@@ -16,9 +16,9 @@ static void print_waking(void *data, const struct item *item)
 	const struct item_waking *waking = &item->waking;
 
 	if (item->type == ITEM_WAKING)
-		fprintf(data, "%llu\t%s\t-\t0\t%d\t%d\t0\t%d\t%s\n", item->ns,
+		fprintf(data, "%llu\t%s\t-\t0\t%d\t%d\t0\t%d\t%u\t%s\n", item->ns,
 			waking->woken ? "woken" : "waking", waking->tid, waking->target_cpu,
-			waking->waker_tid, waking->comm);
+			waking->waker_tid, waking->in_interrupt, waking->comm);
 }
 
 /* With no argument, lists the rows that events feed. */

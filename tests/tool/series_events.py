@@ -16,6 +16,7 @@ class Point:
     key: int = 0
     text: str = ""
     second: int | None = field(default=None, compare=False)  # numbers[1], where that matters
+    third: int | None = field(default=None, compare=False)
 
 
 def event(name: str, text: str, /, **fields: Value) -> Event:
@@ -28,6 +29,13 @@ def kgsl(name: str, text: str, /, **fields: Value) -> Event:
 
 def marker(text: str) -> Event:
     return event("print", "{buf}", ip=1, buf=text)
+
+
+def work_period(uid: int, start_ns: int, length_ns: int, active_ns: int) -> Event:
+    return event("gpu_work_period", "gpu_id={gpu_id} uid={uid} start_time_ns={start_time_ns} "
+                 "end_time_ns={end_time_ns} total_active_duration_ns={total_active_duration_ns}",
+                 gpu_id=1, uid=uid, start_time_ns=start_ns, end_time_ns=start_ns + length_ns,
+                 total_active_duration_ns=active_ns)
 
 
 def examples(task: Task = APP) -> dict[str, tuple[Event, list[Point]]]:
@@ -118,6 +126,11 @@ def examples(task: Task = APP) -> dict[str, tuple[Event, list[Point]]]:
                        [Point("gpu_page_fault", 1, pid=pid)]),
         "CPU frequency": (event("cpu_frequency", cpu, state=2_841_600, cpu_id=7),
                           [Point("cpu_frequency", 2_841_600_000, key=7)]),
+        "CPU's kind": (event("cpu_kind", "capacity={capacity} cpu_id={cpu_id}", capacity=325,
+                             cpu_id=2), [Point("cpu_capacity", 325, key=2)]),
+        "a uid's work": (work_period(10_000 + pid, 2**40, 900_000_000, 225_000_000),
+                         [Point("gpu_work", 25, key=10_000 + pid)]),
+        "more work than time": (work_period(10_000 + pid, 2**40, 900, 901), []),
         "CPU sleeps": (event("cpu_idle", cpu, state=1, cpu_id=3), [Point("cpu_idle", 1, key=3)]),
         "CPU wakes": (event("cpu_idle", cpu, state=2**32 - 1, cpu_id=3),
                       [Point("cpu_idle", -1, key=3)]),
@@ -140,7 +153,19 @@ def examples(task: Task = APP) -> dict[str, tuple[Event, list[Point]]]:
     }
     for name in "dma_fence_signaled", "fence_signaled":
         table[name] = (event(name, signalled, driver="kgsl-timeline", timeline=timeline, context=3,
-                             seqno=97), [Point("fence_signal", 97, text=timeline, second=3)])
+                             seqno=97),
+                       [Point("fence_signal", 97, text=timeline, second=3, third=1)])
+    for driver, number in ("sde_fence:crtc97:55", 2), ("detached-driver", 0):
+        table[driver] = (event("dma_fence_signaled", signalled, driver=driver, timeline="crtc97",
+                               context=4, seqno=55),
+                         [Point("fence_signal", 55, text="crtc97", third=number)])
+        table[f"{driver} makes a fence"] = (
+            event("dma_fence_init", signalled, driver=driver, timeline="crtc97", context=4,
+                  seqno=55), [])
+    for name in "dma_fence_init", "fence_init":
+        table[name] = (event(name, signalled, driver="kgsl-timeline", timeline=timeline, context=3,
+                             seqno=97),
+                       [Point("fence_made", 97, tid=tid, text=timeline, second=3, third=1)])
     for name, kind in ("sched_waking", "waking"), ("sched_wakeup", "woken"):
         table[name] = (event(name, woken, comm=comm, pid=tid, prio=110, target_cpu=5),
                        [Point(kind, tid=tid, key=5, text=comm, second=tid)])

@@ -112,6 +112,16 @@ def test_apps_and_the_render_stages_on_offer_are_asked_for(host):
     assert not re.search("sched_switch|atrace", host.text("device.cfg"))
 
 
+@pytest.mark.parametrize("api, categories", [
+    ("29", []), ("30", ["xr_runtime_client", "xr_runtime_server"])])
+def test_a_headsets_frames_are_asked_for_where_perfetto_knows_how(host, api, categories):
+    assert host.capture("-o", "gpu.csv", API=api)[0] == 0
+    config = host.text("device.cfg")
+    assert asked(config, "enabled_categories") == categories
+    assert asked(config, "disabled_categories") == ["*"] * bool(categories)
+    assert {"power/gpu_work_period", "linux.system_info"} <= set(asked(config))
+
+
 THEIRS = """\ufeff# buffers { duration_ms: 1
 buffers: { size_kb: 1024 } buffers { size_kb: 2048 fill_policy: DISCARD }
 data_sources { config { name: "linux.process_stats" target_buffer: 1 } }

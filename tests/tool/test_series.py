@@ -7,7 +7,6 @@ from dataclasses import replace
 import pytest
 
 from . import events as ev
-from .build import BUILD, OUT, make
 from .model import MS
 from .run import convert
 from .samples import OTHER, T0, steady
@@ -19,18 +18,12 @@ EXAMPLES = examples()
 BATCHES = steady(2)
 
 
-@pytest.fixture(scope="module")
-def printer():
-    make(f"{OUT}/print_points", f"O={OUT}")
-    return BUILD / "print_points"
-
-
 def points_of(printer, data):
     lines = subprocess.run([printer, "-"], input=data, stdout=subprocess.PIPE, check=True).stdout
     rows = (line.split("\t") for line in lines.decode().splitlines())
     return [(int(ns),
-             Point(name, float(value), edge, int(pid), int(tid), int(key), text, int(more)))
-            for ns, name, edge, pid, tid, key, value, more, text in rows]
+             Point(name, float(value), edge, int(pid), int(tid), int(key), text, *map(int, more)))
+            for ns, name, edge, pid, tid, key, value, *more, text in rows]
 
 
 def with_batches(*events, task=ev.APP):
@@ -58,6 +51,7 @@ def test_an_event_means_the_same_in_every_format(printer, name):
         assert found == [(T0, point) for point in expected], form
         for (_, point), wanted in zip(found, expected):
             assert wanted.second in (None, point.second), form
+            assert wanted.third in (None, point.third), form
 
 
 def test_every_row_has_an_example(printer):

@@ -59,7 +59,7 @@ def _format(number: int, event: Event) -> bytes:
 
 def _record(number: int, event: Event, sample: Event) -> bytes:
     layout = {name: _declare(name, value) for name, value in sample.fields.items()}
-    fixed, rest = struct.pack("<HBBi", number, 0, 0, event.task.tid), b""
+    fixed, rest = struct.pack("<HBBi", number, event.flags, 0, event.task.tid), b""
     end = len(fixed) + sum(size for _, size in layout.values())
     for name, (declared, size) in layout.items():
         value = event.fields[name]

@@ -23,6 +23,7 @@ TYPED: dict[str, tuple[int, str]] = {
     "task_rename": (236, ""), "gpu_mem_total": (340, "gpu_id pid size"),
     "thermal_temperature": (341, "id temp temp_prev thermal_zone"),
     "drm_vblank_event": (409, "crtc high_prec seq time"),
+    "dma_fence_init": (414, "context driver seqno timeline"), "gpu_work_period": (488, ""),
     "dma_fence_signaled": (416, "context driver seqno timeline"),
     "gpu_frequency": (509, ""), "adreno_cmdbatch_queued": (534, ""),
     "adreno_cmdbatch_submitted": (535, ""), "adreno_cmdbatch_sync": (536, ""),
@@ -110,7 +111,8 @@ def bundle(events: Sequence[Event], encoding: str = "typed", extra: bytes = b"")
                 descriptors.append(_descriptor(numbers[event.name], event))
             body = nest(numbers[event.name], *(
                 put(index, value) for index, value in enumerate(event.fields.values(), 1)))
-        parts.append(nest(2, put(1, event.ns), put(2, event.task.tid), body))
+        parts.append(nest(2, put(1, event.ns), put(2, event.task.tid),
+                          put(5, event.flags) if event.flags else b"", body))
     return packet(nest(1, *parts, *descriptors, extra), sequence=FTRACE_SEQUENCE)
 
 

@@ -203,6 +203,14 @@ static bool worked_between(const struct counter_read *from, const struct counter
 	return (s64)(to->values[ENTRY_BUSY] - from->values[ENTRY_BUSY]) > WORKING_HZ * seconds;
 }
 
+/* A sleep can start the count again. */
+static u64 busy_cycles_between(const struct counter_read *from, const struct counter_read *to)
+{
+	u64 before = from->values[ENTRY_BUSY], after = to->values[ENTRY_BUSY];
+
+	return after < before ? after : after - before;
+}
+
 /* Returns whether the entries were read nearly at once. A ratio of any others is off. */
 static bool read_was_prompt(struct sampler *sampler)
 {
@@ -240,8 +248,7 @@ static void read_counters(struct sampler *sampler)
 	reading->hz = gpu_frequency_hz();
 
 	sampler->working = !sampler->newest || worked_between(sampler->newest, reading);
-	if (!sampler->newest ||
-	    reading->values[ENTRY_BUSY] - sampler->newest->values[ENTRY_BUSY] > WORK_CYCLES)
+	if (!sampler->newest || busy_cycles_between(sampler->newest, reading) > WORK_CYCLES)
 		sampler->worked_ns = call.to;
 	*(sampler->newest ? &sampler->newest->next : &sampler->oldest) = reading;
 	sampler->newest = reading;

@@ -136,7 +136,7 @@ class Views(Producer):
         root = "VRI" if self._phone.android >= 13 else "ViewRootImpl"
         self._titles = {self._window(name, f"{root}[{title}]"): title for name, title in names}
         self._windows = list(self._titles)
-        self._turns = self._script()
+        self._turns = itertools.pairwise(self._script())
         self._drawing: list[Layer] = []
         self._ask()
 
@@ -169,7 +169,7 @@ class Views(Producer):
         return name + f" {self._flinger.vsync_id(refresh)}" * (self._phone.android >= 12)
 
     def _do_frame(self, asked: int) -> Steps:
-        ui, turn, target = self._ui, next(self._turns), asked
+        ui, (turn, following), target = self._ui, next(self._turns), asked
         if self._phone.android >= 15:
             target = self._flinger.app_vsync.next - 1
         steps = self._callbacks(turn, asked, target)
@@ -184,7 +184,7 @@ class Views(Producer):
             if self._pid == APP_PID and self._rng.random() < 0.2:
                 # No frame is wanted, so this delays none.
                 yield from ui.mark("app", "saveState", min(turn.idle_ns / 2, 40 * MS))
-        elif turn.windows:
+        elif turn.windows and following.windows:
             yield from self._trouble.on_cpu(self.number, ui, "between")
 
     def _touch(self) -> Steps:

@@ -30,11 +30,10 @@ class Trouble:
         return plant if plant and plant.cause == cause else None
 
     def begin(self, frame: int, ui: Looper, render: Looper) -> None:
-        """A thread changes cores when it next wakes, which for the UI thread is a frame on."""
+        """A thread changes cores only when it next wakes."""
         plant = self._find(frame, "cpu_slow")
         self._soc.hold_low(bool(plant and plant.variant % 2))
-        for looper, number, little in (render, frame, 1), (ui, frame + 1, 0):
-            plant = self._find(number, "cpu_slow")
+        for looper, little in (render, 1), (ui, 0):
             looper.thread.cores = (little,) if plant and not plant.variant % 2 else looper.home
 
     def on_cpu(self, frame: int, looper: Looper, place: str) -> Steps:

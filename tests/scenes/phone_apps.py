@@ -157,9 +157,9 @@ class Views(Producer):
     def _share(self, layer: Layer) -> float:
         return 1 if layer is self._windows[0] else SMALL_WINDOW
 
-    def _begin_frame(self) -> None:
+    def _begin_frame(self) -> Steps:
         self.number += 1
-        self._trouble.begin(self.number, self._ui, self._render)
+        return self._trouble.begin(self.number, self._ui, self._render)
 
     def _ask(self) -> None:
         self._flinger.app_vsync.request(
@@ -199,7 +199,7 @@ class Views(Producer):
         ui, begun_ns = self._ui, self._clock.now
         ns = self._phone.ui_ns * self._share(self._windows[0])
         if turn.windows:
-            self._begin_frame()
+            yield from self._begin_frame()
         yield from ui.mark("view", "input", self._vary(ns * 0.1))
         if not turn.idle_ns:
             self._ask()
@@ -231,6 +231,7 @@ class Views(Producer):
     def _draw(self, layer: Layer, buffer: Buffer, planted: int, synced: Signal) -> Steps:
         render, phone, share = self._render, self._phone, self._share(layer)
         ns = phone.render_ns * share
+        yield from render.migrate()
         yield from render.mark("view", "syncFrameState", self._vary(ns * 0.1))
         self._soc.cpus.fire(synced, render.place)
         yield from self._dequeue(render, layer)
@@ -261,8 +262,8 @@ class StatusBar(Views):
     def _share(self, layer: Layer) -> float:
         return 0.1
 
-    def _begin_frame(self) -> None:
-        pass
+    def _begin_frame(self) -> Steps:
+        return run()
 
 
 class Game(Producer):
@@ -305,7 +306,7 @@ class Game(Producer):
                 yield from until(self._ticked, lambda: self._tick > target)
                 target = self._tick + phone.interval - 1
             self.number += 1
-            self._trouble.begin(self.number, main, self._render)
+            yield from self._trouble.begin(self.number, main, self._render)
             yield from main.mark("app", "PlayerLoop", self._frame(Buffer(self.number, 0, target)))
 
     def _frame(self, buffer: Buffer) -> Steps:
@@ -322,6 +323,7 @@ class Game(Producer):
     def _draw(self, buffer: Buffer) -> Steps:
         render, phone = self._render, self._phone
         gpu_ns = (self._vary(phone.gpu_ns) + self._trouble.on_gpu(buffer.number)) / self._flushes
+        yield from render.migrate()
         yield from self._dequeue(render, self._layer)
         yield from render.mark("app", "Camera.Render", self._vary(phone.render_ns * 0.6),
                                self._flush(render, gpu_ns) if self._flushes > 1 else 0,

@@ -29,12 +29,12 @@ class Trouble:
         plant = self._plants.get(frame)
         return plant if plant and plant.cause == cause else None
 
-    def begin(self, frame: int, ui: Looper, render: Looper) -> None:
-        """A thread changes cores only when it next wakes."""
+    def begin(self, frame: int, ui: Looper, render: Looper) -> Steps:
         plant = self._find(frame, "cpu_slow")
         self._soc.hold_low(bool(plant and plant.variant % 2))
         for looper, little in (render, 1), (ui, 0):
             looper.thread.cores = (little,) if plant and not plant.variant % 2 else looper.home
+        yield from ui.migrate()
 
     def on_cpu(self, frame: int, looper: Looper, place: str) -> Steps:
         plant = self._plants.get(frame)

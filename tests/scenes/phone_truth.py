@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Iterator
 
 from .clock import SECOND
-from .flinger import Buffer, Flinger, Layer
+from .flinger import Buffer, Commit, Flinger, Layer
 from .gpu import Gpu
 from .phone import Phone
 from .phone_apps import SYSTEM_UI_PID, Game, StatusBar, Views
@@ -22,10 +22,10 @@ EVIDENCE = {"cpu_busy": [{"sched"}], "cpu_starved": [{"sched"}], "cpu_blocked": 
             "gpu_load": [{"batches", "frequency"}]}
 
 
-def _cause(phone: Phone, first: Buffer, shown: Buffer) -> tuple[str | None, bool, str | None]:
+def _cause(phone: Phone, first: Buffer, commit: Commit) -> tuple[str | None, bool, str | None]:
+    newest = max(buffer.number for _, buffer in commit.buffers)
     for plant in phone.plants:
-        if plant.frame <= shown.number and (first.number
-                                            < plant.frame + plant.frames + AFTERMATH_FRAMES):
+        if plant.frame <= newest and first.number < plant.frame + plant.frames + AFTERMATH_FRAMES:
             evident = any(groups <= phone.recorded for groups in EVIDENCE[plant.cause])
             return plant.cause, evident, "cpu_busy" if plant.cause == "cpu_slow" else None
     return None, False, None
@@ -49,7 +49,7 @@ def _showings(phone: Phone, flinger: Flinger, layer: Layer,
         optional = first.after_rest or shown <= first.asked or layer.pid != APP_PID
         yield None if shown <= due else Hitch(
             due_ns, flinger.ns(shown), shown - due,
-            max(first.queued_ns, first.finished_ns) - due_ns, *_cause(phone, first, buffer),
+            max(first.queued_ns, first.finished_ns) - due_ns, *_cause(phone, first, buffer.commit),
             optional, layer.pid, layer.name)
 
 

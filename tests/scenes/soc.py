@@ -61,6 +61,11 @@ class Looper:
             for step in self._jobs.popleft():
                 yield step if isinstance(step, Signal) else step / self._soc.speed(self.thread.core)
 
+    def migrate(self) -> Steps:
+        """A thread changes cores only as it wakes, and a busy one may never sleep."""
+        if self.thread.core not in self.thread.cores:
+            yield from self.sleep(10 * US)
+
     def post(self, steps: Steps, sender: "Looper | None" = None) -> None:
         self._jobs.append(steps)
         self._soc.cpus.fire(self._posted, sender.place if sender else None)

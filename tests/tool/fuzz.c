@@ -77,8 +77,8 @@ static void write_everything(struct input *input)
 	write_reports(&summary, nowhere);
 	write_tables(input, &summary, nowhere, false);
 	write_tables(input, &summary, nowhere, true);
-	write_timeline(input, nowhere, &(struct timeline_options){ true, true, &summary, {} },
-		       &totals);
+	die_on(write_timeline(input, nowhere, &(struct timeline_options){ true, true, &wanted, {} },
+			      &totals));
 	redact_write(input, nowhere, NULL, 0);
 	summary_free(&summary);
 	timeline_free(&timeline);

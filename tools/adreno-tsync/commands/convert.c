@@ -291,24 +291,15 @@ static bool can_find_frames(const struct input_info *info)
 	return count <= MAX_EVENTS_FOR_FRAMES;
 }
 
-static void draw(struct convert_request *request, struct input *input, FILE *file,
+static void draw(const struct convert_request *request, struct input *input, FILE *file,
 		 struct input_totals *totals)
 {
-	struct timeline timeline;
-	struct summary summary;
+	const struct summary_options frames = { .pacing = request->pacing };
+	struct timeline_options options = request->timeline;
 
-	if (request->no_frames || !request->timeline.gpu || !can_find_frames(input_info(input))) {
-		write_timeline(input, file, &request->timeline, totals);
-		return;
-	}
-	die_on(timeline_load(&timeline, input, &(struct timeline_request){}));
-	die_on(summary_make(&summary, &timeline,
-			    &(struct summary_options){ .pacing = request->pacing }));
-	request->timeline.frames = &summary;
-	write_timeline(input, file, &request->timeline, totals);
-	request->timeline.frames = NULL;
-	summary_free(&summary);
-	timeline_free(&timeline);
+	if (!request->no_frames && options.gpu && can_find_frames(input_info(input)))
+		options.frames = &frames;
+	die_on(write_timeline(input, file, &options, totals));
 }
 
 /* A capture of an idle GPU gives an empty table. */

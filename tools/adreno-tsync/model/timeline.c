@@ -403,7 +403,10 @@ char *timeline_load(struct timeline *timeline, struct input *input,
 	*timeline = (struct timeline){ .info = copy_info(info) };
 	tasks_copy(&timeline->process_names, input, false);
 	tasks_copy(&timeline->thread_names, input, true);
-	input_replay(input, &sink, &timeline->totals);
+	if (request->also)
+		input_replay_both(input, &sink, request->also, &timeline->totals);
+	else
+		input_replay(input, &sink, &timeline->totals);
 	HASH_CLEAR(hh, loader.by_key);
 	HASH_ITER(hh, loader.by_id, user, next) {
 		HASH_DEL(loader.by_id, user);

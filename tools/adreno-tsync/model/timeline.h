@@ -178,9 +178,11 @@ struct timeline {
 /**
  * struct timeline_request - what to load; all zeroes will do
  * @for_plots: keep the clock's samples too
+ * @also: another sink for the same replay, or NULL
  */
 struct timeline_request {
 	bool for_plots;
+	const struct input_sink *also;
 };
 
 static inline bool batch_timed(const struct batch *batch)

@@ -187,6 +187,9 @@ const char *input_batch_process(const struct input *input, const struct adreno_t
 
 /* @totals may be NULL. */
 void input_replay(struct input *input, const struct input_sink *sink, struct input_totals *totals);
+/* One replay for two sinks, which must agree on as_recorded */
+void input_replay_both(struct input *input, const struct input_sink *a, const struct input_sink *b,
+		       struct input_totals *totals);
 
 /* Every item but names, as it was read, in order of time. Pass over any from ITEM_TYPES on. */
 void input_items(struct input *input, void (*take)(void *data, const struct item *item),

@@ -408,8 +408,29 @@ static enum trace_clock stand_alone_clock(const struct input_info *info)
 	       info->timeline_clock : TRACE_CLOCK_BOOT;
 }
 
-void write_timeline(struct input *input, FILE *file, struct timeline_options *options,
-		    struct input_totals *totals)
+/* The replay that draws the batches also loads the timeline in which their frames are found. */
+static char *draw_with_frames(struct writer *writer, struct input *input,
+			      const struct input_sink *sink, struct input_totals *totals)
+{
+	struct timeline timeline;
+	struct summary summary;
+	char *error = timeline_load(&timeline, input, &(struct timeline_request){ .also = sink });
+
+	if (error)
+		return error;
+	*totals = timeline.totals;
+	mark_shortfalls(writer, totals);
+	error = summary_make(&summary, &timeline, writer->options->frames);
+	if (!error) {
+		frame_tracks_draw(&writer->tracks, &summary);
+		summary_free(&summary);
+	}
+	timeline_free(&timeline);
+	return error;
+}
+
+char *write_timeline(struct input *input, FILE *file, struct timeline_options *options,
+		     struct input_totals *totals)
 {
 	const struct perfetto_facts *original = input_perfetto(input);
 	const struct input_info *info = input_info(input);
@@ -441,6 +462,7 @@ void write_timeline(struct input *input, FILE *file, struct timeline_options *op
 		.stage = original || !options->gpu ? NULL : draw_stage,
 		.data = &writer,
 	};
+	char *error = NULL;
 
 	/* Ours go first: Perfetto sorts a long trace as it reads, and drops what comes late. */
 	input_copy(input, file, 0, facts->insert_at);
@@ -450,13 +472,16 @@ void write_timeline(struct input *input, FILE *file, struct timeline_options *op
 	packets_start(&writer.packets);
 	if (!original)
 		input_lives(input, true, take_thread, &writer);
-	input_replay(input, &sink, totals);
-	mark_shortfalls(&writer, totals);
-	if (options->frames)
-		frame_tracks_draw(&writer.tracks, options->frames);
+	if (options->frames) {
+		error = draw_with_frames(&writer, input, &sink, totals);
+	} else {
+		input_replay(input, &sink, totals);
+		mark_shortfalls(&writer, totals);
+	}
 	series_tracks_finish(&writer.series);
 	input_copy(input, file, facts->insert_at, facts->whole_size);
 
 	labels_warn_unused(&options->labels);
 	tracks_free(&writer.tracks);
+	return error;
 }

@@ -92,6 +92,10 @@ $(O)/fuzz: $(FUZZ_OBJECTS) $(O)/tool-objects/tests/tool/fuzz.o
 $(O)/print_points: $(FUZZ_OBJECTS) $(O)/tool-objects/tests/tool/print_points.o
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS)
 
+# For tests/tool/test_fast_paths.py
+$(O)/fast_paths: $(FUZZ_OBJECTS) $(O)/tool-objects/tests/tool/fast_paths.o
+	@$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=input_replay -o $@ $^ $(TOOL_LIBS)
+
 # The core is written for the kernel, where signed arithmetic wraps.
 $(O)/tool-objects/drivers/%.o: private TOOL_FLAGS += -fwrapv
 

@@ -5,6 +5,8 @@
 
 #include <kernel_shim.h>
 
+#include "util/macros.h"
+
 /* Text that is still to be read */
 struct cursor {
 	const char *at;
@@ -23,13 +25,16 @@ static inline bool is_blank(char c)
 
 static inline void skip_blanks(struct cursor *text)
 {
-	while (text->at < text->end && is_blank(*text->at))
-		text->at++;
+	const char *at = text->at;
+
+	while (at < text->end && is_blank(*at))
+		at++;
+	text->at = at;
 }
 
 static inline const char *word_end(const char *at, const char *end)
 {
-	while (at < end && !is_blank(*at))
+	while (at < end && (*at > ' ' || !is_blank(*at)))
 		at++;
 	return at;
 }
@@ -54,18 +59,18 @@ static inline bool is(struct cursor text, const char *literal)
 	return take(&text, literal) && text.at == text.end;
 }
 
-static inline bool take_decimal(struct cursor *text, u64 *value)
+static inline ALWAYS_INLINE bool take_decimal(struct cursor *text, u64 *value)
 {
 	const char *first = text->at, *at = first;
 	u64 sum = 0;
 
-	for (; at < text->end && is_digit(*at); at++)
-		sum = sum * 10 + (*at - '0');
+	for (u64 digit; at < text->end && (digit = (u8)*at - (u64)'0') <= 9; at++)
+		sum = sum * 10 + digit;
 	*value = sum;
 	text->at = at;
-	if (at - first == 20)
-		return memcmp(first, "18446744073709551615", 20) <= 0;
-	return at > first && at - first < 20;
+	if (at - first >= 1 && at - first < 20)
+		return true;
+	return at - first == 20 && memcmp(first, "18446744073709551615", 20) <= 0;
 }
 
 static inline bool take_hex(struct cursor *text, u64 *value)
@@ -96,9 +101,12 @@ static inline bool take_number(struct cursor *text, u64 *value)
 
 static inline void trim_end(struct cursor *text)
 {
-	while (text->end > text->at && (is_blank(text->end[-1]) || text->end[-1] == '\r' ||
-					text->end[-1] == '\n'))
-		text->end--;
+	const char *end = text->end;
+
+	while (end > text->at && end[-1] <= ' ' &&
+	       (is_blank(end[-1]) || end[-1] == '\r' || end[-1] == '\n'))
+		end--;
+	text->end = end;
 }
 
 static inline bool contains(struct cursor text, const char *literal)

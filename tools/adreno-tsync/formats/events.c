@@ -165,6 +165,35 @@ static const struct event plain_events[] = {
 struct event events[MAX_EVENTS];
 int event_count;
 
+/**
+ * struct event_digest - what spares a search of an event's fields
+ * @required: a bit for each field that is
+ * @words: the word_bit() of each field's key and name
+ */
+static struct event_digest {
+	u32 required;
+	u64 words;
+} digests[MAX_EVENTS];
+
+static u64 word_bit(const char *word, size_t length)
+{
+	return 1ULL << ((u8)*word + 5 * length) % 64;
+}
+
+static struct event_digest digest_of(const struct event *event)
+{
+	struct event_digest digest = {};
+
+	for (int i = 0; i < event->field_count; i++) {
+		const struct event_field *field = &event->fields[i];
+
+		digest.required |= (u32)field->required << i;
+		digest.words |= word_bit(field->key, field->key_length) |
+				word_bit(field->name, strlen(field->name));
+	}
+	return digest;
+}
+
 static void ATTRIBUTE(__constructor__) list_events(void)
 {
 	memcpy(events, plain_events, sizeof(plain_events));
@@ -176,6 +205,8 @@ static void ATTRIBUTE(__constructor__) list_events(void)
 			events[event_count++].kind = series->id;
 		}
 	}
+	for (int i = 0; i < event_count; i++)
+		digests[i] = digest_of(&events[i]);
 }
 
 /* "kgsl_adreno_cmdbatch_sync" */
@@ -200,6 +231,11 @@ const struct event *event_named(const char *name, size_t length)
 	return NULL;
 }
 
+bool event_may_have(const struct event *event, const char *word, size_t length)
+{
+	return length && digests[event - events].words & word_bit(word, length);
+}
+
 const struct event_field *event_field_named(const struct event *event, const char *name,
 					    size_t length)
 {
@@ -215,10 +251,9 @@ const struct event_field *event_field_named(const struct event *event, const cha
 
 const struct event_field *event_missing(const struct event *event, u32 present)
 {
-	for (int i = 0; i < event->field_count; i++)
-		if (event->fields[i].required && !(present & 1U << i))
-			return &event->fields[i];
-	return NULL;
+	u32 missing = digests[event - events].required & ~present;
+
+	return missing ? &event->fields[__builtin_ctz(missing)] : NULL;
 }
 
 void event_begin(const struct event *event, struct item *item, const struct item_task *task)

@@ -16,6 +16,9 @@ const struct event *event_named(const char *name, size_t length);
 const struct event_field *event_field_named(const struct event *event, const char *name,
 					    size_t length);
 
+/* A quick test, which is false for most words that are neither a key nor a name of a field */
+bool event_may_have(const struct event *event, const char *word, size_t length);
+
 /* The first required field whose bit is not in @present, or NULL */
 const struct event_field *event_missing(const struct event *event, u32 present);
 

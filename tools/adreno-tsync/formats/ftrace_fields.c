@@ -192,17 +192,54 @@ static bool take_value(struct cursor *text, const struct event_field *field,
 	return true;
 }
 
-static const struct event_field *field_for_key(const struct event *event, const char *key,
-					       size_t length, int expected)
+/* Most values are a few digits and no more. Returns false, having taken nothing, for any other. */
+static inline bool take_plain_value(struct cursor *text, const struct event_field *field,
+				    struct item *item)
 {
-	for (int i = expected; i < expected + event->field_count; i++) {
-		const struct event_field *field =
-			&event->fields[i < event->field_count ? i : i - event->field_count];
+	struct cursor rest = *text;
+	u64 value;
 
-		if (field->key_length == length && *field->key == *key &&
-		    !memcmp(field->key, key, length))
-			return field;
+	if (field->form != FORM_NUMBER || !take_decimal(&rest, &value) ||
+	    (rest.at < rest.end && *rest.at != ' ') ||
+	    (value > U32_MAX && field->size != sizeof(u64)))
+		return false;
+	event_set(field, item, value);
+	text->at = rest.at;
+	return true;
+}
+
+static bool has_key(const struct event_field *field, const char *key, size_t length)
+{
+	return field->key_length == length && *field->key == *key &&
+	       !memcmp(field->key, key, length);
+}
+
+/* Takes "key=", or a whole word that is no pair. The search for its field begins at @next. */
+static const struct event_field *take_key(struct cursor *text, const struct event *event,
+					  const struct event_field *next)
+{
+	const struct event_field *field, *end = event->fields + event->field_count;
+	const char *key = text->at, *at = key;
+	size_t length = next < end ? next->key_length : 0;
+
+	/* It nearly always is the next, and then there is no need to look for its end. */
+	if (length && (size_t)(text->end - key) > length && key[length] == '=' &&
+	    !memcmp(next->key, key, length)) {
+		text->at += length + 1;
+		return next;
 	}
+	while (at < text->end && (*at > '=' || (*at != '=' && !is_blank(*at))))
+		at++;
+	length = at - key;
+	text->at = at;
+	if (!take(text, "=") || !event_may_have(event, key, length))
+		return NULL;
+	for (field = next; field < end; field++)
+		if (has_key(field, key, length))
+			return field;
+	for (field = event->fields; field < next; field++)
+		if (has_key(field, key, length))
+			return field;
 	/* trace-cmd prints the record's own names when it cannot follow the format. */
 	return event_field_named(event, key, length);
 }
@@ -216,10 +253,7 @@ static enum ftrace_result parse_pairs(struct cursor text, struct ftrace_line *li
 	for (skip_blanks(&text); text.at < text.end; skip_blanks(&text)) {
 		const char *key = text.at;
 
-		while (text.at < text.end && *text.at != '=' && !is_blank(*text.at))
-			text.at++;
-		field = take(&text, "=") ? field_for_key(event, key, text.at - 1 - key, index + 1) :
-					   NULL;
+		field = take_key(&text, event, event->fields + index + 1);
 		line->last_field = field;
 		line->last_length = text.end - text.at;
 		if (!field) {
@@ -230,7 +264,7 @@ static enum ftrace_result parse_pairs(struct cursor text, struct ftrace_line *li
 		if (line->fields & 1U << index)
 			return damaged(line, "%s has %s twice", event->name, field->key);
 		line->fields |= 1U << index;
-		if (!take_value(&text, field, line))
+		if (!take_plain_value(&text, field, &line->item) && !take_value(&text, field, line))
 			return damaged(line, "%s has a bad value in '%.*s'", event->name,
 				       min_t(int, word_end(key, text.end) - key, 60), key);
 	}

@@ -52,7 +52,8 @@ static enum ftrace_result parse_unstamped(struct cursor text, struct ftrace_line
 /* "event:", or perf's "system:event:" */
 static bool take_event_name(struct cursor *text, struct ftrace_line *line)
 {
-	const char *end = word_end(text->at, text->end);
+	const char *space = memchr(text->at, ' ', text->end - text->at) ?: text->end;
+	const char *end = memchr(text->at, '\t', space - text->at) ?: space;
 	const char *colon = memchr(text->at, ':', end - text->at);
 
 	line->name = text->at;

@@ -16,7 +16,7 @@
 #define MAX_STAMP_SECONDS	(1ULL << 32)
 
 /* Takes digits off the end of @text. */
-static bool take_last_id(struct cursor *text, s32 *id)
+static inline ALWAYS_INLINE bool take_last_id(struct cursor *text, s32 *id)
 {
 	struct cursor digits = { text->end, text->end };
 	u64 value;
@@ -91,7 +91,7 @@ static bool parse_task(struct cursor text, struct item_task *task)
 	return true;
 }
 
-static bool take_time(struct cursor *text, struct ftrace_line *line)
+static inline ALWAYS_INLINE bool take_time(struct cursor *text, struct ftrace_line *line)
 {
 	u64 seconds, fraction = 0;
 

@@ -287,6 +287,10 @@ static inline size_t item_words(const struct item *item)
 {
 	size_t count = ARRAY_SIZE(item->words);
 
+	/* Most items use under half of the room. */
+	while (count >= 4 && !(item->words[count - 1] | item->words[count - 2] |
+			       item->words[count - 3] | item->words[count - 4]))
+		count -= 4;
 	while (count && !item->words[count - 1])
 		count--;
 	return count;

@@ -1,37 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * nanopb makes an indirect call for every byte. Most tags, lengths and values are a
- * single byte that stands for itself, so those are taken and put here directly.
- */
 #include "formats/proto.h"
 #include "util/message.h"
 
-#define MAX_VARINT_SIZE 10
+/* A varint of up to this many bytes cannot overflow. */
+#define SAFE_VARINT_SIZE 9
 
-/* A varint is read a byte at a time, and nanopb's own stream would memcpy() each. */
-static bool give_byte(pb_istream_t *stream, pb_byte_t *to, size_t count)
+/* For the longest varints, and damaged ones */
+static bool take_checked_varint(struct proto *message, u64 *value)
 {
-	struct proto *message = stream->state;
+	pb_istream_t stream = pb_istream_from_buffer(message->at, message->end - message->at);
+	bool whole = pb_decode_varint(&stream, (uint64_t *)value);
 
-	*to = *message->at++;
-	return count == 1;
+	message->at = message->end - stream.bytes_left;
+	return whole;
 }
 
-static bool take_long_varint(struct proto *message, u64 *value)
+/* nanopb makes an indirect call for every byte, so it gets only what needs checking. */
+static inline bool take_safe_varint(struct proto *message, u64 *value)
 {
-	pb_istream_t stream = {
-		.callback = give_byte,
-		.state = message,
-		.bytes_left = message->end - message->at,
-	};
+	const u8 *at = message->at, *end = at + min_t(size_t, message->end - at, SAFE_VARINT_SIZE);
+	u64 sum = 0;
 
-	return pb_decode_varint(&stream, (uint64_t *)value);
+	for (int shift = 0; at < end; shift += 7) {
+		u8 byte = *at++;
+
+		sum |= (u64)(byte & 0x7f) << shift;
+		if (byte < 0x80) {
+			message->at = at;
+			*value = sum;
+			return true;
+		}
+	}
+	return false;
 }
 
 static inline bool take_varint(struct proto *message, u64 *value)
 {
 	if (message->at == message->end || *message->at > 0x7f)
-		return take_long_varint(message, value);
+		return take_safe_varint(message, value) || take_checked_varint(message, value);
 	*value = *message->at++;
 	return true;
 }
@@ -68,12 +74,10 @@ static bool take_value(struct proto *message, u32 wire_type)
 	return false;
 }
 
-bool proto_next_long(struct proto *message)
+static ATTRIBUTE(__noinline__) bool take_field(struct proto *message)
 {
 	u64 tag;
 
-	if (message->at == message->end || *message->damaged)
-		return false;
 	if (!take_varint(message, &tag) || tag < 8 || tag > U32_MAX ||
 	    !take_value(message, tag & 7)) {
 		*message->damaged = true;
@@ -81,6 +85,24 @@ bool proto_next_long(struct proto *message)
 	}
 	message->number = tag >> 3;
 	return true;
+}
+
+bool proto_next_long(struct proto *message)
+{
+	const u8 *tag = message->at;
+
+	if (tag == message->end || *message->damaged)
+		return false;
+	/* The next commonest, a larger number in a low field, needs no call. */
+	if (*tag && !(*tag & 0x87)) {
+		message->data = ++message->at;
+		message->number = *tag >> 3;
+		message->size = 0;
+		if (take_safe_varint(message, &message->value))
+			return true;
+		message->at = tag;
+	}
+	return take_field(message);
 }
 
 u64 proto_next_packed(struct proto *packed)
@@ -124,53 +146,17 @@ double proto_double(const struct proto *message)
 	return value;
 }
 
-/* Makes sure of room for a field with up to @size bytes after its tag and length. */
-static inline void reserve(const struct proto_draft *draft, size_t size)
+void proto_outgrown(void)
 {
-	if (draft->size + 2 * MAX_VARINT_SIZE + size > sizeof(draft->bytes))
-		die("a Perfetto packet outgrew its buffer; please report this");
-}
-
-static void put_long_varint(struct proto_draft *draft, u64 value)
-{
-	pb_ostream_t stream = pb_ostream_from_buffer(draft->bytes + draft->size, MAX_VARINT_SIZE);
-
-	pb_encode_varint(&stream, value);
-	draft->size += stream.bytes_written;
-}
-
-static inline void put_varint(struct proto_draft *draft, u64 value)
-{
-	if (value > 0x7f)
-		put_long_varint(draft, value);
-	else
-		draft->bytes[draft->size++] = value;
-}
-
-static void put_bytes(struct proto_draft *draft, const void *data, size_t size)
-{
-	memcpy(draft->bytes + draft->size, data, size);
-	draft->size += size;
-}
-
-void proto_start(struct proto_draft *draft)
-{
-	draft->size = 0;
-	draft->depth = 0;
-}
-
-void proto_put(struct proto_draft *draft, u32 number, u64 value)
-{
-	reserve(draft, 0);
-	put_varint(draft, number << 3 | PB_WT_VARINT);
-	put_varint(draft, value);
+	die("a Perfetto packet outgrew its buffer; please report this");
 }
 
 void proto_put_fixed64(struct proto_draft *draft, u32 number, u64 value)
 {
-	reserve(draft, sizeof(value));
-	put_varint(draft, number << 3 | PB_WT_64BIT);
-	put_bytes(draft, &value, sizeof(value));
+	u8 *to = proto_write_tag(draft, number, PB_WT_64BIT, sizeof(value));
+
+	memcpy(to, &value, sizeof(value));
+	draft->size = to + sizeof(value) - draft->bytes;
 }
 
 void proto_put_double(struct proto_draft *draft, u32 number, double value)
@@ -179,31 +165,4 @@ void proto_put_double(struct proto_draft *draft, u32 number, double value)
 
 	memcpy(&bits, &value, sizeof(bits));
 	proto_put_fixed64(draft, number, bits);
-}
-
-void proto_put_string(struct proto_draft *draft, u32 number, const char *text)
-{
-	size_t size = strlen(text);
-
-	reserve(draft, size);
-	put_varint(draft, number << 3 | PB_WT_STRING);
-	put_varint(draft, size);
-	put_bytes(draft, text, size);
-}
-
-/* The length is filled in later as a varint padded to two bytes, which protobuf allows. */
-void proto_begin(struct proto_draft *draft, u32 number)
-{
-	reserve(draft, 0);
-	put_varint(draft, number << 3 | PB_WT_STRING);
-	draft->size += 2;
-	draft->open[draft->depth++] = draft->size;
-}
-
-void proto_end(struct proto_draft *draft)
-{
-	size_t start = draft->open[--draft->depth], size = draft->size - start;
-
-	draft->bytes[start - 2] = size | 0x80;
-	draft->bytes[start - 1] = size >> 7;
 }

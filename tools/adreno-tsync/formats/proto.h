@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Protobuf a field at a time, on nanopb's wire functions. Generated code would not
+ * Protobuf a field at a time, with nanopb to check what is unusual. Generated code would not
  * serve: Perfetto numbers the fields of generic events while it records.
  */
 #ifndef FORMATS_PROTO_H
@@ -8,7 +8,8 @@
 
 #include <kernel_shim.h>
 #include <pb_decode.h>
-#include <pb_encode.h>
+
+#include "util/macros.h"
 
 /**
  * struct proto - a message being read
@@ -79,6 +80,7 @@ static inline struct proto proto_enter(const struct proto *message)
 
 #define PROTO_DRAFT_SIZE	4096
 #define PROTO_DRAFT_DEPTH	8
+#define PROTO_VARINT_SIZE	10
 
 /**
  * struct proto_draft - a message being written, which must fit its buffer
@@ -94,12 +96,76 @@ struct proto_draft {
 	u8 bytes[PROTO_DRAFT_SIZE];
 };
 
-void proto_start(struct proto_draft *draft);
-void proto_put(struct proto_draft *draft, u32 number, u64 value);
+void proto_outgrown(void) NORETURN;
+
+/* Returns the end of what it wrote. Writing is inline, so that a constant tag costs one store. */
+static inline u8 *proto_write_varint(u8 *to, u64 value)
+{
+	for (; value > 0x7f; value >>= 7)
+		*to++ = value | 0x80;
+	*to = value;
+	return to + 1;
+}
+
+/* Begins a field, with room after its tag for a varint and @size more bytes. Returns that room. */
+static inline u8 *proto_write_tag(struct proto_draft *draft, u32 number, u32 type, size_t size)
+{
+	if (draft->size + size > sizeof(draft->bytes) - 2 * PROTO_VARINT_SIZE)
+		proto_outgrown();
+	return proto_write_varint(draft->bytes + draft->size, number << 3 | type);
+}
+
+static inline void proto_start(struct proto_draft *draft)
+{
+	draft->size = 0;
+	draft->depth = 0;
+}
+
+static inline void proto_put(struct proto_draft *draft, u32 number, u64 value)
+{
+	u8 *to = proto_write_tag(draft, number, PB_WT_VARINT, 0);
+
+	draft->size = proto_write_varint(to, value) - draft->bytes;
+}
+
 void proto_put_fixed64(struct proto_draft *draft, u32 number, u64 value);
 void proto_put_double(struct proto_draft *draft, u32 number, double value);
-void proto_put_string(struct proto_draft *draft, u32 number, const char *text);
-void proto_begin(struct proto_draft *draft, u32 number);
-void proto_end(struct proto_draft *draft);
+
+static inline void proto_put_string(struct proto_draft *draft, u32 number, const char *text)
+{
+	size_t size = strlen(text);
+	u8 *to = proto_write_varint(proto_write_tag(draft, number, PB_WT_STRING, size), size);
+
+	memcpy(to, text, size);
+	draft->size = to + size - draft->bytes;
+}
+
+/* The length is filled in later as a varint padded to two bytes, which protobuf allows. */
+static inline void proto_begin(struct proto_draft *draft, u32 number)
+{
+	draft->size = proto_write_tag(draft, number, PB_WT_STRING, 0) + 2 - draft->bytes;
+	draft->open[draft->depth++] = draft->size;
+}
+
+static inline void proto_end(struct proto_draft *draft)
+{
+	size_t start = draft->open[--draft->depth], size = draft->size - start;
+
+	draft->bytes[start - 2] = size | 0x80;
+	draft->bytes[start - 1] = size >> 7;
+}
+
+/* An inner message of two numbers, in half the work of the four calls that would write it */
+static inline void proto_put_pair(struct proto_draft *draft, u32 number, u32 first, u64 first_value,
+				  u32 second, u64 second_value)
+{
+	u8 *start = proto_write_tag(draft, number, PB_WT_STRING, 3 * PROTO_VARINT_SIZE) + 2, *to;
+
+	to = proto_write_varint(proto_write_varint(start, first << 3), first_value);
+	to = proto_write_varint(proto_write_varint(to, second << 3), second_value);
+	start[-2] = (to - start) | 0x80;
+	start[-1] = 0;
+	draft->size = to - draft->bytes;
+}
 
 #endif /* FORMATS_PROTO_H */

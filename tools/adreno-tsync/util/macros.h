@@ -5,6 +5,7 @@
 
 #define ATTRIBUTE(name)			__attribute__((name))
 #define PRINTF_LIKE(string, first)	ATTRIBUTE(__format__(printf, string, first))
+#define ALWAYS_INLINE			ATTRIBUTE(__always_inline__)
 #define MUST_CHECK			ATTRIBUTE(__warn_unused_result__)
 #define NORETURN			ATTRIBUTE(__noreturn__)
 #define WEAK				ATTRIBUTE(__weak__)

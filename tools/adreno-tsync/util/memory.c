@@ -42,11 +42,3 @@ char *xasprintf(const char *format, ...)
 	va_end(arguments);
 	return text;
 }
-
-void *array_grow(void *array, size_t count, size_t size)
-{
-	/* The capacity is the next power of two, so it need not be stored. */
-	if (count & (count - 1))
-		return array;
-	return xreallocarray(array, count ? 2 * count : 1, size);
-}

@@ -18,6 +18,12 @@ char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
  * Returns @array, moved if need be, with room for element @count. It must have
  * been grown from NULL by this function alone, one element at a time.
  */
-void *array_grow(void *array, size_t count, size_t size);
+static inline void *array_grow(void *array, size_t count, size_t size)
+{
+	/* The capacity is the next power of two, so it need not be stored. */
+	if (count & (count - 1))
+		return array;
+	return xreallocarray(array, count ? 2 * count : 1, size);
+}
 
 #endif /* UTIL_MEMORY_H */

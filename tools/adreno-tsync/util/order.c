@@ -2,10 +2,85 @@
 #include "util/memory.h"
 #include "util/order.h"
 
+#define SIGN_BIT	(1ULL << 63)
+#define DIGIT_BITS	8
+#define DIGITS		(1 << DIGIT_BITS)
+/* Up to about this many, moving each into place is less work than counting their digits. */
+#define FEW		48
+
 void sort_array(void *array, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
 	if (count)
 		qsort(array, count, size, compare);
+}
+
+static inline u64 key_of(const char *element, u64 bias)
+{
+	return *(const u64 *)element - bias;
+}
+
+static inline ALWAYS_INLINE void sort_few(char *all, size_t count, size_t size, u64 bias)
+{
+	for (char *next = all + size; next < all + count * size; next += size) {
+		u64 key = key_of(next, bias);
+		struct keyed moved;
+		char *to = next;
+
+		memcpy(&moved, next, size);
+		for (; to > all && key_of(to - size, bias) > key; to -= size)
+			memcpy(to, to - size, size);
+		memcpy(to, &moved, size);
+	}
+}
+
+static inline ALWAYS_INLINE void
+sort_by_digit(char *to, const char *from, size_t count, size_t size, u64 bias, int shift)
+{
+	const char *at, *end = from + count * size;
+	size_t places[DIGITS] = {}, sum = 0;
+
+	for (at = from; at < end; at += size)
+		places[(key_of(at, bias) >> shift) % DIGITS]++;
+	for (int digit = 0; digit < DIGITS; digit++) {
+		sum += places[digit];
+		places[digit] = sum - places[digit];
+	}
+	for (at = from; at < end; at += size)
+		memcpy(to + size * places[(key_of(at, bias) >> shift) % DIGITS]++, at, size);
+}
+
+/*
+ * A stable radix sort, by each element's first 64 bits less @bias. qsort() takes several times
+ * the work. It is inlined for each constant @size.
+ */
+static inline ALWAYS_INLINE void sort_by_key(void *array, size_t count, size_t size, u64 bias)
+{
+	char *from = array, *to, *spare;
+	u64 least = -1ULL, most = 0;
+
+	if (count <= FEW) {
+		if (count)
+			sort_few(array, count, size, bias);
+		return;
+	}
+	for (size_t i = 0; i < count; i++) {
+		least = min_t(u64, least, key_of(from + i * size, bias));
+		most = max_t(u64, most, key_of(from + i * size, bias));
+	}
+	spare = xreallocarray(NULL, count, size);
+	for (int shift = 0; shift < 64 && (most - least) >> shift; shift += DIGIT_BITS) {
+		to = from == spare ? array : spare;
+		sort_by_digit(to, from, count, size, bias + least, shift);
+		from = to;
+	}
+	if (from == spare)
+		memcpy(array, spare, count * size);
+	free(spare);
+}
+
+void sort_keyed(struct keyed *all, size_t count)
+{
+	sort_by_key(all, count, sizeof(*all), 0);
 }
 
 void figures_add(struct figures *figures, s64 value)
@@ -21,15 +96,10 @@ void figures_clear(struct figures *figures)
 	*figures = (struct figures){};
 }
 
-static int by_value(const void *a, const void *b)
-{
-	return ORDER(*(const s64 *)a, *(const s64 *)b);
-}
-
 void figures_sort(struct figures *figures)
 {
 	if (!figures->sorted)
-		SORT(figures->all, figures->count, by_value);
+		sort_by_key(figures->all, figures->count, sizeof(*figures->all), SIGN_BIT);
 	figures->sorted = true;
 }
 

@@ -11,6 +11,14 @@
 /* qsort() that takes an empty array as NULL */
 void sort_array(void *array, size_t count, size_t size, int (*compare)(const void *, const void *));
 
+struct keyed {
+	u64 key;
+	const void *data;
+};
+
+/* In linear time. Those with equal keys keep their order. */
+void sort_keyed(struct keyed *all, size_t count);
+
 struct figures {
 	s64 *all;
 	size_t count;

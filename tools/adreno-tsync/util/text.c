@@ -34,6 +34,9 @@ char *text_printable(char *to, size_t size, const char *text)
 {
 	size_t used = 0;
 
+	/* Most names are plain ASCII throughout. */
+	while (used + 1 < size && *text >= ' ' && *text <= '~')
+		to[used++] = *text++;
 	while (*text) {
 		u32 code;
 		size_t length = decode_utf8((const u8 *)text, &code);
@@ -60,21 +63,43 @@ void text_copy(char *to, size_t size, const char *text, size_t length)
 	memset(to + length, 0, size - length);
 }
 
+/* Writes the two digits of a number below 100. */
+static inline char *put_pair(char *to, u32 value)
+{
+	static const char pairs[] =
+		"00010203040506070809101112131415161718192021222324252627282930313233"
+		"34353637383940414243444546474849505152535455565758596061626364656667"
+		"6869707172737475767778798081828384858687888990919293949596979899";
+
+	return (char *)memcpy(to, pairs + 2 * value, 2) + 2;
+}
+
+static inline char *put_four(char *to, u32 value)
+{
+	return put_pair(put_pair(to, value / 100), value % 100);
+}
+
+static inline char *put_up_to_four(char *to, u32 value)
+{
+	if (value < 10) {
+		*to = '0' + value;
+		return to + 1;
+	}
+	if (value >= 1000)
+		to = put_pair(to, value / 100);
+	else if (value >= 100)
+		*to++ = '0' + value / 100;
+	return put_pair(to, value % 100);
+}
+
 char *text_decimal(char *to, u64 value)
 {
-	char digits[20], *first = digits + sizeof(digits);
-	size_t length;
+	u32 low = value;
 
-	/* Two digits to each 64-bit division, which is where the time goes */
-	for (; value >= 100; value /= 100) {
-		u32 pair = value % 100;
-
-		*--first = '0' + pair % 10;
-		*--first = '0' + pair / 10;
-	}
-	*--first = '0' + value % 10;
-	if (value >= 10)
-		*--first = '0' + value / 10;
-	length = digits + sizeof(digits) - first;
-	return (char *)memcpy(to, first, length) + length;
+	if (value < 10000)
+		return put_up_to_four(to, low);
+	if (value < 100000000)
+		return put_four(put_up_to_four(to, low / 10000), low % 10000);
+	low = value % 100000000;
+	return put_four(put_four(text_decimal(to, value / 100000000), low / 10000), low % 10000);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "render/perfetto/packets.h"
 
-static void begin_packet(struct packets *packets)
+static inline void begin_packet(struct packets *packets)
 {
 	proto_start(&packets->draft);
 	proto_begin(&packets->draft, TRACE_PACKET);
@@ -120,15 +120,15 @@ void packets_put_row(struct packets *packets, const struct row *row)
 	for (int i = 0; i < COLUMN_COUNT; i++) {
 		const struct cell *cell = &row->cells[i];
 
-		if (cell->kind == CELL_UNKNOWN)
-			continue;
-		proto_begin(draft, EVENT_ARGUMENTS);
-		proto_put(draft, ARGUMENT_NAME_IID, i + 1);
-		if (cell->kind == CELL_TEXT)
+		if (cell->kind == CELL_TEXT) {
+			proto_begin(draft, EVENT_ARGUMENTS);
+			proto_put(draft, ARGUMENT_NAME_IID, i + 1);
 			proto_put_string(draft, ARGUMENT_STRING, cell->text);
-		else
-			proto_put(draft, ARGUMENT_INT, cell->number);
-		proto_end(draft);
+			proto_end(draft);
+		} else if (cell->kind != CELL_UNKNOWN) {
+			proto_put_pair(draft, EVENT_ARGUMENTS, ARGUMENT_NAME_IID, i + 1,
+				       ARGUMENT_INT, cell->number);
+		}
 	}
 }
 

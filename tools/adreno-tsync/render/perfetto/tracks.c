@@ -92,14 +92,15 @@ static struct track *find_or_add(struct tracks *tracks, enum track_kind kind, s3
 {
 	struct track *track;
 	typeof(track->key) key = { kind, max_t(s32, pid, 0), id };
+	u32 hash = ((key.pid * 2654435761U + id) * 2654435761U >> 8) + kind;
 
-	HASH_FIND(hh, tracks->table, &key, sizeof(key), track);
+	HASH_FIND_BYHASHVALUE(hh, tracks->table, &key, sizeof(key), hash, track);
 	if (track)
 		return track;
 	tracks_refuse_too_many(tracks, HASH_COUNT(tracks->table));
 	track = xcalloc(1, sizeof(*track));
 	track->key = key;
-	HASH_ADD(hh, tracks->table, key, sizeof(key), track);
+	HASH_ADD_BYHASHVALUE(hh, tracks->table, key, sizeof(key), hash, track);
 
 	if (key.pid && (kind == TRACKS_PROCESS || kind == TRACKS_THREAD)) {
 		describe_task(tracks, track);

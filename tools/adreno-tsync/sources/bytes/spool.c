@@ -22,11 +22,6 @@ struct packed {
 	u64 words[];
 };
 
-struct spool_entry {
-	u64 ns;
-	const struct packed *packed;
-};
-
 /**
  * struct spool_run - a sorted stretch of the file
  * @start: its offset
@@ -49,7 +44,7 @@ struct spool_run {
  * struct spool - the items so far
  * @chunk: the latest, packed
  * @used: bytes of it
- * @index: an entry for each of those
+ * @index: each of those, by its time
  * @count: entries
  * @unsorted: they are out of order
  * @reordered: they have been sorted, and @chunk has not
@@ -62,7 +57,7 @@ struct spool_run {
 struct spool {
 	u8 *chunk;
 	size_t used;
-	struct spool_entry *index;
+	struct keyed *index;
 	size_t count;
 	bool unsorted;
 	bool reordered;
@@ -84,7 +79,7 @@ struct spool *spool_new(void)
 
 	spool->chunk = xreallocarray(NULL, CHUNK_SIZE, 1);
 	spool->index = xreallocarray(NULL, CHUNK_SIZE / sizeof(struct packed),
-				     sizeof(struct spool_entry));
+				     sizeof(struct keyed));
 	return spool;
 }
 
@@ -98,27 +93,20 @@ void spool_free(struct spool *spool)
 	free(spool);
 }
 
-static int compare_entries(const void *left, const void *right)
-{
-	const struct spool_entry *a = left, *b = right;
-
-	return ORDER(a->ns, b->ns) ?: ORDER(a->packed, b->packed);
-}
-
 static void write_sorted(struct spool *spool)
 {
 	u8 block[BLOCK_SIZE];
 	size_t used = 0;
 
-	qsort(spool->index, spool->count, sizeof(*spool->index), compare_entries);
+	sort_keyed(spool->index, spool->count);
 	for (size_t i = 0; i < spool->count; i++) {
-		size_t size = packed_size(spool->index[i].packed);
+		size_t size = packed_size(spool->index[i].data);
 
 		if (used + size > sizeof(block)) {
 			scratch_write(spool->fd, block, used);
 			used = 0;
 		}
-		memcpy(block + used, spool->index[i].packed, size);
+		memcpy(block + used, spool->index[i].data, size);
 		used += size;
 	}
 	scratch_write(spool->fd, block, used);
@@ -135,12 +123,12 @@ static void spill(struct spool *spool)
 	else
 		scratch_write(spool->fd, spool->chunk, spool->used);
 
-	if (!spool->run_count || spool->index->ns < spool->last_ns) {
+	if (!spool->run_count || spool->index->key < spool->last_ns) {
 		spool->runs = array_grow(spool->runs, spool->run_count, sizeof(*spool->runs));
 		spool->runs[spool->run_count++] = (struct spool_run){ .start = start };
 	}
 	spool->runs[spool->run_count - 1].end = start + spool->used;
-	spool->last_ns = spool->index[spool->count - 1].ns;
+	spool->last_ns = spool->index[spool->count - 1].key;
 	spool->used = 0;
 	spool->count = 0;
 	spool->unsorted = false;
@@ -161,8 +149,8 @@ void spool_add(struct spool *spool, const struct item *item)
 	memcpy(packed->words, item->words, sizeof(item->words));
 	spool->used += packed_size(packed);
 
-	spool->unsorted |= spool->count && item->ns < spool->index[spool->count - 1].ns;
-	spool->index[spool->count++] = (struct spool_entry){ item->ns, packed };
+	spool->unsorted |= spool->count && item->ns < spool->index[spool->count - 1].key;
+	spool->index[spool->count++] = (struct keyed){ item->ns, packed };
 	spool->total++;
 }
 
@@ -265,11 +253,11 @@ void spool_replay(struct spool *spool, void (*take)(void *data, const struct ite
 		return;
 	}
 	if (spool->unsorted)
-		qsort(spool->index, spool->count, sizeof(*spool->index), compare_entries);
+		sort_keyed(spool->index, spool->count);
 	spool->reordered |= spool->unsorted;
 	spool->unsorted = false;
 	for (size_t i = 0; i < spool->count; i++) {
-		unpack(&item, spool->index[i].packed);
+		unpack(&item, spool->index[i].data);
 		take(data, &item);
 	}
 }

@@ -63,8 +63,9 @@ static void read_descriptor(struct perfetto_reader *reader, struct proto dense)
 }
 
 /* Returns the field's bit. */
-static u32 set_field(const struct event *event, const struct event_field *field, struct item *item,
-		     const struct proto *value)
+static inline ALWAYS_INLINE u32
+set_field(const struct event *event, const struct event_field *field, struct item *item,
+	  const struct proto *value)
 {
 	if (!field)
 		return 0;

@@ -161,8 +161,8 @@ static void add_poll(struct line_finder *finder, const struct kept_point *point,
 /* The driver leaves out a uid that did no work, so its mean must count the others' periods too. */
 static void count_idle_periods(struct line_finder *finder, const struct point_list *list)
 {
-	struct span all = { polled_span(finder, list->all).from, list->all[list->count - 1].span.from };
-	u64 ns = selection_overlap(finder->selection, all);
+	u64 from = polled_span(finder, list->all).from, to = list->all[list->count - 1].span.from;
+	u64 ns = selection_overlap(finder->selection, (struct span){ from, to });
 
 	for (struct line_sum *sum = finder->sums; sum; sum = sum->hh.next) {
 		sum->weight = fmax(sum->weight, ns);

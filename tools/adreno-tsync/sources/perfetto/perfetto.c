@@ -244,6 +244,7 @@ static void read_packet(struct perfetto_reader *reader, struct proto packet, boo
 	bool ours = perfetto_in_our_sequence(reader);
 	struct input *input = reader->input;
 	struct proto stage = {}, slice = {};
+	struct item item;
 
 	if (reader->packet.foreign) {
 		reader->foreign_packets++;
@@ -265,8 +266,8 @@ static void read_packet(struct perfetto_reader *reader, struct proto packet, boo
 			perfetto_read_back(reader, &packet);
 	}
 	/* These come last, as the packet may intern their names. Ours only show our batches. */
-	if (slice.end && !ours)
-		perfetto_read_slice(reader, slice);
+	if (slice.end && !ours && perfetto_read_slice(reader, slice, &item))
+		perfetto_add_stamped(reader, &item);
 	if (stage.end && !ours)
 		perfetto_read_stage(reader, stage);
 }

@@ -395,8 +395,9 @@ void perfetto_end_system(struct perfetto_reader *reader);
 void perfetto_read_track(struct perfetto_reader *reader, struct proto descriptor);
 void perfetto_read_sequence_thread(struct perfetto_reader *reader, struct proto thread);
 void perfetto_read_slice_name(struct perfetto_reader *reader, struct proto pair);
-void perfetto_read_slice(struct perfetto_reader *reader, struct proto event);
-/* For a stamped item that perfetto_read_slice() made. NULL if its track is no thread's. */
+/* Makes an item to be stamped. False if the event gives none. */
+bool perfetto_read_slice(struct perfetto_reader *reader, struct proto event, struct item *item);
+/* NULL if the track of such an item is no thread's */
 struct slice_track *perfetto_thread_track(struct perfetto_reader *reader,
 					  const struct item_series *waiting);
 /* Completes such an item, once it has its time. False for an end with no beginning. */

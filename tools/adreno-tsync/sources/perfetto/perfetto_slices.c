@@ -100,30 +100,32 @@ static void name_slice(struct perfetto_reader *reader, struct proto event, struc
 		strcpy(to->text, UNNAMED);
 }
 
-void perfetto_read_slice(struct perfetto_reader *reader, struct proto event)
+bool perfetto_read_slice(struct perfetto_reader *reader, struct proto event, struct item *item)
 {
-	static const char letters[] = { [TYPE_BEGIN] = 'B', [TYPE_END] = 'E', [TYPE_INSTANT] = 'I' };
+	static const char letters[] = {
+		[TYPE_BEGIN] = 'B', [TYPE_END] = 'E', [TYPE_INSTANT] = 'I'
+	};
 	const struct sequence_state *state = &reader->packet.sequence->state;
 	u64 values[EVENT_TRACK + 1] = {
 		[EVENT_TRACK] = state->default_track ?: state->thread_track
 	};
-	struct item item = { .type = ITEM_SERIES };
-	struct item_series *series = &item.series;
+	struct item_series *series = &item->series;
 
 	proto_values(event, values, ARRAY_SIZE(values));
 	if (!values[EVENT_TYPE] || values[EVENT_TYPE] >= sizeof(letters) || !reader->packet.ns)
-		return;
+		return false;
 	if (reader->packet.needs_state && !state->whole) {
 		reader->stateless_slices++;
-		return;
+		return false;
 	}
+	*item = (struct item){ .type = ITEM_SERIES };
 	atrace_set_letter(series, letters[values[EVENT_TYPE]]);
 	if (series->edge != EDGE_END)
 		name_slice(reader, event, series);
 	series->numbers[WAITING_TRACK] = values[EVENT_TRACK];
 	series->numbers[WAITING_SEQUENCE] = reader->sequence;
 	series->numbers[WAITING_LOSSES] = state->losses;
-	perfetto_add_stamped(reader, &item);
+	return true;
 }
 
 struct slice_track *perfetto_thread_track(struct perfetto_reader *reader,

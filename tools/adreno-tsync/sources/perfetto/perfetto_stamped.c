@@ -229,7 +229,7 @@ static void place(void *data, const struct item *waiting)
 		return;
 	if (is_series && !is_slice && item.series.edge && !pair_frame(placing, &item.series))
 		return;
-	/* FrameTimeline can be stamped long before or after the recording, so ftrace comes first. */
+	/* Only for want of ftrace: a frame can be stamped well outside the recording. */
 	if (is_series && item.series.edge && !reader->has_bundle)
 		input_note_time(reader->input, item.ns);
 	if (is_series && item.series.remark == REMARK_FROM_TRACK) {

@@ -12,7 +12,7 @@
 #define BEGIN_NS	SECOND
 
 struct scene {
-	struct tsync_fences fences;
+	struct tsync_stakes stakes;
 	struct tsync_epoch epoch;
 	struct tsync_bound_cache bounds;
 };
@@ -33,13 +33,13 @@ static void sample(struct scene *scene, s64 ns, s64 late_ns, bool exact)
 		.source = ADRENO_TSYNC_SOURCE_SYNC,
 	};
 
-	tsync_fence_add(&scene->fences, &scene->epoch, &sample);
+	tsync_stake_add(&scene->stakes, &scene->epoch, &sample);
 }
 
 /* Whether a record would be wrong, for ticks that truly are @true_ns after the fit's @ns */
 static bool violated(struct scene *scene, s64 ns, s64 true_ns)
 {
-	const struct tsync_evidence evidence = { .fences = &scene->fences, .epoch = &scene->epoch };
+	const struct tsync_evidence evidence = { .stakes = &scene->stakes, .epoch = &scene->epoch };
 	struct tsync_bound bound;
 
 	tsync_bound_cached(&scene->bounds, &evidence, (BEGIN_NS + ns) / TICK_NS, &bound);
@@ -73,8 +73,8 @@ static bool cold_and_then_late(struct scene *scene)
 	return violated(scene, 65 * MS, -40 * US);
 }
 
-/* The last reading is 60 us too low, which puts its lower fence after the others' stamps. */
-static bool misread_lower_fence(struct scene *scene)
+/* The last reading is 60 us too low, which puts its lower stake after the others' stamps. */
+static bool misread_lower_stake(struct scene *scene)
 {
 	begin(scene, 0);
 	for (int i = 0; i < 14; i++)
@@ -134,7 +134,7 @@ int violated_corners(void)
 
 	return step_back_past_a_sample(&scene) + slower_than_the_floor(&scene) +
 	       drift_within_a_span(&scene, 0, 1) + drift_within_a_span(&scene, 15 * US, -1) +
-	       prompt_stamp_is_spans_away(&scene) + misread_lower_fence(&scene) +
+	       prompt_stamp_is_spans_away(&scene) + misread_lower_stake(&scene) +
 	       prompt_stamp_is_the_furthest(&scene) + cold_and_then_late(&scene) +
 	       wander_while_idle();
 }

@@ -4,19 +4,19 @@
  * What must hold for every single batch, other than its bound, ends the program.
  */
 #include "core/core.h"
-#include "core/gap.h"
+#include "core/hole.h"
 #include "corners.h"
 #include "world.h"
 
 #define MODULE_HOLD_NS	(16 * MS)
 
 /* With traced=1 the core is set up as in the tool, and otherwise as in the module. */
-static long long seed = 1, worlds = 10, healthy, traced, unruly, gap_odds, corners, verbose;
+static long long seed = 1, worlds = 10, healthy, traced, unruly, hole_odds, corners, verbose;
 /* A floor for all cores, and one for the slower ones, in place of the random ones */
 static long long floor_ns, slow_floor_ns;
 static const struct setting settings[] = {
 	{ "seed", &seed }, { "worlds", &worlds }, { "healthy", &healthy },
-	{ "traced", &traced }, { "unruly", &unruly }, { "gap_odds", &gap_odds },
+	{ "traced", &traced }, { "unruly", &unruly }, { "hole_odds", &hole_odds },
 	{ "corners", &corners }, { "verbose", &verbose }, { "floor_ns", &floor_ns },
 	{ "slow_floor_ns", &slow_floor_ns }, {}
 };
@@ -89,7 +89,7 @@ static bool in_blind_zone(const struct run *run, const struct true_batch *truth,
 			break;
 	}
 	if (next < end && next->submit_ns < truth->retired_ns + wait_ns &&
-	    next->submit_ns < next[-1].submit_ns + 50 * MS && !gap_odds)
+	    next->submit_ns < next[-1].submit_ns + 50 * MS && !hole_odds)
 		return hidden;
 	return step_ns < truth->retired_ns - truth->end_ns + bound_ns;
 }
@@ -128,7 +128,7 @@ static void on_batch(void *data, const struct adreno_tsync_batch *batch)
 	struct run *run = data;
 	u32 number = batch->timestamp - run->world.first_timestamp;
 	const struct true_batch *truth = &run->world.batches[number];
-	bool named = run->device.queued_events && !gap_odds;
+	bool named = run->device.queued_events && !hole_odds;
 
 	REQUIRE(number < WORLD_BATCHES && !run->seen[number], batch);
 	REQUIRE(!truth->retired_ns == !!(batch->quality & ADRENO_TSYNC_Q_NEVER_RETIRED), batch);
@@ -163,12 +163,12 @@ static void on_lost(void *data, const struct adreno_tsync_lost *report)
 /* Drop a run of events, as a full queue would. Returns how many. */
 static size_t drop(struct tsync_core *core, const struct tsync_event *events, size_t count)
 {
-	static struct tsync_gap gap;
+	static struct tsync_hole hole;
 
-	memset(&gap, 0, sizeof(gap));
+	memset(&hole, 0, sizeof(hole));
 	for (size_t i = 0; i < count; i++)
-		tsync_gap_add(&gap, &events[i]);
-	tsync_core_lost(core, &(struct adreno_tsync_lost){ .to_ns = gap.to_ns }, &gap);
+		tsync_hole_add(&hole, &events[i]);
+	tsync_core_lost(core, &(struct adreno_tsync_lost){ .to_ns = hole.to_ns }, &hole);
 	return count;
 }
 
@@ -190,7 +190,7 @@ static void feed(struct run *run, struct dice *dice)
 
 	for (size_t i = 0; i < world->event_count;) {
 		tsync_core_advance(core, world->events[i].ns);
-		if (one_in(dice, gap_odds))
+		if (one_in(dice, hole_odds))
 			i += drop(core, &world->events[i],
 				  fmin(exp(uniform(dice, 0, 7)), world->event_count - i));
 		else
@@ -240,7 +240,7 @@ int main(int argc, char **argv)
 			run.device.cores.fast_ns = floor_ns;
 			run.device.cores.slow_ns = slow_floor_ns ?: floor_ns;
 		}
-		run.device.hides_submits = !gap_odds;
+		run.device.hides_submits = !hole_odds;
 		make_world(&run.world, &run.device, &dice);
 		feed(&run, &dice);
 		if (run.records + run.lost != WORLD_BATCHES)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "core/gap.h"
+#include "core/hole.h"
 #include "harness.h"
 
 #define ABANDONED	(Q(NEVER_RETIRED) | Q(NO_GPU_TIME))
@@ -277,15 +277,15 @@ static void contexts_beyond_the_table_have_one_record_each(struct kunit *test)
 
 static void dropped_events_are_tallied_by_id_and_not_by_slot(struct kunit *test)
 {
-	struct tsync_gap *gap = kunit_kzalloc(test, sizeof(*gap), GFP_KERNEL);
+	struct tsync_hole *hole = kunit_kzalloc(test, sizeof(*hole), GFP_KERNEL);
 	struct harness *h = test->priv;
 	struct tsync_event retired = event_of(h, TSYNC_RETIRED, 1 + TSYNC_CONTEXTS, 1);
 
-	KUNIT_ASSERT_NOT_NULL(test, gap);
+	KUNIT_ASSERT_NOT_NULL(test, hole);
 	launch(h, 1, 1);
 	launch(h, 1 + TSYNC_CONTEXTS, 1);
-	tsync_gap_add(gap, &retired);
-	tsync_core_lost(h->core, &(struct adreno_tsync_lost){}, gap);
+	tsync_hole_add(hole, &retired);
+	tsync_core_lost(h->core, &(struct adreno_tsync_lost){}, hole);
 	tsync_core_flush(h->core);
 	KUNIT_EXPECT_EQ(test, h->lost_batches, 1);
 	KUNIT_EXPECT_EQ(test, h->records, 1);

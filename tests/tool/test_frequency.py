@@ -80,7 +80,7 @@ def burst(ms, count=10, zero_ns=900 * SECOND):
 
 
 def numbered(*bursts):
-    """The same, with no gap in the timestamps"""
+    """The same, with no hole in the timestamps"""
     events = [one for each in bursts for one in each]
     return [replace(one, fields=one.fields | dict(timestamp=n // 4 + 1))
             for n, one in enumerate(events)]

@@ -76,7 +76,7 @@ def only(events, *names):
 
 
 AT = T0 + 300 * MS
-FENCES = {
+STAKES = {
     "queued": (ev.queued(AT - 7 * US, 8, 1), 8),
     "switch": (ev.Event(AT - 5 * US, "adreno_drawctxt_switch",
                         dict(rb_level=2, oldctx=7, newctx=8)), 6),
@@ -86,11 +86,11 @@ FENCES = {
 }
 
 
-@pytest.mark.parametrize("name", FENCES)
-def test_report_states_the_bracket_that_each_fence_proves(tool, name):
+@pytest.mark.parametrize("name", STAKES)
+def test_report_states_the_bracket_that_each_stake_proves(tool, name):
     """The counter is read at AT, where its sync is stamped. Rounding adds 1 us."""
-    fence, bracket_us = FENCES[name]
-    data = ev.as_text(steady() + [fence] + batch(AT, 8, 1)[name == "queued":])
+    stake, bracket_us = STAKES[name]
+    data = ev.as_text(steady() + [stake] + batch(AT, 8, 1)[name == "queued":])
     assert f"Proved bracket: {bracket_us}.0 us" in report(tool, data)
 
 
@@ -170,7 +170,7 @@ def test_same_ticks_after_a_restart_are_a_new_sample(tool):
     assert [row["quality"] for row in convert(tool, ev.as_text(events)).rows] == ["ok"] * 3
 
 
-def test_start_of_a_long_batch_outlives_its_fences(tool):
+def test_start_of_a_long_batch_outlives_its_stakes(tool):
     """A compositor's samples, with the counter stepping back 40 us early on, push them out."""
     zero_ns = 900 * SECOND + 40 * US
     events = steady(10) + steady(1000, 3, first_ns=T0 + 100 * MS, zero_ns=zero_ns)

@@ -22,7 +22,7 @@ def test_accuracy_targets(tool, name):
         assert result.misplaced == 0
         assert result.p99_ns <= (5 * US if scenario.lost_syncs == 1 else US)
         assert result.inside_bound == 1
-        # No reading here comes within 20 us of a fence, and a light load has few to choose from.
+        # No reading here comes within 20 us of a stake, and a light load has few to choose from.
         assert result.median_bound_ns <= (55 * US if scenario.light else 40 * US)
         assert any("replayed" in row["quality"] for row in rows) == any(
             event.name.endswith("fault") for event in device.events)

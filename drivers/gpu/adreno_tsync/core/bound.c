@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The fences before a tick value and those after it are weighed separately, and the
+ * The stakes before a tick value and those after it are weighed separately, and the
  * bound covers what either side says. So it holds even if the counter took a step
  * between them that was too small to begin an epoch.
  */
@@ -21,12 +21,12 @@ struct stamp {
 };
 
 /**
- * struct side - the nearest fences on one side of the ticks
+ * struct side - the nearest stakes on one side of the ticks
  * @stamps: theirs, nearest first
  * @count: how many
  * @least: the least late of @stamps
  * @holdup_ns: the suspected delay of @least's event; usually 0
- * @earliest: the least offset that the nearest lower fence allows the ticks
+ * @earliest: the least offset that the nearest lower stake allows the ticks
  */
 struct side {
 	struct stamp stamps[TSYNC_NEIGHBOURS];
@@ -37,23 +37,23 @@ struct side {
 };
 
 /**
- * struct survey - what the fences say of one tick value
+ * struct survey - what the stakes say of one tick value
  * @evidence: where they come from
  * @epoch: its epoch
  * @ns: the fit's time for it
- * @left: the fences before it
+ * @left: the stakes before it
  * @right: those after it
  * @latest: the greatest offset that all their stamps together allow it
  * @lowest: the least offset that it can have if any one of their stamps was not late at all
  * @highest: the greatest offset of the stamps next to it, any of which may show a step
  * @nearest: the offset of the stamp from which the truth can fall least
  * @fall: by how much it can
- * @proved: the offset of the stamp whose lower fence is tightest
- * @slack: how far below @proved that fence lets the truth be
+ * @proved: the offset of the stamp whose lower stake is tightest
+ * @slack: how far below @proved that stake lets the truth be
  * @cold_fall: the least fall from a cold stamp
  * @warm_falls: the falls from the first few warm ones
- * @syncs: fences from sync events, less those from submitted events
- * @cold: fences from the first samples after a break
+ * @syncs: stakes from sync events, less those from submitted events
+ * @cold: stakes from the first samples after a break
  * @warm: entries in @warm_falls
  */
 struct survey {
@@ -83,17 +83,17 @@ static struct stamp stamp_of(const struct survey *survey, struct tsync_point poi
 	return (struct stamp){ late, survey->ns - (point.ns - late) };
 }
 
-/* Add @fence to the survey. @side is NULL if it is within the guard, and so on neither side. */
-static void survey_fence(struct survey *survey, struct side *side, const struct tsync_fence *fence)
+/* Add @stake to the survey. @side is NULL if it is within the guard, and so on neither side. */
+static void survey_stake(struct survey *survey, struct side *side, const struct tsync_stake *stake)
 {
 	const struct tsync_epoch *epoch = survey->epoch;
-	struct stamp stamp = stamp_of(survey, fence->upper);
+	struct stamp stamp = stamp_of(survey, stake->upper);
 	s64 fall = tsync_epoch_fall(epoch, stamp.distance), earliest = -UNBOUNDED;
 	bool nearest = side && !side->count;
 
-	/* Beyond the nearest, a lower fence can help only while none is as tight as the floor. */
-	if (fence->lower.ns && (nearest || survey->slack > TSYNC_SYNC_FLOOR_NS)) {
-		struct stamp lower = stamp_of(survey, fence->lower);
+	/* Beyond the nearest, a lower stake can help only while none is as tight as the floor. */
+	if (stake->lower.ns && (nearest || survey->slack > TSYNC_SYNC_FLOOR_NS)) {
+		struct stamp lower = stamp_of(survey, stake->lower);
 
 		earliest = lower.late - tsync_epoch_fall(epoch, lower.distance);
 		if (stamp.late - earliest < survey->slack) {
@@ -109,58 +109,58 @@ static void survey_fence(struct survey *survey, struct side *side, const struct 
 		survey->fall = fall;
 		survey->nearest = stamp.late;
 	}
-	survey->syncs += fence->from_sync ? 1 : -1;
-	if (fence->run <= TSYNC_COLD_SAMPLES) {
+	survey->syncs += stake->from_sync ? 1 : -1;
+	if (stake->run <= TSYNC_COLD_SAMPLES) {
 		survey->cold++;
 		survey->cold_fall = min_t(s64, survey->cold_fall, fall);
 	} else if (survey->warm < ARRAY_SIZE(survey->warm_falls)) {
 		survey->warm_falls[survey->warm++] = fall;
 	}
 	if (!side || nearest)
-		survey->highest = max_t(s64, survey->highest, stamp.late - fence->holdup_ns);
+		survey->highest = max_t(s64, survey->highest, stamp.late - stake->holdup_ns);
 	if (!side)
 		return;
 
 	side->stamps[side->count++] = stamp;
 	if (side->count == 1 || stamp.late < side->least.late) {
 		side->least = stamp;
-		side->holdup_ns = fence->holdup_ns;
+		side->holdup_ns = stake->holdup_ns;
 	}
 	if (nearest)
 		side->earliest = earliest;
 }
 
 /*
- * Survey the fences before @number, back to the last break. Those that end after
+ * Survey the stakes before @number, back to the last break. Those that end after
  * @clear_ticks are within the guard.
  */
 static void survey_left(struct survey *survey, const struct tsync_evidence *evidence, u64 number,
 			u64 clear_ticks)
 {
-	u64 oldest = tsync_fence_oldest(evidence->fences, evidence->epoch);
+	u64 oldest = tsync_stake_oldest(evidence->stakes, evidence->epoch);
 
 	while (number-- > oldest && survey->left.count < TSYNC_NEIGHBOURS) {
-		const struct tsync_fence *fence = tsync_fence_at(evidence->fences, number);
-		bool first = number == oldest || tsync_fence_follows_break(fence);
-		bool clear = first || (s64)(fence->last_ticks - clear_ticks) <= 0;
+		const struct tsync_stake *stake = tsync_stake_at(evidence->stakes, number);
+		bool first = number == oldest || tsync_stake_follows_break(stake);
+		bool clear = first || (s64)(stake->last_ticks - clear_ticks) <= 0;
 
-		survey_fence(survey, clear ? &survey->left : NULL, fence);
+		survey_stake(survey, clear ? &survey->left : NULL, stake);
 		if (first)
 			return;
 	}
 }
 
-/* Survey the fences from @number on, up to the next break. */
+/* Survey the stakes from @number on, up to the next break. */
 static void survey_right(struct survey *survey, const struct tsync_evidence *evidence, u64 number)
 {
-	u64 end = min_t(u64, evidence->epoch->end_fence, number + TSYNC_NEIGHBOURS);
+	u64 end = min_t(u64, evidence->epoch->end_stake, number + TSYNC_NEIGHBOURS);
 
 	for (; number < end; number++) {
-		const struct tsync_fence *fence = tsync_fence_at(evidence->fences, number);
+		const struct tsync_stake *stake = tsync_stake_at(evidence->stakes, number);
 
-		if (tsync_fence_follows_break(fence) && survey->left.count + survey->right.count)
+		if (tsync_stake_follows_break(stake) && survey->left.count + survey->right.count)
 			return;
-		survey_fence(survey, &survey->right, fence);
+		survey_stake(survey, &survey->right, stake);
 	}
 }
 
@@ -278,19 +278,19 @@ static u32 largest_part(s64 delay, s64 drift, s64 disagreement)
 	return disagreement > delay ? ADRENO_TSYNC_Q_SAMPLES_DISAGREE : ADRENO_TSYNC_Q_FEW_SAMPLES;
 }
 
-/* The least offset that the lower fences allow; hugely negative if there are none */
+/* The least offset that the lower stakes allow; hugely negative if there are none */
 static s64 proved_earliest(const struct survey *survey, s64 margin)
 {
 	s64 nearest = min_t(s64, survey->left.earliest, survey->right.earliest);
 	/*
 	 * The tightest may be further off, with a small step of the counter between. A stamp
-	 * below its own would show that step. A late stamp could hide it, so the fence is not
+	 * below its own would show that step. A late stamp could hide it, so the stake is not
 	 * taken to prove less than the assumed floor.
 	 */
 	s64 tightest = min_t(s64, survey->proved, survey->latest) -
 		       max_t(s64, survey->slack, assumed_floor(survey) + survey->fall);
 
-	/* A lower fence that is later than an upper one must be false, so ignore it. */
+	/* A lower stake that is later than an upper one must be false, so ignore it. */
 	if (nearest > survey->latest + margin)
 		return tightest;
 	return max_t(s64, nearest, tightest);
@@ -332,7 +332,7 @@ static void conclude(const struct survey *survey, s64 margin, struct tsync_bound
 void tsync_bound(const struct tsync_evidence *evidence, u64 ticks, struct tsync_bound *bound)
 {
 	u32 guard_ticks = tsync_guard_ticks(evidence->epoch);
-	u64 number = tsync_fence_after(evidence->fences, evidence->epoch, ticks + guard_ticks);
+	u64 number = tsync_stake_after(evidence->stakes, evidence->epoch, ticks + guard_ticks);
 	struct survey survey = {
 		.evidence = evidence,
 		.epoch = evidence->epoch,
@@ -350,17 +350,17 @@ void tsync_bound(const struct tsync_evidence *evidence, u64 ticks, struct tsync_
 	bound->followed = survey.right.count;
 
 	/*
-	 * A long batch's start may be older than all kept fences. Use the batch's own sample
+	 * A long batch's start may be older than all kept stakes. Use the batch's own sample
 	 * then.
 	 */
-	if (!survey.left.count && evidence->own.ns && evidence->epoch->first_fence != number) {
-		const struct tsync_fence own = { .upper = evidence->own };
+	if (!survey.left.count && evidence->own.ns && evidence->epoch->first_stake != number) {
+		const struct tsync_stake own = { .upper = evidence->own };
 
-		survey_fence(&survey, &survey.left, &own);
+		survey_stake(&survey, &survey.left, &own);
 		survey.warm = 0;
 	}
 
-	/* If one side has no fence, let the other speak for it. */
+	/* If one side has no stake, let the other speak for it. */
 	if (!survey.left.count) {
 		survey.left = survey.right;
 		survey.left.count = 0;

@@ -3,9 +3,9 @@
  * DOC: The bound
  *
  * This works out the earliest and the latest that the true time of a tick value can be.
- * It looks at the TSYNC_NEIGHBOURS nearest fences on each side of the ticks, and widens
+ * It looks at the TSYNC_NEIGHBOURS nearest stakes on each side of the ticks, and widens
  * each by the drift that is possible over its distance. The early side is the tighter of
- * what the lower fences prove and what may be believed of the stamps' delay (floor.h).
+ * what the lower stakes prove and what may be believed of the stamps' delay (floor.h).
  *
  * Results are offsets from the fit's time for the ticks. On a raw clock they hold even
  * where the fit is wrong. On a slewed clock the believed part rests on a heuristic.
@@ -13,7 +13,7 @@
 #ifndef TSYNC_BOUND_H
 #define TSYNC_BOUND_H
 
-#include "fence.h"
+#include "stake.h"
 
 /**
  * struct tsync_bound - offsets from the fit's time for one tick value
@@ -21,7 +21,7 @@
  * @high: and no later
  * @best: the estimate; 0 unless the samples nearby contradict the fit
  * @cause: the ADRENO_TSYNC_Q_* flag that names the largest part of the width
- * @followed: there is a fence after the ticks, so a step of the counter would have shown
+ * @followed: there is a stake after the ticks, so a step of the counter would have shown
  */
 struct tsync_bound {
 	s64 low;
@@ -33,15 +33,15 @@ struct tsync_bound {
 
 /**
  * struct tsync_evidence - what a bound is worked out from
- * @fences: the clock's
+ * @stakes: the clock's
  * @epoch: the one that the ticks belong to
  * @stamp_error_ns: how far rounding or correction can have moved any stamp
  * @believed_ns: from tsync_floor_believed_ns()
- * @own: the batch's own sample, in case the fences from its time are gone; ns is 0 if none
+ * @own: the batch's own sample, in case the stakes from its time are gone; ns is 0 if none
  * @slewed: the stamps' clock may be slewed
  */
 struct tsync_evidence {
-	const struct tsync_fences *fences;
+	const struct tsync_stakes *stakes;
 	const struct tsync_epoch *epoch;
 	u32 stamp_error_ns;
 	u32 believed_ns;
@@ -49,7 +49,7 @@ struct tsync_evidence {
 	bool slewed;
 };
 
-/* Bound the time of unwrapped @ticks. The epoch must still have a fence. */
+/* Bound the time of unwrapped @ticks. The epoch must still have a stake. */
 void tsync_bound(const struct tsync_evidence *evidence, u64 ticks, struct tsync_bound *bound);
 
 /*

@@ -3,26 +3,26 @@
 
 /* Sharing may add this much to a bound's two sides together: no more than skew adds to each. */
 #define SHARED_NS	TSYNC_SKEW_NS
-/* A fence with so many samples is of a GPU that runs about 1,000 batches a second, or more. */
+/* A stake with so many samples is of a GPU that runs about 1,000 batches a second, or more. */
 #define BUSY_SAMPLES	4
 /* There the saving is greater, and this lets bounds be shared before the rate is measured. */
 #define BUSY_SHARED_NS	(2 * SHARED_NS)
 
 /*
- * Make one bound for all ticks between fence @number and the one before. Returns false
+ * Make one bound for all ticks between stake @number and the one before. Returns false
  * if it cannot.
  */
 static bool make_shared(const struct tsync_evidence *evidence, u64 number,
 			struct tsync_shared_bound *shared)
 {
-	const struct tsync_fence *before = tsync_fence_at(evidence->fences, number - 1);
-	const struct tsync_fence *after = tsync_fence_at(evidence->fences, number);
+	const struct tsync_stake *before = tsync_stake_at(evidence->stakes, number - 1);
+	const struct tsync_stake *after = tsync_stake_at(evidence->stakes, number);
 	const struct tsync_epoch *epoch = evidence->epoch;
 	u64 ticks = after->first_ticks - before->first_ticks;
 	s64 ns = tsync_ticks_to_ns(ticks, tsync_fit_slope(&epoch->fit));
 	s64 fall = tsync_epoch_fall(epoch, ns), rise = tsync_epoch_rise(epoch, ns);
 
-	if (number == tsync_fence_oldest(evidence->fences, epoch) || number == epoch->end_fence ||
+	if (number == tsync_stake_oldest(evidence->stakes, epoch) || number == epoch->end_stake ||
 	    after->run < TSYNC_WARM_SAMPLES || ns <= 0 ||
 	    fall + rise > (before->samples < BUSY_SAMPLES ? SHARED_NS : BUSY_SHARED_NS))
 		return false;
@@ -39,7 +39,7 @@ static noinline void work_out(struct tsync_bound_cache *cache,
 			      const struct tsync_evidence *evidence, u64 ticks,
 			      struct tsync_bound *bound)
 {
-	u64 number = tsync_fence_after(evidence->fences, evidence->epoch,
+	u64 number = tsync_stake_after(evidence->stakes, evidence->epoch,
 				       ticks + tsync_guard_ticks(evidence->epoch));
 	struct tsync_shared_bound *shared = &cache->entries[number % TSYNC_SHARED_BOUNDS];
 

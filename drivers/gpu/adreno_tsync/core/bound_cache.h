@@ -3,8 +3,8 @@
  * DOC: Shared bounds
  *
  * Working out a bound is the costliest step in placing a batch. On a busy GPU many
- * batches fall between the same two fences. They can share one bound, widened by the
- * drift from one fence to the next. This cache keeps the last few of those. It is
+ * batches fall between the same two stakes. They can share one bound, widened by the
+ * drift from one stake to the next. This cache keeps the last few of those. It is
  * emptied whenever the fit changes, or what is believed of the floor.
  */
 #ifndef TSYNC_BOUND_CACHE_H
@@ -15,7 +15,7 @@
 #define TSYNC_SHARED_BOUNDS	4
 
 /**
- * struct tsync_shared_bound - one bound that serves all ticks from one fence to the next
+ * struct tsync_shared_bound - one bound that serves all ticks from one stake to the next
  * @from_ticks: the first of them
  * @ticks: how many; 0 if the entry is empty
  * @bound: that of @from_ticks, widened by the drift across @ticks
@@ -28,7 +28,7 @@ struct tsync_shared_bound {
 
 /**
  * struct tsync_bound_cache - the latest shared bounds. Zeroed, it has none.
- * @entries: by their fence's number
+ * @entries: by their stake's number
  * @anchor_ns: with @mult, the fit that they are offsets from
  * @mult: see @anchor_ns
  * @believed_ns: the evidence's, when they were made

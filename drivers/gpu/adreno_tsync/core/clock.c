@@ -109,7 +109,7 @@ static void accept(struct tsync_clock *clock, const struct tsync_sample *sample,
 		clock->pending_causes |= 1 << ADRENO_TSYNC_CAUSE_RESYNC;
 	}
 	refit(clock);
-	tsync_fence_add(&clock->fences, epoch, sample);
+	tsync_stake_add(&clock->stakes, epoch, sample);
 
 	clock->samples += clock->samples < TSYNC_WARM_SAMPLES;
 	clock->surprises <<= 1;
@@ -129,7 +129,7 @@ static void begin_epoch(struct tsync_clock *clock, const struct tsync_sample *sa
 		.first_ns = sample->point.ns,
 		.last = sample->point,
 		.step_ns = step_ns,
-		.first_fence = clock->fences.made,
+		.first_stake = clock->stakes.made,
 		.number = number,
 		.wide = sample->point.ticks > U32_MAX,
 	};
@@ -377,7 +377,7 @@ void tsync_clock_read_after(struct tsync_clock *clock, u64 ticks, u64 ns, bool r
 		return;
 	note_bracket(clock, ns, routine);
 	if (epoch->last.ns == clock->last.ns)
-		tsync_fence_add_lower(&clock->fences, epoch, (struct tsync_point){
+		tsync_stake_add_lower(&clock->stakes, epoch, (struct tsync_point){
 			tsync_epoch_unwrap(epoch, ticks, epoch->last.ticks), ns });
 }
 
@@ -432,7 +432,7 @@ void tsync_clock_describe(const struct tsync_clock *clock, struct adreno_tsync_c
 	out->spread_ns = clock->spread_ns;
 	if (clock->envelope.window.lower.ns)
 		out->source = ADRENO_TSYNC_SOURCE_DIRECT;
-	else if (tsync_fence_newest(&clock->fences)->from_sync)
+	else if (tsync_stake_newest(&clock->stakes)->from_sync)
 		out->source = ADRENO_TSYNC_SOURCE_SYNC;
 	else
 		out->source = ADRENO_TSYNC_SOURCE_SUBMITTED;

@@ -4,7 +4,7 @@
  *
  * The clock takes samples, in order of time, and keeps the map from ticks to time. It
  * judges each sample against those before it. One that agrees improves the fit
- * (envelope.h, rate.h) and adds a fence for the bound (fence.h).
+ * (envelope.h, rate.h) and adds a stake for the bound (stake.h).
  *
  * A sample that disagrees right after a break begins a new epoch. At any other time it
  * is set aside as a "suspect", because one sample cannot tell a step of the counter
@@ -47,7 +47,7 @@
  *	sample was wild, or began an epoch with no break before it.
  * @pending_causes: a bit for each enum adreno_tsync_cause that the core has yet to report
  * @envelope: the offset
- * @fences: the evidence for bounds
+ * @stakes: the evidence for bounds
  */
 struct tsync_clock {
 	const struct tsync_config *config;
@@ -69,7 +69,7 @@ struct tsync_clock {
 	u32 surprises;
 	u32 pending_causes;
 	struct tsync_envelope envelope;
-	struct tsync_fences fences;
+	struct tsync_stakes stakes;
 };
 
 /* @clock must be zeroed. */
@@ -80,7 +80,7 @@ void tsync_clock_init(struct tsync_clock *clock, const struct tsync_config *conf
 void tsync_clock_add(struct tsync_clock *clock, struct tsync_sample *sample);
 
 /*
- * Give the last sample a lower fence: its event's @ticks were read no earlier than @ns.
+ * Give the last sample a lower stake: its event's @ticks were read no earlier than @ns.
  * @routine is for tsync_floor_note().
  */
 void tsync_clock_read_after(struct tsync_clock *clock, u64 ticks, u64 ns, bool routine);
@@ -105,7 +105,7 @@ static inline struct tsync_evidence tsync_clock_evidence(const struct tsync_cloc
 							 const struct tsync_epoch *epoch)
 {
 	return (struct tsync_evidence){
-		.fences = &clock->fences,
+		.stakes = &clock->stakes,
 		.epoch = epoch,
 		.stamp_error_ns = clock->config->stamp_error_ns,
 		.believed_ns = tsync_floor_believed_ns(&clock->floor),

@@ -27,7 +27,7 @@
 struct tsync_held {
 	struct adreno_tsync_batch record;
 	struct tsync_ticks ticks;
-	u64 fences;	/* how many the clock had made when it retired */
+	u64 stakes;	/* how many the clock had made when it retired */
 };
 
 /**
@@ -41,7 +41,7 @@ struct tsync_held {
  * @blind_ns: the end of the latest hole in a recorded trace
  * @reset_ns: the latest sign that the GPU may have been reset
  * @precursor_ns: the latest event that KGSL always fires before its next read of the
- *	counter: a submission, a context switch or a wake. It gives that read a lower fence.
+ *	counter: a submission, a context switch or a wake. It gives that read a lower stake.
  * @crowded_ns: when more were last in flight than the software dispatcher allows
  * @boot_offset_ns: the latest BOOTTIME offset that a submitted event carried
  * @sync_ticks: the ticks of the latest sync event. The submitted event after it has the
@@ -166,7 +166,7 @@ static bool worth_holding(const struct tsync_core *core, const struct tsync_held
 {
 	const struct tsync_clock *clock = &core->clock;
 	const struct tsync_epoch *epoch = clock->epoch;
-	u64 retired_ns = held->record.retired_ns, later_fences = clock->fences.made - held->fences;
+	u64 retired_ns = held->record.retired_ns, later_stakes = clock->stakes.made - held->stakes;
 
 	if (!held->ticks.end)
 		return false;
@@ -178,16 +178,16 @@ static bool worth_holding(const struct tsync_core *core, const struct tsync_held
 	 * Wait for a sample that is clearly after the batch's end, and for the cold ones to
 	 * pass.
 	 */
-	if (clock->fences.opened_ns < retired_ns + 2 * TSYNC_COLD_NS || !clock->rate_confirmed ||
-	    tsync_fence_newest(&clock->fences)->run < TSYNC_WARM_SAMPLES)
+	if (clock->stakes.opened_ns < retired_ns + 2 * TSYNC_COLD_NS || !clock->rate_confirmed ||
+	    tsync_stake_newest(&clock->stakes)->run < TSYNC_WARM_SAMPLES)
 		return true;
 	/*
-	 * With look-ahead, also wait for a full set of later fences, and while the fit is young
+	 * With look-ahead, also wait for a full set of later stakes, and while the fit is young
 	 * and still improving. Waiting on an old fit gains nothing, and on a slewed clock it
 	 * would move away from the batch.
 	 */
 	return core->config.look_ahead &&
-	       (later_fences <= TSYNC_NEIGHBOURS ||
+	       (later_stakes <= TSYNC_NEIGHBOURS ||
 		retired_ns < clock->envelope.since_ns + core->config.hold_ns);
 }
 
@@ -285,7 +285,7 @@ static void hold_batch(struct tsync_tracker *tracker, u32 ctx, const struct tsyn
 		held->ticks = (struct tsync_ticks){};
 		return;
 	}
-	held->fences = core->clock.fences.made;
+	held->stakes = core->clock.stakes.made;
 	held->ticks = (struct tsync_ticks){
 		.submit = batch->submit_ticks,
 		.ring = retired->retired.ring,
@@ -553,7 +553,7 @@ void tsync_core_event(struct tsync_core *core, const struct tsync_event *event)
 }
 
 void tsync_core_lost(struct tsync_core *core, const struct adreno_tsync_lost *lost,
-		     const struct tsync_gap *gap)
+		     const struct tsync_hole *hole)
 {
 	u64 end_ns = max_t(u64, core->now_ns, lost->to_ns) + 1;
 	struct adreno_tsync_lost report = *lost;
@@ -562,8 +562,8 @@ void tsync_core_lost(struct tsync_core *core, const struct adreno_tsync_lost *lo
 	/* The end of a reset may be among what is missing. */
 	tsync_faults_send(&core->faults, 0);
 	core->loss_ns = max_t(u64, core->loss_ns, end_ns);
-	if (gap) {
-		report.batches = tsync_tracker_gap(&core->tracker, gap);
+	if (hole) {
+		report.batches = tsync_tracker_hole(&core->tracker, hole);
 		report.batches += core->tracker.written_off;
 		core->tracker.written_off = 0;
 	} else if (lost->where == ADRENO_TSYNC_LOST_TRACE) {

@@ -22,7 +22,7 @@
 #define TSYNC_MIN_HZ		1000000
 #define TSYNC_MAX_HZ		1000000000
 #define TSYNC_NEVER		(~0ULL)
-/* A held batch needs the fences from its start, and the clock keeps only two seconds for sure. */
+/* A held batch needs the stakes from its start, and the clock keeps only two seconds for sure. */
 #define TSYNC_MAX_HOLD_NS	1500000000ULL
 /* The kernel slews BOOTTIME and MONOTONIC by up to 500 ppm. 25 more are allowed for the crystal. */
 #define TSYNC_STEERED_PPB	525000
@@ -30,7 +30,7 @@
 #define TSYNC_DEFAULT_HANG_MS	60000
 
 struct tsync_core;
-struct tsync_gap;
+struct tsync_hole;
 
 /**
  * struct tsync_sink - where the core's results go. Any callback may be NULL.
@@ -156,13 +156,13 @@ void tsync_core_mute_submits(struct tsync_core *core, bool mute);
 void tsync_core_event(struct tsync_core *core, const struct tsync_event *event);
 
 /*
- * Events went missing at this point of the input. @gap, which may be NULL, says which
+ * Events went missing at this point of the input. @hole, which may be NULL, says which
  * batches they concerned. The sink gets @lost with its batches filled in. Report a hole
  * in a recorded trace when it starts; if its start is unknown, report it before the
  * first event. Holes may overlap, as those of several CPUs do.
  */
 void tsync_core_lost(struct tsync_core *core, const struct adreno_tsync_lost *lost,
-		     const struct tsync_gap *gap);
+		     const struct tsync_hole *hole);
 
 /*
  * Every event up to @now_ns has been given: release what has waited long enough.

@@ -17,8 +17,8 @@
  * @first_ns: the first sample's time
  * @last: the last sample
  * @step_ns: how much later than predicted the first sample was
- * @first_fence: the number of its first fence
- * @end_fence: one more than that of its last
+ * @first_stake: the number of its first stake
+ * @end_stake: one more than that of its last
  * @number: counts from 1
  * @faster_ppb: how much faster than @fit the counter may be running
  * @slower_ppb: and how much slower
@@ -32,8 +32,8 @@ struct tsync_epoch {
 	u64 first_ns;
 	struct tsync_point last;
 	s64 step_ns;
-	u64 first_fence;
-	u64 end_fence;
+	u64 first_stake;
+	u64 end_stake;
 	u32 number;
 	u32 faster_ppb;
 	u32 slower_ppb;

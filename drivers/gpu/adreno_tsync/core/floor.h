@@ -4,7 +4,7 @@
  *
  * The floor is the delay that even the promptest of a few stamps has. No sample can show
  * it, but the order of events can: a stamp is no later than its bracket, which is the time
- * from the reading's lower fence to the stamp.
+ * from the reading's lower stake to the stamp.
  *
  * Where the events give brackets, each bound rests on those beside it. A narrow bracket
  * from some other time cannot stand in for them, as it may come from a faster core. It

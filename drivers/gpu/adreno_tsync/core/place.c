@@ -96,7 +96,7 @@ static bool locate(struct placement *at, struct tsync_placer *placer,
 	struct tsync_evidence evidence = tsync_clock_evidence(clock, epoch);
 	s64 back_ns, low_ns, high_ns;
 
-	if (!epoch || tsync_fence_oldest(&clock->fences, epoch) == epoch->end_fence)
+	if (!epoch || tsync_stake_oldest(&clock->stakes, epoch) == epoch->end_stake)
 		return false;
 	if (ticks->submit)
 		evidence.own =

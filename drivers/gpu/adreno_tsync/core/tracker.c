@@ -481,61 +481,62 @@ void tsync_tracker_context(struct tsync_tracker *tracker, const struct tsync_eve
 }
 
 /* How many of the dropped retired events were of batches that already had their record */
-static u32 dropped_repeats(const struct tsync_context *context, const struct tsync_gap_context *gap)
+static u32 dropped_repeats(const struct tsync_context *context,
+			   const struct tsync_hole_context *hole)
 {
-	s64 end = (s32)(gap->last_retired - context->given_up_first) + 1LL;
+	s64 end = (s32)(hole->last_retired - context->given_up_first) + 1LL;
 	s64 count = context->given_up_last - context->given_up_first + 1LL;
 
-	if (!context->has_given_up || gap->renewed)
+	if (!context->has_given_up || hole->renewed)
 		return 0;
-	return clamp_t(s64, end, 0, count) - clamp_t(s64, end - gap->retires, 0, count);
+	return clamp_t(s64, end, 0, count) - clamp_t(s64, end - hole->retires, 0, count);
 }
 
-static void cross_gap(struct tsync_tracker *tracker, struct tsync_context *context,
-		      const struct tsync_gap_context *gap, u32 repeats)
+static void cross_hole(struct tsync_tracker *tracker, struct tsync_context *context,
+		       const struct tsync_hole_context *hole, u32 repeats)
 {
 	const struct tsync_batch *pool = tracker->pool;
-	s64 unseen = (s64)context->unseen + gap->submits - gap->retires + repeats;
+	s64 unseen = (s64)context->unseen + hole->submits - hole->retires + repeats;
 	u32 index;
 
 	/* A dropped submit of a batch that was in flight already is a replay. */
-	if (context->unseen && gap->submits && gap->first_submitted == context->unseen_last)
+	if (context->unseen && hole->submits && hole->first_submitted == context->unseen_last)
 		unseen--;
-	for (index = context->head; index && gap->submits && !gap->renewed;
+	for (index = context->head; index && hole->submits && !hole->renewed;
 	     index = pool[index].next)
 		if (pool[index].submitted_ns &&
-		    !tsync_timestamp_before(pool[index].timestamp, gap->first_submitted))
+		    !tsync_timestamp_before(pool[index].timestamp, hole->first_submitted))
 			unseen--;
 
-	while (context->head && (gap->renewed || (gap->retires &&
-	       !tsync_timestamp_before(gap->last_retired, pool[context->head].timestamp)))) {
+	while (context->head && (hole->renewed || (hole->retires &&
+	       !tsync_timestamp_before(hole->last_retired, pool[context->head].timestamp)))) {
 		unseen += !!pool[context->head].submitted_ns;
 		remove_after(tracker, context, 0);
 	}
-	if (gap->renewed)
+	if (hole->renewed)
 		*context = (struct tsync_context){ .id = context->id };
-	if (gap->submits)
-		context->unseen_last = gap->last_submitted;
+	if (hole->submits)
+		context->unseen_last = hole->last_submitted;
 	context->unseen = clamp_t(s64, unseen, 0, U32_MAX);
-	if (gap->destroyed)
+	if (hole->destroyed)
 		write_off_unseen(tracker, context);
 }
 
-u64 tsync_tracker_gap(struct tsync_tracker *tracker, const struct tsync_gap *gap)
+u64 tsync_tracker_hole(struct tsync_tracker *tracker, const struct tsync_hole *hole)
 {
-	const struct tsync_gap_context *dropped;
+	const struct tsync_hole_context *dropped;
 	struct tsync_context *context;
-	u64 unrecorded = gap->retires;
+	u64 unrecorded = hole->retires;
 	u32 repeats;
 
-	for (dropped = gap->contexts; dropped < gap->contexts + TSYNC_CONTEXTS; dropped++) {
+	for (dropped = hole->contexts; dropped < hole->contexts + TSYNC_CONTEXTS; dropped++) {
 		if (!dropped->submits && !dropped->retires && !dropped->renewed)
 			continue;
 		context = context_of(tracker, dropped->id);
 		if (!context)
 			continue;
 		repeats = dropped_repeats(context, dropped);
-		cross_gap(tracker, context, dropped, repeats);
+		cross_hole(tracker, context, dropped, repeats);
 		tracker->stats->repeated += repeats;
 		unrecorded -= repeats;
 	}

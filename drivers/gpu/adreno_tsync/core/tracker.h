@@ -15,7 +15,7 @@
 #define TSYNC_TRACKER_H
 
 #include "core.h"
-#include "gap.h"
+#include "hole.h"
 
 /**
  * struct tsync_batch - the CPU side of a batch. Times are 0 until their event is seen.
@@ -149,8 +149,8 @@ const struct tsync_batch *tsync_tracker_submitted(struct tsync_tracker *tracker,
 const struct tsync_batch *tsync_tracker_fault(struct tsync_tracker *tracker,
 					      const struct tsync_event *event);
 
-/* Forget the batches whose retired events fell into @gap. Returns how many get no record. */
-u64 tsync_tracker_gap(struct tsync_tracker *tracker, const struct tsync_gap *gap);
+/* Forget the batches whose retired events fell into @hole. Returns how many get no record. */
+u64 tsync_tracker_hole(struct tsync_tracker *tracker, const struct tsync_hole *hole);
 
 /* Give up on hung batches. Returns when to call again, or TSYNC_NEVER. */
 u64 tsync_tracker_expire(struct tsync_tracker *tracker, u64 now_ns);

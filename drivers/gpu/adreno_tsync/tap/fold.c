@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "core/gap.h"
+#include "core/hole.h"
 #include "tap/fold.h"
 #include "tap/route.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/vmalloc.h>
 
-#include "core/gap.h"
+#include "core/hole.h"
 #include "params.h"
 #include "tap/queue.h"
 
@@ -12,17 +12,17 @@ int tsync_queue_init(void (*wake)(void))
 {
 	queue->wake = wake;
 	queue->size = tsync_params.queue_events;
-	queue->gaps = vzalloc(2 * sizeof(*queue->gaps) + queue->size * sizeof(*queue->slots));
-	if (!queue->gaps)
+	queue->holes = vzalloc(2 * sizeof(*queue->holes) + queue->size * sizeof(*queue->slots));
+	if (!queue->holes)
 		return -ENOMEM;
-	queue->gap = queue->gaps;
-	queue->slots = (struct tsync_event *)(queue->gaps + 2);
+	queue->hole = queue->holes;
+	queue->slots = (struct tsync_event *)(queue->holes + 2);
 	return 0;
 }
 
 void tsync_queue_exit(void)
 {
-	vfree(queue->gaps);
+	vfree(queue->holes);
 }
 
 /* Turn a sync into the submitted event that it stands for, which has KGSL's own ticks. */
@@ -43,38 +43,38 @@ void tsync_queue_drop(void)
 	queue->closed = true;
 	if (event->type == TSYNC_SYNC_AND_SUBMITTED) {
 		event->type = TSYNC_SYNC;
-		tsync_gap_add(queue->gap, event);
+		tsync_hole_add(queue->hole, event);
 		unfold(event);
 	}
-	tsync_gap_add(queue->gap, event);
+	tsync_hole_add(queue->hole, event);
 }
 
-static struct tsync_gap *reopen(void)
+static struct tsync_hole *reopen(void)
 {
-	struct tsync_gap *gap = NULL;
+	struct tsync_hole *hole = NULL;
 
 	raw_spin_lock_irq(&queue->lock);
 	if (queue->closed && queue->head == queue->tail) {
-		gap = queue->gap;
-		queue->gap = &queue->gaps[gap == queue->gaps];
+		hole = queue->hole;
+		queue->hole = &queue->holes[hole == queue->holes];
 		queue->closed = false;
 	}
 	raw_spin_unlock_irq(&queue->lock);
-	return gap;
+	return hole;
 }
 
-static void report(struct tsync_core *core, struct tsync_gap *gap)
+static void report(struct tsync_core *core, struct tsync_hole *hole)
 {
 	const struct adreno_tsync_lost lost = {
-		.from_ns = gap->from_ns,
-		.to_ns = gap->to_ns,
-		.events = gap->events,
+		.from_ns = hole->from_ns,
+		.to_ns = hole->to_ns,
+		.events = hole->events,
 		.where = ADRENO_TSYNC_LOST_QUEUE,
 		.cpu = -1,
 	};
 
-	tsync_core_lost(core, &lost, gap);
-	memset(gap, 0, sizeof(*gap));
+	tsync_core_lost(core, &lost, hole);
+	memset(hole, 0, sizeof(*hole));
 }
 
 u32 tsync_queue_length(void)
@@ -88,7 +88,7 @@ void tsync_queue_drain(struct tsync_core *core, u32 count)
 	u32 tail = queue->tail, head = tail + count;
 	struct tsync_event *slots = queue->slots;
 	u32 mask = queue->size - 1;
-	struct tsync_gap *gap;
+	struct tsync_hole *hole;
 
 	while (tail != head) {
 		struct tsync_event *event = &slots[tail++ & mask];
@@ -102,9 +102,9 @@ void tsync_queue_drain(struct tsync_core *core, u32 count)
 		/* Pairs with the acquire in tsync_queue_begin(). */
 		smp_store_release(&queue->tail, tail);
 	}
-	gap = reopen();
-	if (gap)
-		report(core, gap);
+	hole = reopen();
+	if (hole)
+		report(core, hole);
 }
 
 bool tsync_queue_backlogged(void)

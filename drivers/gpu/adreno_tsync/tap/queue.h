@@ -7,7 +7,7 @@
  * KGSL's own locks already serialise most events.
  *
  * A push never waits for the worker. When the queue is full, events are tallied in a
- * gap (core/gap.h) and the loss is reported.
+ * hole (core/hole.h) and the loss is reported.
  */
 #ifndef TSYNC_QUEUE_H
 #define TSYNC_QUEUE_H
@@ -21,14 +21,14 @@
 
 /**
  * struct tsync_queue - a ring of events. It is here only so that pushes can be inlined.
- * @lock: serialises pushes, and guards the members from @gap on
+ * @lock: serialises pushes, and guards the members from @hole on
  * @slots: @size of them
  * @size: a power of two
  * @wake: wakes the worker
  * @head: events pushed
  * @tail: events taken; written by the worker alone
- * @gaps: two tallies, so that the worker can read one while the other fills
- * @gap: the one being filled
+ * @holes: two tallies, so that the worker can read one while the other fills
+ * @hole: the one being filled
  * @closed: it overflowed. It reopens once empty, so that each loss is one unbroken run.
  * @worker_due: the worker will run again by itself, so a push need not wake it
  * @irq_flags: the state of IRQs before the push under way
@@ -41,8 +41,8 @@ struct tsync_queue {
 	void (*wake)(void);
 	u32 head;
 	u32 tail;
-	struct tsync_gap *gaps;
-	struct tsync_gap *gap;
+	struct tsync_hole *holes;
+	struct tsync_hole *hole;
 	bool closed;
 	bool worker_due;
 	unsigned long irq_flags;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Through dropped events, each batch either has a record or is counted lost, never both. */
-#include "core/gap.h"
+#include "core/hole.h"
 #include "harness.h"
 
 struct dropped {
@@ -16,19 +16,19 @@ struct dropped {
 
 static void drop(struct kunit *test, const struct dropped *list, size_t count)
 {
-	struct tsync_gap *gap = kunit_kzalloc(test, sizeof(*gap), GFP_KERNEL);
+	struct tsync_hole *hole = kunit_kzalloc(test, sizeof(*hole), GFP_KERNEL);
 	struct harness *h = test->priv;
 
-	KUNIT_ASSERT_NOT_NULL(test, gap);
+	KUNIT_ASSERT_NOT_NULL(test, hole);
 	for (; count; count--, list++) {
 		struct tsync_event event = event_of(h, list->type, 1, list->timestamp);
 
-		tsync_gap_add(gap, &event);
+		tsync_hole_add(hole, &event);
 	}
-	tsync_core_lost(h->core, &(struct adreno_tsync_lost){}, gap);
+	tsync_core_lost(h->core, &(struct adreno_tsync_lost){}, hole);
 }
 
-static void gap_is_counted_exactly(struct kunit *test)
+static void hole_is_counted_exactly(struct kunit *test)
 {
 	struct harness *h = test->priv;
 
@@ -77,18 +77,18 @@ static void dropped_replay_is_no_new_batch(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, h->lost_batches, 1);
 }
 
-static struct kunit_case gap_cases[] = {
-	KUNIT_CASE(gap_is_counted_exactly),
+static struct kunit_case hole_cases[] = {
+	KUNIT_CASE(hole_is_counted_exactly),
 	KUNIT_CASE(batch_that_was_given_up_is_not_also_lost),
 	KUNIT_CASE(dropped_replay_is_no_new_batch),
 	{}
 };
 
-static struct kunit_suite gap_suite = {
-	.name = "adreno_tsync_gap",
+static struct kunit_suite hole_suite = {
+	.name = "adreno_tsync_hole",
 	.init = harness_init,
 	.exit = harness_exit,
-	.test_cases = gap_cases,
+	.test_cases = hole_cases,
 };
 
-kunit_test_suite(gap_suite);
+kunit_test_suite(hole_suite);

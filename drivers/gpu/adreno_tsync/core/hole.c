@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "gap.h"
+#include "hole.h"
 
-static struct tsync_gap_context *tally_of(struct tsync_gap *gap, u32 id)
+static struct tsync_hole_context *tally_of(struct tsync_hole *hole, u32 id)
 {
-	struct tsync_gap_context *context;
+	struct tsync_hole_context *context;
 	u32 attempt;
 
 	for (attempt = 0; attempt < TSYNC_SLOT_TRIES; attempt++) {
-		context = &gap->contexts[tsync_context_slot(id, attempt, TSYNC_CONTEXTS)];
+		context = &hole->contexts[tsync_context_slot(id, attempt, TSYNC_CONTEXTS)];
 		if (!context->id || context->id == id) {
 			context->id = id;
 			return context;
@@ -16,14 +16,14 @@ static struct tsync_gap_context *tally_of(struct tsync_gap *gap, u32 id)
 	return NULL;
 }
 
-void tsync_gap_add(struct tsync_gap *gap, const struct tsync_event *event)
+void tsync_hole_add(struct tsync_hole *hole, const struct tsync_event *event)
 {
-	struct tsync_gap_context *context = tally_of(gap, event->ctx);
+	struct tsync_hole_context *context = tally_of(hole, event->ctx);
 
-	if (!gap->events++)
-		gap->from_ns = event->ns;
-	gap->to_ns = event->ns;
-	gap->retires += event->type == TSYNC_RETIRED;
+	if (!hole->events++)
+		hole->from_ns = event->ns;
+	hole->to_ns = event->ns;
+	hole->retires += event->type == TSYNC_RETIRED;
 	if (!context)
 		return;
 

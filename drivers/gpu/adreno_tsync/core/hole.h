@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /**
- * DOC: Gaps
+ * DOC: Holes
  *
- * When the module's queue is full, events are dropped. A gap tallies one unbroken run
- * of them, in fixed memory, from inside KGSL's tracepoints. The tally is enough for the
+ * When the module's queue is full, events are dropped, which leaves a hole. Its events are
+ * tallied in fixed memory, from inside KGSL's tracepoints. The tally is enough for the
  * tracker to say exactly how many batches lose their record, and which of those that it
  * follows.
  */
-#ifndef TSYNC_GAP_H
-#define TSYNC_GAP_H
+#ifndef TSYNC_HOLE_H
+#define TSYNC_HOLE_H
 
 #include "event.h"
 
@@ -26,7 +26,7 @@ static inline u32 tsync_context_slot(u32 id, u32 attempt, u32 slots)
 }
 
 /**
- * struct tsync_gap_context - the dropped events of one context
+ * struct tsync_hole_context - the dropped events of one context
  * @id: the context's, or 0 if the slot is unused
  * @submits: batches submitted
  * @retires: batches retired, skipped ones aside
@@ -36,7 +36,7 @@ static inline u32 tsync_context_slot(u32 id, u32 attempt, u32 slots)
  * @renewed: the id changed hands
  * @destroyed: and it has no owner now
  */
-struct tsync_gap_context {
+struct tsync_hole_context {
 	u32 id;
 	u32 submits;
 	u32 retires;
@@ -48,21 +48,21 @@ struct tsync_gap_context {
 };
 
 /**
- * struct tsync_gap - one unbroken run of dropped events. Zeroed, it is empty.
+ * struct tsync_hole - one unbroken run of dropped events. Zeroed, it is empty.
  * @events: how many
  * @retires: how many of them were retired events
  * @from_ns: the first one's time
  * @to_ns: the last one's
  * @contexts: by tsync_context_slot()
  */
-struct tsync_gap {
+struct tsync_hole {
 	u64 events;
 	u64 retires;
 	u64 from_ns;
 	u64 to_ns;
-	struct tsync_gap_context contexts[TSYNC_CONTEXTS];
+	struct tsync_hole_context contexts[TSYNC_CONTEXTS];
 };
 
-void tsync_gap_add(struct tsync_gap *gap, const struct tsync_event *event);
+void tsync_hole_add(struct tsync_hole *hole, const struct tsync_event *event);
 
-#endif /* TSYNC_GAP_H */
+#endif /* TSYNC_HOLE_H */

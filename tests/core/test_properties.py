@@ -66,7 +66,7 @@ def test_bound_holds_in_rare_worlds(program, name):
 
 
 def test_every_dropped_batch_is_counted(program):
-    worlds = visit(program, seed=3001, worlds=125, gap_odds=2000)
+    worlds = visit(program, seed=3001, worlds=125, hole_odds=2000)
     assert total(worlds, "lost") > 10000
     assert total(worlds, "batches") + total(worlds, "lost") == 500000
     assert total(worlds, "violations") == 0

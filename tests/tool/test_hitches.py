@@ -77,7 +77,7 @@ def test_a_frame_that_kgsl_held_unseen_is_not_blamed_on_the_apps_threads(tool, c
 def test_a_slow_stretch_shows_that_an_app_is_at_half_rate(summary):
     starts = [*range(0, 1000, 20), *range(1000, 1300, 30), *range(1300, 2000, 20)]
     result = summary(frames_at(starts))
-    assert result["refresh_hz"] == 100
+    assert (result["refresh_hz"], context(result)["hz"]) == (None, 50)
     assert [missed for _, missed, _ in hitches(result)] == [1] * 10
 
 
@@ -258,7 +258,7 @@ def test_known_cases(summary, shared_data, name, ctx, expected, detail):
 def test_known_cases_of_gpu_time(tool, summary, shared_data):
     cases = shared_data.parent / "cases/frames"
     rows = run(tool, "convert", cases / "two-submits-a-frame.txt", "--table=frames", "-o-").rows
-    assert len(rows) == 30 and summary(cases / "two-submits-a-frame.txt")["refresh_hz"] == (
+    assert len(rows) == 30 and context(summary(cases / "two-submits-a-frame.txt"))["hz"] == (
         pytest.approx(60, abs=0.01))
     assert [int(row["latency_ns"]) for row in rows if row["missed"] != "0"] == (
         pytest.approx([19.3e6] * 3, abs=5e4))

@@ -3,181 +3,268 @@
 
 #include "analysis/causes/causes.h"
 #include "analysis/display/cadence.h"
-#include "analysis/display/hitches.h"
-#include "analysis/frames/frames.h"
+#include "analysis/display/shown.h"
+#include "analysis/display/wanted.h"
+#include "analysis/frames/cuts.h"
+#include "analysis/frames/frame_timeline.h"
+#include "analysis/frames/gpu_ends.h"
+#include "analysis/frames/layers.h"
+#include "analysis/frames/pace.h"
 #include "analysis/frames/rhythm.h"
 #include "analysis/pacing.h"
 
-/* Two measurements of one rate agree this well. */
-#define SAME_RATE	0.05
-/* KGSL gives an app this priority unless it has the right to ask for a better one. */
-#define APP_PRIORITY	8
+/* Priorities below this have KGSL's top ring. An app in the foreground may get the next. */
+#define TOP_RING_PRIORITIES 4
 
-const char *const frame_ends_phrases[ENDS_KINDS] = {
-	[ENDS_NONE] = "nothing",
-	[ENDS_FRAME_TIMELINE] = "FrameTimeline",
-	[ENDS_MARKER] = "the app's markers",
-	[ENDS_FLAG] = "KGSL's EOF flag",
-	[ENDS_PATTERN] = "the pattern of its batches",
-	[ENDS_GAP] = "--frame-gap",
-};
-
-const char *const frame_due_phrases[DUE_KINDS] = {
-	[DUE_NONE] = "nothing",
-	[DUE_FRAME_TIMELINE] = "FrameTimeline",
-	[DUE_COMPOSITOR] = "the compositor's work",
-	[DUE_VSYNC] = "vsync events",
-	[DUE_RELEASES] = "the release of buffers",
-	[DUE_CADENCE] = "the app's own cadence",
-};
-
-/* Of the contexts that draw steadily, the one with the most GPU time; or NULL */
-static const struct drawing *busiest(const struct pacing *pacing, const struct drawing *except)
+static void find_presents(struct presents *presents, const struct timeline *timeline)
 {
-	const struct drawing *found = NULL;
+	*presents = presents_of_calls(timeline);
+	layers_add(presents, timeline);
+	gpu_ends_add(presents, timeline);
+	frame_timeline_add(presents, timeline);
+	presents_sort_by_thread(presents);
+}
 
-	for (size_t i = 0; i < pacing->count; i++) {
-		const struct drawing *drawing = &pacing->drawings[i];
+/* Of the surfaces that draw steadily, the one with the most GPU time, or frames; or NULL */
+static const struct surface *busiest(const struct surfaces *surfaces, const struct surface *except)
+{
+	const struct surface *found = NULL;
+	u64 most = 0;
 
-		if (drawing->hz && drawing != except &&
-		    (!found || drawing->context->gpu_ns > found->context->gpu_ns))
-			found = drawing;
+	for (size_t i = 0; i < surfaces->count; i++) {
+		const struct surface *surface = surfaces->all[i];
+		u64 weight = surface->frame_count + (surface->context ? surface->context->gpu_ns : 0);
+
+		if (surface->hz && surface != except && weight > most) {
+			found = surface;
+			most = weight;
+		}
 	}
 	return found;
 }
 
 /* It must outrank the app, and run at every refresh for most of the time that the app does. */
-static bool could_compose(const struct drawing *drawing, const struct drawing *app,
-			  double period_ns)
+static bool could_compose(const struct surface *surface, const struct surface *app,
+			  const struct rates *rates)
 {
-	s32 prio = drawing->context->prio;
+	const struct frame *middle = &surface->frames[surface->frame_count / 2];
+	s32 prio = surface->context->prio;
 
-	return app && drawing->hz && prio >= 0 && prio < APP_PRIORITY &&
+	return app && surface->hz && prio >= 0 && prio < TOP_RING_PRIORITIES &&
 	       prio < app->context->prio &&
-	       (!period_ns || about(NSEC_PER_SEC / drawing->hz, period_ns, SAME_RATE)) &&
-	       (period_ns || drawing->hz > (1 - SAME_RATE) * app->hz) &&
-	       drawing->frame_count / drawing->hz > 0.6 * app->frame_count / app->hz;
+	       (rates->count ? about(middle->budget_ns, middle->refresh_ns, SAME_RATE) &&
+			       surface->hz * rates->usual_ns > MAJORITY * NSEC_PER_SEC :
+			       surface->hz > (1 - SAME_RATE) * app->hz) &&
+	       surface->frame_count / surface->hz > MAJORITY * app->frame_count / app->hz;
 }
 
-static struct drawing *find_compositor(const struct pacing *pacing, double period_ns)
+static struct surface *find_compositor(const struct surfaces *surfaces, const struct rates *rates)
 {
-	const struct drawing *first = busiest(pacing, NULL), *second = busiest(pacing, first);
-	struct drawing *found = NULL;
+	const struct surface *first = busiest(surfaces, NULL), *second = busiest(surfaces, first);
+	struct surface *found = NULL;
 
-	for (size_t i = 0; i < pacing->count; i++) {
-		struct drawing *drawing = &pacing->drawings[i];
+	for (size_t i = 0; i < surfaces->count; i++) {
+		struct surface *surface = surfaces->all[i];
 
-		if (could_compose(drawing, drawing == first ? second : first, period_ns) &&
-		    (!found || drawing->context->prio < found->context->prio))
-			found = drawing;
+		if (could_compose(surface, surface == first ? second : first, rates) &&
+		    (!found || surface->context->prio < found->context->prio))
+			found = surface;
 	}
 	return found;
 }
 
-static void take_rate(struct pacing *pacing, struct display *display,
-		      const struct refreshes *refreshes)
+static void cut_context(struct surface *surface, const struct frame_evidence *evidence)
 {
-	if (!display->period_ns && refreshes->count) {
-		display->period_ns = refreshes->period_ns;
-		pacing->rate_from = refreshes->from;
+	cuts_find(surface, evidence);
+	pace_find(surface, evidence->timeline, evidence->rates);
+}
+
+/* Gives each context a surface of all its frames, and returns the compositor's, if one is seen. */
+static struct surface *cut_contexts(struct pacing *pacing, const struct timeline *timeline,
+				    const struct pacing_options *options)
+{
+	struct presenters presenters;
+	struct frame_evidence evidence = { timeline, &presenters, options, &pacing->display.rates };
+	struct surface *compositor;
+
+	presenters_init(&presenters, &pacing->presents);
+	for (size_t i = 0; i < timeline->context_count; i++) {
+		surfaces_add(&pacing->surfaces)->context = timeline->contexts[i];
+		cut_context(pacing->surfaces.all[i], &evidence);
+	}
+	compositor = find_compositor(&pacing->surfaces, evidence.rates);
+	if (compositor && display_add_compositor(&pacing->display, compositor))
+		/* A pattern of batches is easier to find once the length of a refresh is known. */
+		for (size_t i = 0; i < timeline->context_count; i++)
+			if (pacing->surfaces.all[i] != compositor)
+				cut_context(pacing->surfaces.all[i], &evidence);
+	presenters_free(&presenters);
+	return compositor;
+}
+
+/* One app can use several contexts for a frame. The frame is that of the one to end last. */
+static void find_finishers(const struct surface *surface)
+{
+	for (size_t i = 0; i < surface->frame_count; i++) {
+		const struct frame *frame = &surface->frames[i];
+		struct present *present = frame->present;
+
+		if (present && (!present->finisher || frame->span.to > present->finisher->span.to)) {
+			present->finisher = frame;
+			present->finisher_place = i;
+		}
 	}
 }
 
-static void find_frames_and_display(struct pacing *pacing, struct display *display,
-				    struct frame_evidence *evidence)
+/* The processes whose frames the display is recorded to have shown, with how many, by pid */
+struct shown_process {
+	u64 pid;
+	size_t frames;
+};
+
+static int by_pid(const void *first, const void *second)
 {
-	struct drawing *compositor;
+	const struct shown_process *a = first, *b = second;
 
-	display->vsync = refreshes_of_vsync(evidence->timeline, display->period_ns);
-	take_rate(pacing, display, &display->vsync);
-	display->frame_timeline = refreshes_of_frame_timeline(evidence->timeline,
-							      display->period_ns);
-	take_rate(pacing, display, &display->frame_timeline);
-
-	evidence->refresh_ns = display->period_ns;
-	for (size_t i = 0; i < pacing->count; i++)
-		frames_find(&pacing->drawings[i], evidence);
-	compositor = find_compositor(pacing, display->period_ns);
-	if (!compositor)
-		return;
-	compositor->is_compositor = true;
-	display->compositor = refreshes_of_compositor(compositor, &display->vsync);
-	take_rate(pacing, display, &display->compositor);
-	if (evidence->refresh_ns == display->period_ns)
-		return;
-
-	/* A pattern of batches is easier to find once the length of a refresh is known. */
-	evidence->refresh_ns = display->period_ns;
-	for (size_t i = 0; i < pacing->count; i++) {
-		struct drawing *drawing = &pacing->drawings[i];
-
-		if (drawing != compositor &&
-		    (drawing->ends == ENDS_PATTERN || drawing->ends == ENDS_NONE))
-			frames_find(drawing, evidence);
-	}
+	return ORDER(a->pid, b->pid) ?: ORDER(b->frames, a->frames);
 }
 
-/* Where the trace shows nothing of the display, the busiest app is the best sign of it. */
-static void guess_display(struct pacing *pacing, struct display *display,
-			  const struct presents *presents)
+/*
+ * SurfaceFlinger's own frames are no app's. Nor are those that go into a BufferQueue that is no
+ * layer's, or the batches of a process whose frames the trace records better.
+ */
+static bool is_off_screen(const struct surface *surface, const struct presents *presents,
+			  const struct shown_process *shown, size_t count)
 {
-	const struct drawing *app = busiest(pacing, NULL);
+	const struct present *present = surface->frames->present;
+	size_t i = FIRST_FROM(shown, count, (u32)surface->pid);
 
-	if (!app)
-		return;
-	if (!display->period_ns) {
-		display->period_ns = cadence_refresh_ns(app);
-		display->period_is_guess = true;
-		pacing->rate_from = DUE_CADENCE;
+	if (!surface->frames->surface)
+		return true;
+	if (due_is_recorded(surface->due) || surface->is_compositor)
+		return false;
+	if (surface->pid && surface->pid == presents->compositor_pid)
+		return true;
+	if (present && present->queuings)
+		return presents->has_layers;
+	return !present && i < count && shown[i].pid == (u32)surface->pid &&
+	       2 * shown[i].frames > surface->frame_count;
+}
+
+static void set_aside_off_screen(struct pacing *pacing)
+{
+	struct shown_process *shown = xcalloc(pacing->surfaces.count, sizeof(*shown));
+	struct surface **all = pacing->surfaces.all;
+	size_t count = 0;
+
+	for (size_t i = 0; i < pacing->surfaces.count; i++)
+		if (due_is_recorded(all[i]->due))
+			shown[count++] = (struct shown_process){ (u32)all[i]->pid, all[i]->frame_count };
+	SORT(shown, count, by_pid);
+	for (size_t i = 0; i < pacing->surfaces.count; i++)
+		if (all[i]->ends && all[i]->frame_count &&
+		    is_off_screen(all[i], &pacing->presents, shown, count))
+			all[i]->unjudged = UNJUDGED_OFF_SCREEN;
+	free(shown);
+}
+
+static enum unjudged why_unjudged(const struct surface *surface, const struct timeline *timeline,
+				  const struct display *display)
+{
+	size_t placed = 0, whole = 0;
+
+	for (size_t i = 0; i < surface->frame_count; i++) {
+		placed += surface->frames[i].placed;
+		whole += !spans_touch(&timeline->losses, surface->frames[i].span.from,
+				      surface->frames[i].span.to);
 	}
-	if (app->showing == SHOWS_ALL_FROM_FULL_QUEUE)
-		display->releases = refreshes_of_releases(presents_of_dequeues(presents, app),
-							  display->period_ns);
+	if (surface->frame_count && !placed)
+		return UNJUDGED_NO_TIMES;
+	if (2 * whole < surface->frame_count)
+		return UNJUDGED_HOLES;
+	if (!surface->ends)
+		return UNJUDGED_NO_FRAMES;
+	if (surface->due || surface->frame_count <= RHYTHM_MIN_INTERVALS)
+		return UNJUDGED_TOO_FEW;
+	return surface->frames->present && !display->rates.count ? UNJUDGED_NO_DISPLAY :
+								   UNJUDGED_UNSTEADY;
+}
+
+static void judge(struct surface *surface, const struct timeline *timeline,
+		  const struct display *display)
+{
+	if (surface->ends && surface->frame_count) {
+		shown_find(surface, timeline, display);
+		if (surface->due)
+			wanted_find(surface, timeline, display);
+	}
+	for (size_t i = 0; i < surface->frame_count; i++) {
+		struct frame *frame = &surface->frames[i];
+
+		surface->judged += !!frame->due_ns;
+		/* A frame time is no measure of an app that chose to wait. */
+		if (frame->rest_ns && surface->wanted != WANTED_ALWAYS)
+			frame->interval_ns = 0;
+		if (!frame->missed)
+			continue;
+		surface->hitches = array_grow(surface->hitches, surface->hitch_count,
+					      sizeof(*surface->hitches));
+		surface->hitches[surface->hitch_count++] = (struct hitch){
+			.span = { shown_on_screen_ns(surface, display, frame->due_ns),
+				  shown_on_screen_ns(surface, display, frame->shown_ns) },
+			.missed = frame->missed,
+			.frame = i,
+		};
+	}
+	if (!surface->judged) {
+		surface->unjudged = why_unjudged(surface, timeline, display);
+		surface->due = DUE_NONE;
+	}
 }
 
 void pacing_find(struct pacing *pacing, const struct timeline *timeline,
 		 const struct pacing_options *options)
 {
-	struct display display = { .period_ns = options->hz ? NSEC_PER_SEC / options->hz : 0 };
-	struct presents presents;
+	struct surfaces *surfaces = &pacing->surfaces;
+	struct display *display = &pacing->display;
+	const struct surface *app;
+	struct surface *compositor;
 
-	*pacing = (struct pacing){
-		.drawings = xcalloc(timeline->context_count, sizeof(*pacing->drawings)),
-		.count = timeline->context_count,
-	};
-	for (size_t i = 0; i < pacing->count; i++)
-		pacing->drawings[i].context = timeline->contexts[i];
-	presents_find(&presents, timeline);
-	find_frames_and_display(pacing, &display,
-				&(struct frame_evidence){ timeline, &presents, options, 0 });
-	guess_display(pacing, &display, &presents);
-	pacing->refresh_hz = options->hz ?:
-			     display.period_ns ? NSEC_PER_SEC / display.period_ns : 0;
+	*pacing = (struct pacing){};
+	display_find(display, timeline, options->hz);
+	find_presents(&pacing->presents, timeline);
+	compositor = cut_contexts(pacing, timeline, options);
+	for (size_t i = 0; i < timeline->context_count; i++)
+		find_finishers(surfaces->all[i]);
+	surfaces_add_presented(surfaces, &pacing->presents, timeline);
+	for (size_t i = 0; i < surfaces->count; i++) {
+		surfaces->all[i]->is_compositor = compositor &&
+						  surfaces->all[i]->context == compositor->context;
+		if (i >= timeline->context_count || surfaces->all[i] == compositor)
+			pace_find(surfaces->all[i], timeline, &display->rates);
+	}
+	set_aside_off_screen(pacing);
 
-	for (size_t i = 0; i < pacing->count; i++)
-		hitches_find(&pacing->drawings[i], &display);
-	causes_find(pacing->drawings, timeline);
-	for (size_t i = 0; i < pacing->count; i++)
-		hitches_drop_rests(&pacing->drawings[i]);
-	pacing->advice = causes_advice(pacing->drawings, timeline);
-
-	presents_free(&presents);
-	free(display.vsync.seen);
-	free(display.frame_timeline.seen);
-	free(display.compositor.seen);
-	free(display.releases.seen);
+	/* Where the trace shows nothing of the display, the busiest app is the best sign of it. */
+	app = display->rates.count ? NULL : busiest(surfaces, NULL);
+	display->guess_ns = app ? cadence_refresh_ns(app) : 0;
+	pacing->refresh_hz = options->hz ?: display->rates.from ?
+			     NSEC_PER_SEC / display->rates.usual_ns : 0;
+	for (size_t i = 0; i < surfaces->count; i++)
+		if (!surfaces->all[i]->unjudged)
+			judge(surfaces->all[i], timeline, display);
+	causes_find(surfaces, timeline, pacing->presents.compositor_pid);
+	pacing->advice = causes_advice(surfaces, timeline);
+	pacing->drawings = drawings_gather(surfaces, timeline);
 }
 
 void pacing_free(struct pacing *pacing)
 {
-	for (size_t i = 0; i < pacing->count; i++) {
-		struct drawing *drawing = &pacing->drawings[i];
-
-		for (size_t j = 0; j < drawing->hitch_count; j++)
-			hitch_free(&drawing->hitches[j]);
-		free(drawing->hitches);
-		free(drawing->frames);
-	}
-	free(pacing->drawings);
+	drawings_free(&pacing->drawings);
+	for (size_t i = 0; i < pacing->surfaces.count; i++)
+		free(pacing->surfaces.all[i]);
+	free(pacing->surfaces.all);
+	free(pacing->presents.all);
+	display_free(&pacing->display);
 	free(pacing->advice);
 }

@@ -1,26 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <math.h>
 #include <stdio.h>
 
+#include "analysis/frames/rhythm.h"
+#include "analysis/headline.h"
 #include "analysis/summary.h"
 #include "util/text.h"
 #include "util/units.h"
 
 /* How many of the trace's processes an error offers in place of one that is not there */
 #define OFFERED_PROCESSES 8
+/* Hitches that are no more than this many refreshes apart are felt as one stutter. */
+#define SAME_STUTTER	5
+/* Fewer equal intervals between stutters could be chance. */
+#define LEAST_RECURRENCES 3
 
 bool frame_has_gpu_time(const struct frame *frame)
 {
-	for (const struct batch *batch = frame->first; batch <= frame->last; batch++)
+	for_each_batch_of(batch, frame)
 		if (!batch_skipped(batch) && !batch_has_duration(batch))
 			return false;
-	return frame->whole;
-}
-
-char *hitch_sentence(const struct hitch *hitch)
-{
-	return xasprintf("%u refresh%s missed at %.3f s: %s", hitch->missed,
-			 plural(hitch->missed, "es"), to_seconds(hitch->span.from),
-			 hitch->reasons->sentence);
+	return frame->first && frame->whole;
 }
 
 static bool wants_process(const void *data, s32 pid)
@@ -38,53 +38,30 @@ static bool wants_process(const void *data, s32 pid)
 
 static char *refuse_process(const struct summary *summary)
 {
-	const struct timeline *timeline = summary->timeline;
-	char *error = xasprintf("%s has no batches of a process '%s'", timeline->info->name,
+	const struct drawings *drawings = &summary->pacing.drawings;
+	char *error = xasprintf("%s has no %s of a process '%s'", summary->timeline->info->name,
+				summary->timeline->context_count ? "batches" : "frames",
 				summary->options.process);
 	int offered = 0;
 
-	for (size_t i = 0; i < timeline->context_count && offered < OFFERED_PROCESSES; i++)
-		if (!i || timeline->contexts[i]->key.pid != timeline->contexts[i - 1]->key.pid)
+	for (size_t i = 0; i < drawings->count && offered < OFFERED_PROCESSES; i++)
+		if (!i || drawings->all[i].context->key.pid != drawings->all[i - 1].context->key.pid)
 			sentence_extend(&error, "%s%s", offered++ ? ", " : "; the busiest are ",
-					timeline->contexts[i]->process);
+					drawings->all[i].context->process);
 	return error;
 }
 
-/* Returns whether any of @context's batches is selected, and their GPU time. */
-static bool weigh_context(const struct context *context, const struct selection *selection,
-			  u64 *gpu_ns)
-{
-	bool any = false;
-
-	*gpu_ns = 0;
-	for (size_t i = 0; i < context->count; i++) {
-		if (selection_has_batch(selection, &context->batches[i])) {
-			any = true;
-			*gpu_ns += context->batches[i].active;
-		}
-	}
-	return any;
-}
-
-/* A context, with the GPU time of its selected batches and of its whole process's */
-struct ranked_context {
-	const struct context *context;
-	u64 gpu_ns;
-	u64 process_gpu_ns;
-};
-
-static int by_load(const void *first, const void *second)
-{
-	const struct ranked_context *a = first, *b = second;
-
-	return ORDER(b->process_gpu_ns, a->process_gpu_ns) ?:
-	       ORDER(a->context->key.pid, b->context->key.pid) ?: ORDER(b->gpu_ns, a->gpu_ns) ?:
-	       ORDER(a->context->row, b->context->row);
-}
-
 /* A context whose frame was awaited in the selection is shown, even if it queued nothing. */
-static bool hitches_in(const struct drawing *drawing, const struct selection *selection)
+static bool is_selected(const struct drawing *drawing, const struct selection *selection)
 {
+	const struct context *context = drawing->context;
+
+	for (size_t i = 0; i < context->count; i++)
+		if (selection_has_batch(selection, &context->batches[i]))
+			return true;
+	for (size_t i = 0; i < drawing->frame_count; i++)
+		if (selection_has(selection, drawing->frames[i].span.from))
+			return true;
 	for (size_t i = 0; !selection->marked && i < drawing->hitch_count; i++)
 		if (selection_overlap(selection, drawing->hitches[i].span))
 			return true;
@@ -95,44 +72,32 @@ static bool hitches_in(const struct drawing *drawing, const struct selection *se
 static const struct context **choose_contexts(struct summary *summary, char **error)
 {
 	const struct timeline *timeline = summary->timeline;
-	struct ranked_context *ranked = xcalloc(timeline->context_count, sizeof(*ranked));
-	const struct context **chosen = xcalloc(timeline->context_count, sizeof(*chosen));
+	const struct drawings *drawings = &summary->pacing.drawings;
+	const struct context **chosen = xcalloc(drawings->count, sizeof(*chosen));
+	const char *what = timeline->context_count ? "batches" : "frames";
 	bool has_process = false;
-	size_t count = 0;
 
-	for (size_t i = 0; i < timeline->context_count; i++) {
-		const struct context *context = timeline->contexts[i];
+	for (const struct drawing *drawing = drawings->all; drawing < drawings->all + drawings->count;
+	     drawing++) {
+		const struct context *context = drawing->context;
 
-		if (!wants_process(summary, context->key.pid))
+		if (!wants_process(summary, context->key.pid) &&
+		    (context->count || strcmp(summary->options.process, context->process_name)))
 			continue;
 		has_process = true;
-		if (weigh_context(context, &summary->selection, &ranked[count].gpu_ns) ||
-		    hitches_in(&summary->pacing.drawings[i], &summary->selection))
-			ranked[count++].context = context;
+		if (is_selected(drawing, &summary->selection))
+			chosen[summary->context_count++] = context;
 	}
-	if (summary->options.process && !has_process)
+	if (!drawings->count && !timeline->info->has_batches && timeline->info->format != INPUT_CAPTURE)
+		*error = xasprintf("%s: it has no GPU batches and no frames. %s, %s", timeline->info->name,
+				   "While an app draws, record atrace's gfx and view",
+				   "or adreno_tsync/* or kgsl/adreno_cmdbatch_*");
+	else if (summary->options.process && !has_process)
 		*error = refuse_process(summary);
-	else if (summary->selection.partial && !count)
-		*error = xasprintf("%s has no such batches in that range. %s %.6f to %.6f s; %s",
-				   timeline->info->name, "Its batches run from",
-				   to_seconds(timeline->extent.from),
-				   to_seconds(timeline->extent.to),
-				   "+SECONDS counts from the first");
-
-	for (size_t first = 0, end = 0; first < count; first = end) {
-		u64 total = 0;
-
-		while (end < count &&
-		       ranked[end].context->key.pid == ranked[first].context->key.pid)
-			total += ranked[end++].gpu_ns;
-		for (size_t i = first; i < end; i++)
-			ranked[i].process_gpu_ns = total;
-	}
-	SORT(ranked, count, by_load);
-	for (size_t i = 0; i < count; i++)
-		chosen[i] = ranked[i].context;
-	free(ranked);
-	summary->context_count = count;
+	else if (summary->selection.partial && !summary->context_count)
+		*error = xasprintf("%s has no such %s in that range. Its %s run from %.6f to %.6f s; %s",
+				   timeline->info->name, what, what, to_seconds(timeline->extent.from),
+				   to_seconds(timeline->extent.to), "+SECONDS counts from the first");
 	return chosen;
 }
 
@@ -152,6 +117,11 @@ static struct drawing *select_drawing(const struct drawing *whole,
 	part->frame_count = 0;
 	part->hitches = xcalloc(whole->hitch_count, sizeof(*part->hitches));
 	part->hitch_count = 0;
+	part->pauses = xcalloc(whole->pause_count, sizeof(*part->pauses));
+	part->pause_count = 0;
+	for (size_t i = 0; i < whole->pause_count; i++)
+		if (selection_overlap(selection, whole->pauses[i].span))
+			part->pauses[part->pause_count++] = whole->pauses[i];
 	for (size_t i = 0; i < whole->frame_count; i++) {
 		bool selected = selection_has(selection, whole->frames[i].span.from);
 
@@ -180,10 +150,11 @@ static void measure_frames(struct context_summary *summary)
 	struct figures intervals = {}, gpu = {}, cycles = {};
 	double clocked_ns = 0;
 
-	summary->frames = drawing->ends == ENDS_NONE ? 0 : drawing->frame_count;
+	summary->frames = drawing_main(drawing)->ends ? drawing->frame_count : 0;
 	for (size_t i = 0; i < drawing->frame_count; i++) {
 		const struct frame *frame = &drawing->frames[i];
 
+		summary->judged += !!frame->due_ns;
 		if (frame->interval_ns && summary->frames)
 			figures_add(&intervals, frame->interval_ns);
 		if (!frame_has_gpu_time(frame))
@@ -202,11 +173,30 @@ static void measure_frames(struct context_summary *summary)
 				  to_seconds(clocked_ns);
 }
 
-static int by_length(const void *first, const void *second)
+/* The time from one hitch to the next, if most of them keep to one; otherwise 0 */
+static u64 find_period(const struct drawing *drawing)
 {
-	const struct hitch *a = *(const struct hitch **)first, *b = *(const struct hitch **)second;
+	struct figures intervals = {};
+	double refresh_ns = 0, period_ns;
+	size_t regular = 0, count;
+	u64 last_ns = 0, end_ns = 0;
 
-	return ORDER(b->missed, a->missed) ?: ORDER(a->span.from, b->span.from);
+	for (const struct hitch *hitch = drawing->hitches;
+	     hitch < drawing->hitches + drawing->hitch_count; hitch++) {
+		refresh_ns = drawing->frames[hitch->frame].refresh_ns;
+		if (elapsed(end_ns, hitch->span.from) > SAME_STUTTER * refresh_ns) {
+			if (last_ns)
+				figures_add(&intervals, elapsed(last_ns, hitch->span.from));
+			last_ns = hitch->span.from;
+		}
+		end_ns = hitch->span.to;
+	}
+	count = intervals.count;
+	period_ns = count >= LEAST_RECURRENCES ? figures_percentile(&intervals, 50) : 0;
+	for (size_t i = 0; period_ns && i < count; i++)
+		regular += fabs(intervals.all[i] - period_ns) <= refresh_ns + SAME_RATE / 2 * period_ns;
+	figures_clear(&intervals);
+	return regular >= MOST * count ? period_ns : 0;
 }
 
 static void rank_hitches(struct context_summary *summary, size_t listed)
@@ -219,14 +209,15 @@ static void rank_hitches(struct context_summary *summary, size_t listed)
 		summary->missed += drawing->hitches[i].missed;
 		summary->hitches_by_cause[drawing->hitches[i].reasons->cause]++;
 	}
-	SORT(summary->worst_hitches, drawing->hitch_count, by_length);
+	SORT(summary->worst_hitches, drawing->hitch_count, hitch_by_length);
 	summary->worst_count = min_t(size_t, drawing->hitch_count, listed);
+	summary->hitch_period_ns = find_period(drawing);
 }
 
 static void sum_up_context(struct summary *summary, struct context_summary *to,
 			   const struct context *context)
 {
-	const struct drawing *drawing = &summary->pacing.drawings[context->row];
+	const struct drawing *drawing = &summary->pacing.drawings.all[context->row];
 	const struct selection *selection = &summary->selection;
 
 	to->context = context;
@@ -237,15 +228,26 @@ static void sum_up_context(struct summary *summary, struct context_summary *to,
 	gpu_use_measure(&to->use, &context, 1, selection, summary->duration_ns);
 	measure_frames(to);
 	rank_hitches(to, summary->options.listed);
-	latency_measure(&to->latency, summary->timeline, to->drawing, summary->pacing.refresh_hz,
+	latency_measure(&to->latency, summary->timeline, to->drawing,
+			summary->pacing.display.rates.usual_ns ?: summary->pacing.display.guess_ns,
 			&summary->options.latency);
 	summary->hitches += to->drawing->hitch_count;
 	summary->missed += to->missed;
 }
 
-static void sum_up_processes(struct summary *summary, const struct context *const *chosen)
+/* Those with none come last. */
+static size_t count_with_batches(const struct summary *summary)
 {
 	size_t count = summary->context_count;
+
+	while (count && !summary->contexts[count - 1].context->count)
+		count--;
+	return count;
+}
+
+static void sum_up_processes(struct summary *summary, const struct context *const *chosen)
+{
+	size_t count = count_with_batches(summary);
 
 	summary->processes = xcalloc(count, sizeof(*summary->processes));
 	for (size_t first = 0, end = 0; first < count; first = end) {
@@ -275,81 +277,6 @@ static void choose_faults(struct summary *summary)
 		    selection_overlap(&summary->selection, span))
 			summary->faults[summary->fault_count++] = &timeline->faults[i];
 	}
-}
-
-/* A trace that lacks KGSL's report, or ends before it, shows a hang only by such batches. */
-static bool never_finished(const struct summary *summary, const struct context *context)
-{
-	u32 excuses = ADRENO_TSYNC_Q_EVENTS_LOST | ADRENO_TSYNC_Q_RETIRE_LOST;
-
-	/* A process that exits leaves such batches too. With power states, a reset would show. */
-	if (summary->timeline->info->kgsl[KGSL_POWER])
-		excuses |= ADRENO_TSYNC_Q_DETACHED;
-	for (size_t i = 0; i < context->count; i++) {
-		const struct batch *batch = &context->batches[i];
-
-		if (batch->quality & ADRENO_TSYNC_Q_NEVER_RETIRED && !(batch->quality & excuses) &&
-		    !batch_outlived_trace(batch, summary->timeline) &&
-		    selection_has_batch(&summary->selection, batch))
-			return true;
-	}
-	return false;
-}
-
-/* No hitch is looked for in a hole. */
-static u64 count_judged(const struct timeline *timeline, const struct context_summary *context)
-{
-	u64 judged = 0;
-
-	if (context->drawing->due == DUE_NONE || !context->frame_time.count)
-		return 0;
-	for (size_t i = 0; i < context->frames; i++) {
-		struct span span = context->drawing->frames[i].span;
-
-		judged += !spans_touch(&timeline->losses, span.from, span.to);
-	}
-	return judged;
-}
-
-static char *make_headline(const struct summary *summary)
-{
-	const struct context_summary *victim = NULL, *stuck = NULL;
-	char *worst, *headline = NULL;
-	u64 judged = 0;
-
-	for (size_t i = 0; i < summary->context_count; i++) {
-		const struct context_summary *context = &summary->contexts[i];
-
-		judged += count_judged(summary->timeline, context);
-		if (context->missed &&
-		    (!victim || by_length(context->worst_hitches, victim->worst_hitches) < 0))
-			victim = context;
-		if (!stuck && never_finished(summary, context->context))
-			stuck = context;
-	}
-	if (summary->fault_count)
-		headline = xasprintf("%zu GPU fault%s.", summary->fault_count,
-				     plural(summary->fault_count, "s"));
-	else if (stuck)
-		headline = xasprintf("Work of %s never finished: %s.", stuck->name,
-				     "it was abandoned, or the GPU hung");
-	if (!victim && headline)
-		return headline;
-	if (!victim && !judged)
-		return xasprintf("No hitches could be looked for: nothing %s draws at a steady rate.",
-				 summary->trust.losses.count ? "outside the holes" : "here");
-	if (!victim)
-		return xasprintf("No hitches in %llu frame%s.", judged, plural(judged, "s"));
-	worst = hitch_sentence(*victim->worst_hitches);
-	if (headline)
-		sentence_extend(&headline, " ");
-	if (summary->hitches == 1)
-		sentence_extend(&headline, "1 hitch, in %s. %s.", victim->name, worst);
-	else
-		sentence_extend(&headline, "%llu hitches. The worst was in %s. %s.",
-				summary->hitches, victim->name, worst);
-	free(worst);
-	return headline;
 }
 
 static void measure_extent(struct summary *summary)
@@ -392,10 +319,10 @@ char *summary_make(struct summary *summary, const struct timeline *timeline,
 		sum_up_context(summary, &summary->contexts[i], chosen[i]);
 	sum_up_processes(summary, chosen);
 	choose_faults(summary);
-	summary->headline = make_headline(summary);
+	summary->headline = headline_make(summary);
 	trust_judge(&summary->trust, timeline, chosen, summary->context_count, selection);
 	series_lines_find(&summary->series, timeline, selection, wants_process, summary);
-	stages_check(&summary->stages, timeline, chosen, summary->context_count, selection);
+	stages_check(&summary->stages, timeline, chosen, count_with_batches(summary), selection);
 	free(chosen);
 	return NULL;
 }
@@ -408,6 +335,7 @@ void summary_free(struct summary *summary)
 		if (summary->selection.partial) {
 			free(context->drawing->frames);
 			free(context->drawing->hitches);
+			free(context->drawing->pauses);
 			free((void *)context->drawing);
 		}
 		free(context->worst_hitches);

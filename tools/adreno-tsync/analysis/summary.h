@@ -15,7 +15,7 @@
 #include "analysis/usage/stages.h"
 
 /**
- * struct context_summary - one context
+ * struct context_summary - one context, or one process that draws with no recorded batches
  * @context: which
  * @name: for people, such as "game (pid 4300) ctx 7"
  * @process: its owner's bare name, or ""
@@ -23,12 +23,14 @@
  * @drawing: its selected frames and hitches
  * @use: its selected batches
  * @frames: how many frames were found; 0 if nothing shows where they end
+ * @judged: how many of them could have ended a hitch. With none, its hitches are unknown.
  * @frame_time: from one frame's end to the next
  * @frame_gpu: the GPU time of each whole frame
  * @frame_cycles: the same in GPU cycles, where the frequency is known
  * @gpu_hz: the GPU's mean frequency while it ran those frames, or 0 if that is unknown
  * @missed: refreshes, over all hitches
  * @hitches_by_cause: how many hitches have each cause as their largest
+ * @hitch_period_ns: how often its hitches recur, or 0 if they keep no period
  * @worst_hitches: those to explain, the longest first
  * @worst_count: how many
  * @latency: of its frames
@@ -41,12 +43,14 @@ struct context_summary {
 	const struct drawing *drawing;
 	struct gpu_use use;
 	u64 frames;
+	u64 judged;
 	struct spread frame_time;
 	struct spread frame_gpu;
 	struct spread frame_cycles;
 	double gpu_hz;
 	u64 missed;
 	u64 hitches_by_cause[CAUSES];
+	u64 hitch_period_ns;
 	const struct hitch **worst_hitches;
 	size_t worst_count;
 	struct latency latency;
@@ -92,7 +96,7 @@ struct summary_options {
  * @missed: and how many refreshes those missed
  * @contexts: those shown, the busiest process's first
  * @context_count: how many
- * @processes: their owners, in the same order
+ * @processes: the owners of those with batches, in the same order
  * @process_count: how many
  * @series: frequency, memory, hardware counters and so on
  * @stages: how each process's render stages agree with its batches
@@ -129,8 +133,5 @@ void summary_free(struct summary *summary);
 
 /* Whether @frame's gpu_ns covers all of its work */
 bool frame_has_gpu_time(const struct frame *frame);
-
-/* Such as "2 refreshes missed at 12.402 s: the GPU was capped at 421 MHz". Free it. */
-char *hitch_sentence(const struct hitch *hitch);
 
 #endif /* ANALYSIS_SUMMARY_H */

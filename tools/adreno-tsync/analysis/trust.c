@@ -169,6 +169,10 @@ static char *explain(const struct trust *trust, const struct evidence *evidence)
 	case VERDICT_INCOMPLETE:
 		return explain_incomplete(trust, evidence);
 	case VERDICT_UNTIMED:
+		if (trust->frames_only)
+			return xasprintf("%s %s %s", "The trace has none of KGSL's batches, so frames are judged by Android's own records.",
+					 "A frame's GPU work is known only by when it ended.",
+					 "With root, KGSL's events or the module add GPU time, waits, preemption and hangs.");
 		if (!trust->batches.total)
 			return xasprintf("The trace has no batches: was the GPU idle?");
 		return xasprintf("No batch could be placed in time. %s",
@@ -312,6 +316,7 @@ void trust_judge(struct trust *trust, const struct timeline *timeline,
 			weigh_batch(&evidence, contexts[row], batch);
 		}
 	}
+	trust->frames_only = count && !timeline->context_count;
 	trust->errors = figures_spread(&evidence.errors);
 	trust->verdict = decide(trust, &evidence);
 	trust->sentence = explain(trust, &evidence);
@@ -322,7 +327,8 @@ void trust_judge(struct trust *trust, const struct timeline *timeline,
 	find_losses(trust);
 	find_overdue(&trust->findings, &evidence);
 	find_flagged(trust, &evidence);
-	describe_clock(trust, timeline);
+	if (!trust->frames_only)
+		describe_clock(trust, timeline);
 }
 
 void trust_free(struct trust *trust)

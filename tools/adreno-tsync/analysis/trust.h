@@ -21,6 +21,7 @@ extern const char *const verdict_names[VERDICTS];
  * struct trust - the verdict and its grounds
  * @verdict: in a word
  * @sentence: what that means for this trace, in plain words
+ * @frames_only: the trace has frames and no batches, as from a device with no root
  * @batches: of the contexts that were judged
  * @errors: the error bounds of the timed ones
  * @losses: the holes that may touch them
@@ -30,6 +31,7 @@ extern const char *const verdict_names[VERDICTS];
 struct trust {
 	enum verdict verdict;
 	char *sentence;
+	bool frames_only;
 	struct tally batches;
 	struct spread errors;
 	struct losses losses;

@@ -4,6 +4,7 @@
 
 #include "core/event.h"
 #include "formats/atrace.h"
+#include "formats/known_markers.h"
 #include "formats/series.h"
 #include "util/macros.h"
 #include "util/text.h"
@@ -136,11 +137,6 @@ static double idle_state(const s64 *numbers)
 {
 	return (s32)numbers[0];
 }
-
-static const char *const vsync_counters[] = { "VSYNC-app", "VSYNC-sf", NULL };
-static const char *const vblank_markers[] = {
-	"encoder_vblank_callback", "vblank_irq", "rd_ptr_irq", NULL
-};
 
 static const struct word on_words[] = { { 1, "ON" }, { 0, "OFF" }, {} };
 static const struct word constraint_words[] = {
@@ -336,11 +332,12 @@ const struct series series_table[] = {
 	}, {
 		"vsync_signal", "Vsync signals", "", "SurfaceFlinger wakes apps, or itself, for a frame",
 		.id = SERIES_VSYNC_SIGNAL, .shape = SHAPE_MARK, .keys = KEY_TEXT,
-		.from = SERIES_APP_VALUE, .texts = vsync_counters, .compute = one,
+		.from = SERIES_APP_VALUE, .roles = ROLE_LATCH_TICK | ROLE_APP_TICK,
+		.compute = one,
 	}, {
 		"vsync_panel", "Panel interrupts", "", "The display's driver handles a refresh",
 		.id = SERIES_VSYNC_PANEL, .shape = SHAPE_MARK, .keys = KEY_TEXT,
-		.from = SERIES_MARKER, .texts = vblank_markers, .compute = one,
+		.from = SERIES_MARKER, .roles = ROLE_PANEL, .compute = one,
 	}, {
 		"frame_planned", "Planned frames", "", "FrameTimeline's plan; it ends at the deadline",
 		"cookie", .id = SERIES_FRAME_PLANNED, .shape = SHAPE_SPAN,
@@ -509,15 +506,12 @@ static void give_point(const struct series *series, u64 ns, const struct item_se
 
 const char *series_pick_text(const struct series *series, const struct item_series *item)
 {
-	/* In text, a driver's marker has "|0" after its name. */
-	size_t length = strcspn(item->text, "|");
+	const struct known_marker *known;
 
 	if (item->id != series->from || item->edge == EDGE_END)
 		return NULL;
-	for (const char *const *text = series->texts; *text; text++)
-		if (!strncmp(*text, item->text, length) && !(*text)[length])
-			return *text;
-	return NULL;
+	known = known_marker(item->text, series->roles);
+	return known ? known->name : NULL;
 }
 
 /* The display's driver puts the fence's own name after this. */
@@ -576,14 +570,14 @@ void series_points(u64 ns, const struct item_series *item,
 	}
 	give_point(own, ns, item, take, data);
 	for (u8 id = own->from ? 0 : next_derived[own->id]; id; id = next_derived[id]) {
-		const char *text = by_id[id]->texts ? series_pick_text(by_id[id], item) : NULL;
+		const char *text = by_id[id]->roles ? series_pick_text(by_id[id], item) : NULL;
 
 		if (text) {
 			struct item_series picked = { .id = id };
 
 			strcpy(picked.text, text);
 			give_point(by_id[id], ns, &picked, take, data);
-		} else if (!by_id[id]->texts) {
+		} else if (!by_id[id]->roles) {
 			give_point(by_id[id], ns, item, take, data);
 		}
 	}

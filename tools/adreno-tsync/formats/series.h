@@ -127,7 +127,7 @@ enum series_sharing {
  * @shape: enum series_shape
  * @keys: enum series_key
  * @from: the series whose items this one is worked out from, or 0 if it has its own
- * @texts: with @from, only items that have one of these names count; it ends with NULL
+ * @roles: with @from, only items whose name has one of these roles count; see known_markers.h
  * @inferred: what the value means was inferred from KGSL's source, and never seen on a device
  * @shared: enum series_sharing
  * @settled: sources/replay/settle.c corrects its items, which have ticks in place of a text
@@ -147,7 +147,7 @@ struct series {
 	u8 shape;
 	u8 keys;
 	u8 from;
-	const char *const *texts;
+	u32 roles;
 	bool inferred;
 	u8 shared;
 	bool settled;
@@ -211,7 +211,7 @@ static inline bool series_is_settled(u32 id)
 	return series && series->settled;
 }
 
-/* For a @series that has texts: the one of them that @item has, or NULL */
+/* For a @series that has roles: the name by which @item is known to have one, or NULL */
 const char *series_pick_text(const struct series *series, const struct item_series *item);
 
 /* From the name of a fence's driver, and back. FENCE_OF_OTHER has the name "". */

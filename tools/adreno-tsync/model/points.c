@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
 #include <math.h>
 
-#include "core/core.h"
 #include "model/points.h"
 #include "util/memory.h"
 
+/* Android's own tools nest markers no deeper. Any that are have no parent. */
+#define MAX_DEPTH 128
+
 struct kept_text {
 	UT_hash_handle hh;
+	const char *stem;
+	u32 roles;
 	char text[];
 };
 
@@ -26,6 +31,20 @@ struct open_spans {
 	UT_hash_handle hh;
 };
 
+static const char *keep_text(struct points *points, const char *text);
+
+static void classify(struct points *points, struct kept_text *kept)
+{
+	const struct known_marker *known = known_marker(kept->text, U32_MAX);
+	char stem[ITEM_TEXT_LEN + 1] = "", *end = stem;
+
+	for (const char *letter = kept->text; *letter; letter++)
+		if (!isdigit((u8)*letter))
+			*end++ = *letter;
+	kept->stem = keep_text(points, stem);
+	kept->roles = known ? known->roles : 0;
+}
+
 static const char *keep_text(struct points *points, const char *text)
 {
 	size_t length = strnlen(text, ITEM_TEXT_LEN);
@@ -38,8 +57,31 @@ static const char *keep_text(struct points *points, const char *text)
 		kept = xcalloc(1, sizeof(*kept) + length + 1);
 		memcpy(kept->text, text, length);
 		HASH_ADD(hh, points->texts, text, length, kept);
+		classify(points, kept);
 	}
 	return kept->text;
+}
+
+static const struct kept_text *kept_text_of(const struct kept_point *point)
+{
+	return (const void *)(point->text - offsetof(struct kept_text, text));
+}
+
+u32 point_roles(const struct kept_point *point)
+{
+	return *point->text ? kept_text_of(point)->roles : 0;
+}
+
+const char *point_stem(const struct kept_point *point)
+{
+	return *point->text ? kept_text_of(point)->stem : point->text;
+}
+
+const struct kept_point *marker_within(const struct kept_point *marker, u32 roles)
+{
+	while (marker && !(point_roles(marker) & roles))
+		marker = marker_outer(marker);
+	return marker;
 }
 
 static struct open_spans *open_spans_of(struct points *points, const struct point *point)
@@ -104,6 +146,9 @@ void points_add(struct points *points, const struct point *point)
 		.key = item->key,
 		.numbers = { item->numbers[1], item->numbers[2], item->numbers[3] },
 	};
+	if (point->series->id == SERIES_MARKER)
+		list->all[list->count - 1].outer_back = open->depth > 1 && open->depth <= MAX_DEPTH ?
+			list->count - 1 - open->stack[open->depth - 2] : 0;
 }
 
 void points_free(struct points *points)

@@ -3,6 +3,8 @@
 #ifndef MODEL_POINTS_H
 #define MODEL_POINTS_H
 
+#include "core/core.h"
+#include "formats/known_markers.h"
 #include "formats/series.h"
 #include "util/spans.h"
 
@@ -15,6 +17,7 @@
  * @tid: for one that has KEY_TID
  * @key: for one that has KEY_NUMBER
  * @numbers: the item's second, third and fourth, cut to 32 bits
+ * @outer_back: in their place for a marker: how far back in the list its parent is, or 0
  */
 struct kept_point {
 	struct span span;
@@ -23,7 +26,10 @@ struct kept_point {
 	s32 pid;
 	s32 tid;
 	u32 key;
-	u32 numbers[3];
+	union {
+		u32 numbers[3];
+		u32 outer_back;
+	};
 };
 
 /* In the order of span.from */
@@ -49,6 +55,23 @@ static inline u32 point_number(const struct kept_point *point, int n)
 {
 	return point->numbers[n - 1];
 }
+
+/* The marker that @marker is inside, or NULL. One whose end was lost holds nothing. */
+static inline const struct kept_point *marker_outer(const struct kept_point *marker)
+{
+	const struct kept_point *outer = marker - marker->outer_back;
+
+	return outer != marker && outer->span.to != TSYNC_NEVER ? outer : NULL;
+}
+
+/* The innermost of @marker and those around it that has any of @roles, or NULL */
+const struct kept_point *marker_within(const struct kept_point *marker, u32 roles);
+
+/* The enum marker_role of its text */
+u32 point_roles(const struct kept_point *point);
+
+/* Its text without digits, since names carry ids and sizes. Equal stems are the same pointer. */
+const char *point_stem(const struct kept_point *point);
 
 /* Points must come in order of time. */
 void points_add(struct points *points, const struct point *point);

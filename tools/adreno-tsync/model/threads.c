@@ -123,6 +123,13 @@ void threads_add_markers(struct threads *threads, const struct point_list *marke
 		add_marker_ends(thread);
 }
 
+const struct kept_point *thread_marker_at(const struct thread *thread, u64 ns)
+{
+	size_t after = thread ? FIRST_FROM(thread->markers, thread->marker_count, ns + 1) : 0;
+
+	return after ? thread->markers[after - 1].marker : NULL;
+}
+
 void threads_free(struct threads *threads)
 {
 	struct thread *thread, *next;

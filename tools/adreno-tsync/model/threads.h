@@ -68,6 +68,9 @@ void threads_add(struct threads *threads, const struct item *item);
 /* Call once, when @markers is complete. It must outlive @threads. */
 void threads_add_markers(struct threads *threads, const struct point_list *markers);
 
+/* Its innermost marker at @ns, or NULL. @thread may be NULL. */
+const struct kept_point *thread_marker_at(const struct thread *thread, u64 ns);
+
 /* NULL if the trace says nothing of it */
 const struct thread *threads_find(const struct threads *threads, s32 tid);
 void threads_free(struct threads *threads);

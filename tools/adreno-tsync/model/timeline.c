@@ -43,6 +43,12 @@ static void free_names(struct context *context)
 	free(context->title);
 }
 
+static char *name_process(const char *name, s32 pid)
+{
+	return !pid ? xasprintf("unknown process") :
+	       *name ? xasprintf("%s (pid %d)", name, pid) : xasprintf("pid %d", pid);
+}
+
 static void name_context(struct context *context, const struct input *input,
 			 const struct adreno_tsync_batch *record)
 {
@@ -51,9 +57,7 @@ static void name_context(struct context *context, const struct input *input,
 
 	free_names(context);
 	context->process_name = xasprintf("%s", name);
-	context->process = !record->pid ? xasprintf("unknown process") :
-			   *name ? xasprintf("%s (pid %d)", name, record->pid) :
-				   xasprintf("pid %d", record->pid);
+	context->process = name_process(name, record->pid);
 	text_copy(context->thread, sizeof(context->thread), record->thread, sizeof(record->thread));
 	context->label = xasprintf("ctx %u%s%s", record->ctx, *context->thread ? " " : "",
 				   context->thread);
@@ -418,6 +422,8 @@ char *timeline_load(struct timeline *timeline, struct input *input,
 				 info->name, REPORT_MAX_CONTEXTS);
 	}
 
+	if (!timeline->context_count)
+		timeline->extent = timeline->totals.recorded;
 	spans_merge(&timeline->unplaced);
 	spans_merge(&timeline->losses);
 	spans_merge(&timeline->epochs);
@@ -437,15 +443,39 @@ const char *timeline_clock_name(const struct timeline *timeline)
 	return clock ? word_for(clock_words, clock) : "trace's own";
 }
 
+size_t timeline_first_fault_to(const struct timeline *timeline, u64 ns)
+{
+	struct fault key = { .span.to = ns - 1, .record.ctx = U32_MAX };
+
+	return ns ? SORTED_AFTER(timeline->faults, timeline->fault_count, &key, by_end) : 0;
+}
+
+struct context *context_without_batches(const struct timeline *timeline, s32 pid, size_t row)
+{
+	const char *name = timeline_process_name(timeline, pid);
+	struct context *context = xcalloc(1, sizeof(*context));
+
+	/* Text without a list of processes still names the main thread. */
+	name = *name ? name : timeline_thread_name(timeline, pid);
+	*context = (struct context){
+		.key.pid = pid, .row = row, .prio = -1, .process_name = xasprintf("%s", name),
+		.process = name_process(name, pid), .label = xasprintf("frames"),
+		.title = name_process(name, pid)
+	};
+	return context;
+}
+
+void context_free(struct context *context)
+{
+	free_names(context);
+	free(context->batches);
+	free(context);
+}
+
 void timeline_free(struct timeline *timeline)
 {
-	for (size_t i = 0; i < timeline->context_count; i++) {
-		struct context *context = timeline->contexts[i];
-
-		free_names(context);
-		free(context->batches);
-		free(context);
-	}
+	for (size_t i = 0; i < timeline->context_count; i++)
+		context_free(timeline->contexts[i]);
 	for (size_t i = 0; i < timeline->fault_count; i++)
 		free(timeline->faults[i].culprit);
 	free(timeline->faults);

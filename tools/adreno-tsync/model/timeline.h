@@ -126,7 +126,7 @@ struct stage {
  * @thread_names: see timeline_thread_name()
  * @totals: what reading it came to
  * @batches: those that were kept, by class
- * @extent: from the first time of any batch or fault to the last
+ * @extent: from the first time of any batch or fault to the last; with none, the recording
  * @contexts: the busiest process's first, and its busiest first
  * @context_count: how many
  * @by_id: the same, in order of KGSL's id
@@ -224,6 +224,14 @@ static inline s32 timeline_thread_pid(const struct timeline *timeline, s32 tid)
 char *timeline_load(struct timeline *timeline, struct input *input,
 		    const struct timeline_request *request) MUST_CHECK;
 void timeline_free(struct timeline *timeline);
+
+/* The index of the first fault whose span ends at or after @ns */
+size_t timeline_first_fault_to(const struct timeline *timeline, u64 ns);
+
+/* Stands for a process that draws with no recorded batches. It is not among @timeline's own. */
+struct context *context_without_batches(const struct timeline *timeline, s32 pid, size_t row);
+void context_free(struct context *context);
+
 const char *timeline_clock_name(const struct timeline *timeline);
 
 #endif /* MODEL_TIMELINE_H */

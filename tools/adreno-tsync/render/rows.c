@@ -148,7 +148,7 @@ static u64 count_run(const struct frame *frame)
 {
 	u64 count = 0;
 
-	for (const struct batch *batch = frame->first; batch <= frame->last; batch++)
+	for_each_batch_of(batch, frame)
 		count += !batch_skipped(batch);
 	return count;
 }
@@ -159,20 +159,23 @@ static void put_frame(struct cell_table *table, const struct context_summary *co
 {
 	char process[ITEM_NAME_LEN], thread[ITEM_NAME_LEN], detail[DETAIL_SIZE];
 	const struct context_key *key = &context->context->key;
-	bool has_gpu_time = frame_has_gpu_time(frame);
+	bool has_gpu_time = frame_has_gpu_time(frame), is_coarse = !frame->first;
+	const struct batch none = {}, *first = frame->first ?: &none, *last = frame->last ?: &none;
+	const char *surface = frame->surface ? frame->surface->name : NULL;
+	char layer[ITEM_TEXT_LEN];
 	const struct cell cells[] = {
-		cell_number(key->id, true),
+		cell_number(key->id, context->context->count),
 		cell_number(key->pid, key->pid > 0),
 		cell_text(text_printable(process, sizeof(process), context->process)),
 		cell_text(text_printable(thread, sizeof(thread), context->thread)),
 		cell_number(frame - context->drawing->frames, true),
-		cell_number(frame->first->timestamp, true),
-		cell_number(frame->last->timestamp, true),
-		cell_number(count_run(frame), true),
-		cell_unless_zero(frame->first->queued),
-		cell_unless_zero(frame->first->submit),
-		cell_number(frame->first->start, frame->timed),
-		cell_number(frame->span.to, frame->timed),
+		cell_number(first->timestamp, !is_coarse),
+		cell_number(last->timestamp, !is_coarse),
+		cell_number(count_run(frame), !is_coarse),
+		cell_unless_zero(is_coarse ? frame->handed_ns : first->queued),
+		cell_unless_zero(first->submit),
+		cell_number(first->start, frame->timed),
+		cell_number(frame->span.to, frame->timed || (is_coarse && frame->present->gpu_end)),
 		cell_unless_zero(frame->shown_ns),
 		cell_unless_zero(frame->interval_ns),
 		cell_number(elapsed(frame->span.from, frame->span.to),
@@ -180,14 +183,13 @@ static void put_frame(struct cell_table *table, const struct context_summary *co
 		cell_number(frame->gpu_ns, has_gpu_time),
 		cell_number(frame->preempted_ns, frame->timed),
 		cell_number(frame->cycles, has_gpu_time && frame->cycles),
-		cell_number(frame->missed, context->drawing->due != DUE_NONE),
-		cell_text(hitch ? cause_names[hitch->reasons->cause] : ""),
+		cell_number(frame->missed, frame_on_judged_surface(frame)),
+		cell_text(hitch ? cause_table[hitch->reasons->cause].name : ""),
 		cell_text(text_printable(detail, sizeof(detail),
 					 hitch ? hitch->reasons->sentence : "")),
-		cell_text(!frame->whole ? "partial" :
-			  frame->timed	? "ok" :
-					  "untimed"),
+		cell_text(!frame->whole ? "partial" : is_coarse ? "coarse" : frame->timed ? "ok" : "untimed"),
 		clock_cell(clock),
+		cell_text(text_printable(layer, sizeof(layer), surface ?: "")),
 	};
 
 	cells_put_row(table, cells);
@@ -199,7 +201,7 @@ void rows_of_frames(struct cell_table *table, const struct summary *summary)
 		"ctx", "pid", "process", "thread", "frame", "first_timestamp", "last_timestamp",
 		"batches", "queued_ns", "submit_ns", "start_ns", "end_ns", "shown_ns",
 		"frame_time_ns", "latency_ns", "gpu_ns", "preempted_ns", "cycles", "missed", "cause",
-		"detail", "quality", "clock"
+		"detail", "quality", "clock", "surface"
 	};
 
 	cells_begin(table, "frames", columns, ARRAY_SIZE(columns));

@@ -127,3 +127,36 @@ struct spread figures_spread(struct figures *figures)
 	figures_clear(figures);
 	return spread;
 }
+
+size_t sorted_after(const void *array, size_t count, size_t size, const void *key,
+		    int (*compare)(const void *, const void *))
+{
+	size_t low = 0;
+
+	while (low < count) {
+		size_t middle = low + (count - low) / 2;
+
+		if (compare((const char *)array + middle * size, key) <= 0)
+			low = middle + 1;
+		else
+			count = middle;
+	}
+	return low;
+}
+
+s64 figures_commonest(struct figures *figures, size_t *times)
+{
+	s64 found = 0;
+
+	*times = 0;
+	figures_sort(figures);
+	for (size_t first = 0, end = 0; first < figures->count; first = end) {
+		while (end < figures->count && figures->all[end] == figures->all[first])
+			end++;
+		if (end - first > *times) {
+			*times = end - first;
+			found = figures->all[first];
+		}
+	}
+	return found;
+}

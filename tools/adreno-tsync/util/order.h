@@ -18,6 +18,11 @@ struct keyed {
 
 /* In linear time. Those with equal keys keep their order. */
 void sort_keyed(struct keyed *all, size_t count);
+/* In a sorted array, the index of the first element that sorts after @key, or @count */
+#define SORTED_AFTER(array, count, key, compare) \
+	sorted_after(array, count, sizeof(*(array)), key, compare)
+size_t sorted_after(const void *array, size_t count, size_t size, const void *key,
+		    int (*compare)(const void *, const void *));
 
 struct figures {
 	s64 *all;
@@ -31,6 +36,9 @@ void figures_sort(struct figures *figures);
 
 /* By nearest rank, so the answer is always one of the figures. There must be some. */
 s64 figures_percentile(struct figures *figures, unsigned int percent);
+
+/* The figure that there are most of, and in *@times how many; 0 if there are none */
+s64 figures_commonest(struct figures *figures, size_t *times);
 
 /* How some figures are spread. With a @count of 0 the rest is unknown. */
 struct spread {

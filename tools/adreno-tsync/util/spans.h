@@ -29,6 +29,11 @@ static inline void span_extend(struct span *span, u64 ns)
 	span->to = max_t(u64, span->to, ns);
 }
 
+static inline u64 span_length(struct span span)
+{
+	return elapsed(span.from, span.to);
+}
+
 static inline u64 span_overlap(struct span a, struct span b)
 {
 	return elapsed(max_t(u64, a.from, b.from), min_t(u64, a.to, b.to));

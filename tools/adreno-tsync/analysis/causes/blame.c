@@ -5,21 +5,6 @@
 /* A cause is worth naming if it is this share of the largest, or a quarter of a refresh. */
 #define WORTH_NAMING 0.15
 
-const char *const cause_names[CAUSES] = {
-	[CAUSE_GPU_FAULT] = "gpu_fault",
-	[CAUSE_GPU_LOAD] = "gpu_load",
-	[CAUSE_LOW_CLOCK] = "low_clock",
-	[CAUSE_THERMAL] = "thermal",
-	[CAUSE_PREEMPTED] = "preempted",
-	[CAUSE_GPU_WAKE] = "gpu_wake",
-	[CAUSE_FENCE] = "fence",
-	[CAUSE_CPU_BUSY] = "cpu_busy",
-	[CAUSE_CPU_STARVED] = "cpu_starved",
-	[CAUSE_CPU_BLOCKED] = "cpu_blocked",
-	[CAUSE_NO_WORK] = "no_work",
-	[CAUSE_UNKNOWN] = "unknown",
-};
-
 /* Takes over the texts of @more. */
 static void add(struct charge *charge, struct charge more)
 {
@@ -35,14 +20,22 @@ static void add(struct charge *charge, struct charge more)
 	free(more.sentence);
 }
 
-void blame_add(struct blame *blame, enum cause cause, double ns, char *detail, const char *format,
-	       ...)
+void blame_add(struct blame *blame, enum cause cause, double ns, const char *subject,
+	       const char *detail, const char *format, ...)
 {
 	va_list arguments;
+	char *particulars;
 
+	if (!(ns > 0))
+		return;
 	va_start(arguments, format);
-	add(&blame->of[cause], (struct charge){ ns, ns, detail, xvasprintf(format, arguments) });
+	particulars = xvasprintf(format, arguments);
 	va_end(arguments);
+	add(&blame->of[cause], (struct charge){
+		ns, ns, xasprintf("%s", detail ?: particulars),
+		xasprintf(cause_table[cause].sentence, subject, particulars)
+	});
+	free(particulars);
 }
 
 double blame_total(const struct blame *blame)
@@ -91,7 +84,7 @@ void blame_settle(struct blame *blame, struct hitch *hitch, double refresh_ns)
 		hitch->reasons = array_grow(hitch->reasons, hitch->reason_count,
 					    sizeof(*hitch->reasons));
 		hitch->reasons[hitch->reason_count++] = (struct reason){
-			cause, min_t(double, charge->ns, S64_MAX), charge->detail, charge->sentence
+			cause, min_t(double, charge->ns, 0x1p62), charge->detail, charge->sentence
 		};
 	}
 	SORT(hitch->reasons, hitch->reason_count, by_size);

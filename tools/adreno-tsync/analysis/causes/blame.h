@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_CAUSES_BLAME_H
 #define ANALYSIS_CAUSES_BLAME_H
 
-#include "analysis/frames/drawing.h"
+#include "analysis/frames/surface.h"
 
 /**
  * struct charge - all that one cause is blamed for
@@ -24,9 +24,12 @@ struct blame {
 	struct charge of[CAUSES];
 };
 
-/* Takes over @detail, and makes the sentence from @format. An @ns of 0 or less adds nothing. */
-void blame_add(struct blame *blame, enum cause cause, double ns, char *detail, const char *format,
-	       ...) PRINTF_LIKE(5, 6);
+/*
+ * The cause's sentence gets @subject, and the particulars that @format makes. Those are also the
+ * detail, if @detail is NULL. An @ns of 0 or less adds nothing.
+ */
+void blame_add(struct blame *blame, enum cause cause, double ns, const char *subject,
+	       const char *detail, const char *format, ...) PRINTF_LIKE(6, 7);
 double blame_total(const struct blame *blame);
 
 /* Empties @from into @to, scaled so that it adds @total_ns. */

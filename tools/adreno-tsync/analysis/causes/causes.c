@@ -2,8 +2,11 @@
 #include <math.h>
 
 #include "analysis/causes/causes.h"
+#include "analysis/causes/compositor_causes.h"
 #include "analysis/causes/cpu_causes.h"
 #include "analysis/causes/gpu_causes.h"
+#include "analysis/frames/presents.h"
+#include "analysis/frames/rhythm.h"
 #include "analysis/sentences.h"
 #include "util/units.h"
 
@@ -11,6 +14,10 @@
 #define MAX_CHAIN	12
 /* An app has at most this many frames in flight, so only these can be holding it back. */
 #define IN_FLIGHT	3
+/* A delay of this share of a refresh can be enough to make an app wait for the next. */
+#define NUDGE		0.1
+/* Causes that come to less than this share of the lateness do not explain it. */
+#define ENOUGH		0.25
 
 /**
  * struct chain - the frames over which a hitch's lateness built up
@@ -33,8 +40,8 @@ static void follow_back(struct chain *chain, struct habits *habits, size_t last,
 	const struct inquiry *inquiry = habits->inquiry;
 	double left_ns = late_ns, most_idle_ns = -INFINITY;
 
-	for (size_t i = last; frame_has_path(inquiry->drawing, i) && last - i < MAX_CHAIN &&
-	     left_ns > late_ns / 5; i--) {
+	for (size_t i = last; frame_has_path(inquiry->surface, i) && last - i < MAX_CHAIN &&
+	     left_ns > (1 - MOST) * late_ns; i--) {
 		struct frame_path path = frame_path_of(inquiry, i);
 		double idle_ns = path.ns[PATH_IDLE] - inquiry->usual_ns[PATH_IDLE];
 		double grown_ns = 0, share = 1;
@@ -42,14 +49,11 @@ static void follow_back(struct chain *chain, struct habits *habits, size_t last,
 
 		for (int part = 0; part < PATH_PARTS; part++)
 			grown_ns += path.ns[part] - inquiry->usual_ns[part];
-		/*
-		 * An earlier frame that had a hitch of its own passes on only a part of its
-		 * delay.
-		 */
+		/* An earlier frame that had a hitch of its own passes on only a part of its delay. */
 		if (i < last && grown_ns > left_ns)
 			share = left_ns / grown_ns;
 		left_ns -= grown_ns;
-		gpu_causes_blame(&on_gpu, inquiry, i, &path, 0.5);
+		gpu_causes_blame(&on_gpu, inquiry, i, &path);
 		blame_move(&chain->on_gpu, &on_gpu, share * blame_total(&on_gpu));
 		cpu_causes_blame(&chain->on_cpu, habits, i);
 		chain->idle_ns += share * idle_ns;
@@ -58,6 +62,9 @@ static void follow_back(struct chain *chain, struct habits *habits, size_t last,
 			most_idle_ns = idle_ns;
 			chain->idlest = i;
 		}
+		/* No lateness is carried over a rest. */
+		if (inquiry->surface->frames[i].rest_ns)
+			break;
 	}
 }
 
@@ -66,11 +73,11 @@ static void blame_earlier(struct blame *blame, struct habits *habits, size_t i)
 {
 	const struct inquiry *inquiry = habits->inquiry;
 
-	for (size_t back = 1; back <= IN_FLIGHT && frame_has_path(inquiry->drawing, i - back);
-	     back++) {
+	for (size_t back = 1; back <= IN_FLIGHT && back < i && frame_has_path(inquiry->surface, i - back) &&
+	     !inquiry->surface->frames[i - back + 1].rest_ns; back++) {
 		struct frame_path path = frame_path_of(inquiry, i - back);
 
-		gpu_causes_blame(blame, inquiry, i - back, &path, 1);
+		gpu_causes_blame(blame, inquiry, i - back, &path);
 		cpu_causes_blame(blame, habits, i - back);
 	}
 }
@@ -78,31 +85,28 @@ static void blame_earlier(struct blame *blame, struct habits *habits, size_t i)
 /*
  * The app queued late because its threads were held up; or else because it was waiting for
  * an earlier frame, or for the next refresh after one, which can add up to a period.
- * Returns how much is neither, and may be a pause that the app chose.
  */
-static double blame_idle(struct blame *blame, struct habits *habits, struct chain *chain)
+static void blame_idle(struct blame *blame, struct habits *habits, struct chain *chain)
 {
-	const struct drawing *drawing = habits->inquiry->drawing;
-	double period_ns = NSEC_PER_SEC / drawing->hz, left_ns = fmax(chain->idle_ns, 0);
+	const struct inquiry *inquiry = habits->inquiry;
+	double left_ns = fmax(chain->idle_ns, 0), least_ns = NUDGE * inquiry->refresh_ns;
 	double own_ns = fmin(blame_total(&chain->on_cpu), left_ns), earlier_ns;
 	struct blame earlier = {};
 
 	blame_move(blame, &chain->on_cpu, own_ns);
 	left_ns -= own_ns;
 	if (!left_ns)
-		return 0;
+		return;
 	blame_earlier(&earlier, habits, chain->idlest);
 	earlier_ns = blame_total(&earlier);
-	earlier_ns = earlier_ns > drawing->refresh_ns / 10 ?
-		     fmin(left_ns, earlier_ns + period_ns) : 0;
+	earlier_ns = earlier_ns > least_ns ? fmin(left_ns, earlier_ns + inquiry->budget_ns) : 0;
 	blame_move(blame, &earlier, earlier_ns);
 	left_ns -= earlier_ns;
 	/* A thread that overruns its frame then waits for the next refresh. */
-	if (own_ns > drawing->refresh_ns / 10)
-		left_ns -= period_ns;
-	if (left_ns > 0 && cpu_causes_blame_idle(blame, habits, chain->idlest, left_ns))
-		return left_ns;
-	return 0;
+	if (own_ns > least_ns)
+		left_ns -= inquiry->budget_ns;
+	if (left_ns > 0)
+		cpu_causes_blame_idle(blame, habits, chain->idlest, left_ns);
 }
 
 /*
@@ -111,80 +115,101 @@ static double blame_idle(struct blame *blame, struct habits *habits, struct chai
  */
 static void blame_faults(struct blame *blame, const struct inquiry *inquiry, size_t i)
 {
-	const struct frame *frame = &inquiry->drawing->frames[i];
-	struct span wait = { i ? frame[-1].span.to : frame->span.from, frame->span.to };
-	const struct fault *faults = inquiry->timeline->faults;
-	size_t low = 0, high = inquiry->timeline->fault_count;
+	const struct timeline *timeline = inquiry->timeline;
+	const struct frame *frame = &inquiry->surface->frames[i];
+	struct span wait = { i ? frame[-1].ready_ns : frame->span.from, frame->ready_ns };
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (faults[middle].span.to < wait.from)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	for (; low < inquiry->timeline->fault_count && faults[low].span.to <= wait.to; low++) {
-		const struct fault *fault = &faults[low];
-
-		blame_add(blame, CAUSE_GPU_FAULT, span_overlap(fault->span, wait),
-			  xasprintf("%s", fault->culprit ?: ""), "the GPU %s%s",
-			  fault->culprit ? "was reset after a fault in " : "was reset",
+	for (const struct fault *fault = timeline->faults + timeline_first_fault_to(timeline, wait.from);
+	     fault < timeline->faults + timeline->fault_count && fault->span.to <= wait.to; fault++)
+		blame_add(blame, CAUSE_GPU_FAULT, span_overlap(fault->span, wait), "the GPU",
+			  fault->culprit ?: "", "%s%s", fault->culprit ? " after a fault in " : "",
 			  fault->culprit ?: "");
-	}
+}
+
+/* Charges @late_ns to what grew in frame @i and those before, or is always too much. */
+static void blame_app(struct blame *blame, struct habits *habits, size_t i, double late_ns)
+{
+	const struct inquiry *inquiry = habits->inquiry;
+	double budget_ns = fmin(late_ns, inquiry->budget_ns);
+	struct chain chain = { .idlest = i };
+
+	/* What is always too slow never grew, and by itself costs a refresh now and then. */
+	if (frame_has_path(inquiry->surface, i) &&
+	    (gpu_causes_blame_budget(blame, inquiry, i, budget_ns) ||
+	     cpu_causes_blame_budget(blame, habits, i, budget_ns)))
+		late_ns -= budget_ns;
+	follow_back(&chain, habits, i, late_ns);
+	blame_move(blame, &chain.on_gpu, blame_total(&chain.on_gpu));
+	blame_idle(blame, habits, &chain);
 }
 
 static void explain(struct hitch *hitch, struct habits *habits)
 {
 	const struct inquiry *inquiry = habits->inquiry;
-	const struct frame *frame = &inquiry->drawing->frames[hitch->frame];
-	double late_ns = (s64)(frame->span.to - frame->due_ns) + inquiry->usual_slack_ns;
-	struct chain chain = { .idlest = hitch->frame };
+	const struct frame *frame = &inquiry->surface->frames[hitch->frame];
+	double late_ns = (s64)(frame->ready_ns - frame_deadline_ns(frame)) + inquiry->usual_slack_ns;
 	struct blame blame = {}, faults = {}, others = {};
-	double unexplained_ns, stopped_ns;
+	double stopped_ns, held_ns;
 
-	follow_back(&chain, habits, hitch->frame, late_ns);
-	blame_move(&blame, &chain.on_gpu, blame_total(&chain.on_gpu));
-	unexplained_ns = blame_idle(&blame, habits, &chain);
-	hitch->maybe_chosen = 2 * unexplained_ns > blame_total(&blame);
+	held_ns = compositor_causes_blame(&blame, inquiry, hitch->frame);
+	if (round(held_ns / frame->refresh_ns) < frame->missed)
+		blame_app(&blame, habits, hitch->frame, late_ns);
 
 	/* All else seems slow too while the GPU is stopped, so it gets only what is left over. */
 	blame_faults(&faults, inquiry, hitch->frame);
 	stopped_ns = fmin(blame_total(&faults), fmax(late_ns, 1));
 	if (stopped_ns) {
-		hitch->maybe_chosen &= 2 * stopped_ns < late_ns;
 		blame_move(&others, &blame, fmin(blame_total(&blame), late_ns - stopped_ns));
 		blame = others;
 		blame_move(&blame, &faults, stopped_ns);
 	}
-	if (blame_total(&blame) < fmax(late_ns / 4, 1))
-		blame_add(&blame, CAUSE_UNKNOWN,
-			  late_ns > 1 ? late_ns : hitch->span.to - hitch->span.from + 1,
-			  xasprintf("%s", ""), "nothing in the trace grew by enough to explain it");
-	blame_settle(&blame, hitch, inquiry->drawing->refresh_ns);
+	if (!held_ns && blame_total(&blame) < fmax(ENOUGH * late_ns, 1))
+		blame_add(&blame, CAUSE_UNKNOWN, late_ns > 1 ? late_ns : span_length(hitch->span) + 1, "",
+			  "", "%s", frame->ready_ns < frame_deadline_ns(frame) ?
+			  "the frame was queued in time, so its GPU work or SurfaceFlinger was late" :
+			  "nothing in the trace grew by enough to explain it");
+	blame_settle(&blame, hitch, inquiry->refresh_ns);
 }
 
-void causes_find(struct drawing *drawings, const struct timeline *timeline)
+/* What is usual is reckoned for each rate of the display. */
+static void explain_surface(struct inquiry *inquiry, const struct surface *surface)
 {
-	struct waits waits = waits_list(timeline);
-	struct inquiry inquiry = { .timeline = timeline, .waits = &waits };
+	struct hitch *end = surface->hitches + surface->hitch_count;
 
-	for (size_t i = 0; i < timeline->context_count; i++)
-		if (drawings[i].is_compositor)
-			inquiry.compositor = &drawings[i];
-	for (size_t i = 0; i < timeline->context_count; i++) {
+	inquiry->surface = surface;
+	for (struct hitch *first = surface->hitches; first < end; first++) {
 		struct habits habits;
 
-		if (!drawings[i].hitch_count)
+		if (first->reason_count)
 			continue;
-		inquiry.drawing = &drawings[i];
-		inquiry_learn_usual(&inquiry);
-		habits_init(&habits, &inquiry);
-		for (size_t j = 0; j < drawings[i].hitch_count; j++)
-			explain(&drawings[i].hitches[j], &habits);
+		inquiry->refresh_ns = surface->frames[first->frame].refresh_ns;
+		inquiry_learn_usual(inquiry);
+		habits_init(&habits, inquiry);
+		for (struct hitch *hitch = first; hitch < end; hitch++)
+			if (!hitch->reason_count &&
+			    about(surface->frames[hitch->frame].refresh_ns, inquiry->refresh_ns, SAME_RATE))
+				explain(hitch, &habits);
 		habits_free(&habits);
-		free(inquiry.samples);
+		free(inquiry->samples);
 	}
+}
+
+void causes_find(const struct surfaces *surfaces, const struct timeline *timeline,
+		 s32 compositor_pid)
+{
+	struct waits waits = waits_list(timeline);
+	struct core_speeds cores = core_speeds_find(timeline);
+	struct inquiry inquiry = {
+		.timeline = timeline, .waits = &waits, .compositor_pid = compositor_pid,
+		.top_hz = gpu_causes_top_hz(timeline), .cores = &cores
+	};
+
+	for (size_t i = 0; i < surfaces->count; i++)
+		if (surfaces->all[i]->is_compositor)
+			inquiry.compositor = surfaces->all[i];
+	for (size_t i = 0; i < surfaces->count; i++)
+		explain_surface(&inquiry, surfaces->all[i]);
+	core_speeds_free(&cores);
 	free(waits.all);
 }
 
@@ -194,31 +219,36 @@ static void advise(char **list, bool needed, const char *events)
 		sentence_extend(list, "%s%s", *list ? "; " : "", events);
 }
 
-char *causes_advice(const struct drawing *drawings, const struct timeline *timeline)
+char *causes_advice(const struct surfaces *surfaces, const struct timeline *timeline)
 {
 	const struct point_list *of = timeline->points.of;
-	bool first[CAUSES] = {}, queued = true, guessed = false, vague, on_cpu;
+	bool first[CAUSES] = {}, queued = true, guessed = false, unknown, vague, on_cpu;
 	char *list = NULL, *advice = NULL;
 
-	for (size_t i = 0; i < timeline->context_count; i++) {
-		for (size_t j = 0; j < drawings[i].hitch_count; j++) {
-			const struct hitch *hitch = &drawings[i].hitches[j];
+	for (size_t i = 0; i < surfaces->count; i++) {
+		const struct surface *surface = surfaces->all[i];
+
+		for (size_t j = 0; j < surface->hitch_count; j++) {
+			const struct hitch *hitch = &surface->hitches[j];
+			const struct batch *last = surface->frames[hitch->frame].last;
 
 			first[hitch->reasons->cause] = true;
-			queued &= !!drawings[i].frames[hitch->frame].last->queued;
-			guessed |= drawings[i].due >= DUE_RELEASES;
+			queued &= !last || last->queued;
+			guessed |= surface->due >= DUE_RELEASES;
 		}
 	}
-	vague = first[CAUSE_UNKNOWN] || (first[CAUSE_NO_WORK] && !queued);
+	/* Without batches, the verdict has said what KGSL's events would add. */
+	unknown = first[CAUSE_UNKNOWN] && timeline->context_count;
+	vague = unknown || (first[CAUSE_NO_WORK] && !queued);
 	on_cpu = first[CAUSE_NO_WORK] || first[CAUSE_CPU_BUSY] || first[CAUSE_CPU_BLOCKED];
 	advise(&list, vague && !queued, "adreno_cmdbatch_queued, for when the app handed work over");
-	advise(&list, first[CAUSE_NO_WORK] && !timeline->threads.cpu_count,
+	advise(&list, (first[CAUSE_NO_WORK] || first[CAUSE_UNKNOWN] > unknown) && !timeline->threads.cpu_count,
 	       "sched_switch and sched_waking, for what its threads did");
 	advise(&list, on_cpu && !of[SERIES_MARKER].count, "the app's atrace markers, for where");
-	advise(&list, first[CAUSE_UNKNOWN] && !of[SERIES_FREQUENCY].count,
+	advise(&list, unknown && !of[SERIES_FREQUENCY].count,
 	       "kgsl_pwrlevel and gpu_frequency, for the GPU's clock");
 	advise(&list,
-	       (first[CAUSE_UNKNOWN] || first[CAUSE_LOW_CLOCK]) && !of[SERIES_FREQUENCY_CAP].count,
+	       (unknown || first[CAUSE_LOW_CLOCK]) && !of[SERIES_FREQUENCY_CAP].count,
 	       "kgsl_thermal_constraint, for a cap on the clock");
 	advise(&list, vague && !of[SERIES_POWER].count, "kgsl_pwr_set_state, for wakes");
 	advise(&list, vague && !of[SERIES_FENCE_WAIT].count && !of[SERIES_HARDWARE_FENCE].count,

@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Explains each hitch by what grew against the app's usual frame. */
+/* Explains each hitch by what grew against the surface's usual frame, and against its budget. */
 #ifndef ANALYSIS_CAUSES_CAUSES_H
 #define ANALYSIS_CAUSES_CAUSES_H
 
-#include "analysis/frames/drawing.h"
+#include "analysis/frames/surfaces.h"
 
-/* Gives every hitch its reasons. @drawings has one for each of @timeline's contexts. */
-void causes_find(struct drawing *drawings, const struct timeline *timeline);
+/* Gives every hitch its reasons. @compositor_pid is SurfaceFlinger's, or 0. */
+void causes_find(const struct surfaces *surfaces, const struct timeline *timeline,
+		 s32 compositor_pid);
 
 /* What to record to learn more of those hitches, or NULL. Free it. */
-char *causes_advice(const struct drawing *drawings, const struct timeline *timeline);
+char *causes_advice(const struct surfaces *surfaces, const struct timeline *timeline);
 
 #endif /* ANALYSIS_CAUSES_CAUSES_H */

@@ -2,14 +2,15 @@
 #include <math.h>
 
 #include "analysis/causes/cpu_causes.h"
-#include "analysis/causes/thread_time.h"
-#include "analysis/frames/presents.h"
+#include "analysis/causes/marker_times.h"
+#include "analysis/frames/presenters.h"
 #include "analysis/frames/rhythm.h"
 #include "analysis/sentences.h"
-#include "util/text.h"
 #include "util/units.h"
 
+/* So many kinds of sleep are told apart, and one that this share of frames has is usual. */
 #define MAX_SLEEPS	32
+#define USUAL_SLEEP	0.3
 /* How many of the latest waits for the GPU, by any thread, are searched for one thread's */
 #define LOOK_BACK	32
 /* A thread that caused a wake is among this many that last had some CPU. */
@@ -31,6 +32,7 @@ struct sleep_kind {
  * @usual_ns: its time in each state
  * @noise_ns: how far above that each gets by jitter alone
  * @markers: its time in each marker, asleep or not
+ * @running: on what CPUs it ran, over all of the samples
  * @sleeps: the kinds of sleep that it has
  * @sleep_count: how many
  * @hh: for finding it by @tid
@@ -41,6 +43,7 @@ struct habit {
 	double usual_ns[THREAD_STATES];
 	double noise_ns[THREAD_STATES];
 	struct marker_times markers;
+	struct running running;
 	struct sleep_kind sleeps[MAX_SLEEPS];
 	size_t sleep_count;
 	UT_hash_handle hh;
@@ -52,27 +55,24 @@ struct habit {
  * @longest: the longest stint of each of those
  * @handover: the longest sleep that a partner ended
  * @rest: the longest of the usual sleeps
- * @markers: its time running in each marker
+ * @running: on what CPUs it ran
+ * @window: over which time
  */
 struct turn {
 	double ns[THREAD_STATES];
 	struct stint longest[THREAD_STATES];
 	struct stint handover;
 	struct stint rest;
-	struct marker_times markers;
+	struct running running;
+	struct span window;
 };
 
-static double length(struct span span)
-{
-	return elapsed(span.from, span.to);
-}
-
-/* From when the app had queued all of the frame before until it had queued all of this one */
+/* From when the app had queued the frame before, and had rested, until it had queued this one */
 static struct span window_of(const struct inquiry *inquiry, size_t i)
 {
-	const struct frame *frame = &inquiry->drawing->frames[i];
+	const struct frame *frame = &inquiry->surface->frames[i];
 
-	return (struct span){ batch_arrival(frame[-1].last), batch_arrival(frame->last) };
+	return (struct span){ frame[-1].handed_ns + frame->rest_ns, frame->handed_ns };
 }
 
 /* An interrupt's wake is credited to whatever it interrupted, so a marker says more than that. */
@@ -81,8 +81,9 @@ static struct sleep_kind *kind_of(struct habit *habit, const struct stint *sleep
 	for (size_t i = 0; i < habit->sleep_count; i++) {
 		const struct stint *example = &habit->sleeps[i].example;
 
-		if (example->in_io == sleep->in_io && marker_same(example->marker, sleep->marker) &&
-		    (*sleep->marker || example->waker == sleep->waker))
+		if (example->in_io == sleep->in_io && !example->marker == !sleep->marker &&
+		    (sleep->marker ? point_stem(example->marker) == point_stem(sleep->marker) :
+				     example->waker == sleep->waker))
 			return &habit->sleeps[i];
 	}
 	return NULL;
@@ -112,7 +113,9 @@ static void learn(struct habit *habit, const struct inquiry *inquiry)
 		struct stint stint;
 
 		for (size_t next = 0; thread_next_stint(habit->thread, window, &next, &stint);) {
-			ns[stint.state] += length(stint.span);
+			ns[stint.state] += span_length(stint.span);
+			if (stint.state == THREAD_RUNNING)
+				running_add(&habit->running, inquiry->cores, &stint);
 			if (stint.state == THREAD_ASLEEP)
 				learn_sleep(habit, &stint, inquiry->samples[i]);
 		}
@@ -121,12 +124,12 @@ static void learn(struct habit *habit, const struct inquiry *inquiry)
 		marker_times_add(&habit->markers, habit->thread, window,
 				 1.0 / inquiry->sample_count);
 	}
-	for (int state = 0; state < THREAD_STATES; state++) {
-		double deviation_ns;
-
-		habit->usual_ns[state] = take_median_and_deviation(&states[state], &deviation_ns);
-		habit->noise_ns[state] = 2 * deviation_ns + inquiry->drawing->refresh_ns / 50;
-	}
+	for (int state = 0; state < THREAD_STATES; state++)
+		habit->usual_ns[state] = take_usual(&states[state], inquiry->refresh_ns,
+						    &habit->noise_ns[state]);
+	/* No wait for a CPU is excused by being common. */
+	habit->usual_ns[THREAD_RUNNABLE] = fmin(habit->usual_ns[THREAD_RUNNABLE],
+						habit->noise_ns[THREAD_RUNNABLE]);
 }
 
 static struct habit *habit_of(struct habits *habits, s32 tid)
@@ -176,20 +179,18 @@ static bool waits_for_gpu(const struct timeline *timeline, s32 tid, const struct
 /* The calls in which an app waits for the display to take an earlier frame */
 static bool waits_for_display(const struct stint *sleep)
 {
-	static const char *const calls[] = {
-		"dequeueBuffer", "waitForBufferRelease", "queueBuffer", "eglSwapBuffers", "xrWait",
-		"xrEndFrame", "vkAcquireNextImage", "AcquireNextImage", "vkQueuePresent", "QueuePresent",
-	};
+	return !sleep->in_io && marker_within(sleep->marker, ROLE_AWAITS_DISPLAY);
+}
 
-	for (size_t i = 0; i < ARRAY_SIZE(calls); i++)
-		if (sleep->marker && text_begins(sleep->marker, calls[i]))
-			return true;
-	return false;
+/* In an app that asks for each frame, a sleep between frames means nothing. */
+static bool waits_for_work(const struct inquiry *inquiry, const struct stint *sleep)
+{
+	return !sleep->marker && !sleep->in_io && inquiry->surface->wanted != WANTED_ALWAYS;
 }
 
 static void keep_longer(struct stint *longest, const struct stint *stint)
 {
-	if (length(stint->span) > length(longest->span))
+	if (span_length(stint->span) > span_length(longest->span))
 		*longest = *stint;
 }
 
@@ -199,26 +200,26 @@ static void take_turn(struct turn *turn, struct habits *habits, struct habit *ha
 	const struct inquiry *inquiry = habits->inquiry;
 	struct stint stint;
 
-	*turn = (struct turn){};
+	*turn = (struct turn){ .window = window };
 	for (size_t next = 0; thread_next_stint(habit->thread, window, &next, &stint);) {
 		const struct sleep_kind *kind = NULL;
 
 		if (stint.state == THREAD_RUNNING)
-			marker_times_add(&turn->markers, habit->thread, stint.span, 1);
+			running_add(&turn->running, inquiry->cores, &stint);
 		if (stint.state == THREAD_ASLEEP) {
 			if (!stint.in_io && is_partner(habits, stint.waker, habit->tid)) {
 				keep_longer(&turn->handover, &stint);
 				continue;
 			}
 			kind = kind_of(habit, &stint);
-			if ((kind && 3 * kind->frames > inquiry->sample_count) ||
-			    waits_for_display(&stint) ||
+			if ((kind && kind->frames > USUAL_SLEEP * inquiry->sample_count) ||
+			    waits_for_display(&stint) || waits_for_work(inquiry, &stint) ||
 			    waits_for_gpu(inquiry->timeline, habit->tid, &stint)) {
 				keep_longer(&turn->rest, &stint);
 				continue;
 			}
 		}
-		turn->ns[stint.state] += length(stint.span);
+		turn->ns[stint.state] += span_length(stint.span);
 		keep_longer(&turn->longest[stint.state], &stint);
 	}
 }
@@ -230,50 +231,112 @@ static char *name_thread(const struct inquiry *inquiry, s32 tid)
 	return *name ? xasprintf("%s (tid %d)", name, tid) : xasprintf("thread %d", tid);
 }
 
-static void blame_busy(struct blame *blame, const struct habit *habit, const struct turn *turn,
-		       const char *who, double ns)
+static struct grown_marker grown_while_running(const struct habit *habit, const struct turn *turn,
+					       double ns)
 {
-	double marker_ns;
-	const char *marker = marker_times_grown(&turn->markers, &habit->markers, &marker_ns);
-	char *detail;
+	struct marker_times times = {};
+	struct grown_marker grown;
+	struct stint stint;
 
-	if (marker && 3 * marker_ns > ns) {
-		detail = xasprintf("%.1f ms in %s", to_ms(marker_ns), marker);
-		blame_add(blame, CAUSE_CPU_BUSY, ns, detail, "%s ran for an extra %s", who, detail);
+	for (size_t next = 0; thread_next_stint(habit->thread, turn->window, &next, &stint);)
+		if (stint.state == THREAD_RUNNING)
+			marker_times_add(&times, habit->thread, stint.span, 1);
+	grown = marker_times_grown(&times, &habit->markers, ns);
+	marker_times_free(&times);
+	return grown;
+}
+
+/* First the core and its frequency, which explain no more than the usual work being slower */
+static void blame_running(struct blame *blame, const struct habit *habit, const struct turn *turn,
+			  const char *who, double ns)
+{
+	struct grown_marker grown = grown_while_running(habit, turn, ns);
+	double usual_ns = habit->usual_ns[THREAD_RUNNING], ran_ms = to_ms(turn->ns[THREAD_RUNNING]);
+	double slow_ns = usual_ns * (running_slowdown(&turn->running, &habit->running) - 1);
+	char *text = running_describe(&turn->running, &habit->running);
+
+	slow_ns = fmax(fmin(slow_ns, ns - (grown.is_new ? grown.ns : 0)), 0);
+	blame_add(blame, CAUSE_CPU_SLOW, slow_ns, who, NULL, "%s, and took %.1f ms for %.1f", text,
+		  ran_ms, to_ms(usual_ns));
+	free(text);
+	if (!grown.name) {
+		blame_add(blame, CAUSE_CPU_BUSY, ns - slow_ns, who, NULL, "%.1f ms, usually %.1f", ran_ms,
+			  to_ms(usual_ns));
 		return;
 	}
-	detail = xasprintf("%.1f ms, usually %.1f", to_ms(turn->ns[THREAD_RUNNING]),
-			   to_ms(habit->usual_ns[THREAD_RUNNING]));
-	blame_add(blame, CAUSE_CPU_BUSY, ns, detail, "%s ran for %s", who, detail);
+	text = xasprintf("%.1f ms in ", to_ms(grown.ns));
+	grown_marker_describe(&text, &grown);
+	blame_add(blame, CAUSE_CPU_BUSY, ns - slow_ns, who, text, "an extra %s", text);
+	free(text);
+}
+
+static void add_rival(char **text, const struct inquiry *inquiry, const struct stint *wait)
+{
+	s32 tid = thread_in_the_way(inquiry->timeline, wait);
+	char *rival = name_thread(inquiry, tid);
+
+	if (tid)
+		sentence_extend(text, ", behind %s", rival);
+	free(rival);
 }
 
 static void blame_starved(struct blame *blame, const struct inquiry *inquiry,
 			  const struct turn *turn, const char *who, double ns)
 {
-	s32 tid = thread_in_the_way(inquiry->timeline, &turn->longest[THREAD_RUNNABLE]);
-	char *detail = xasprintf("%.1f ms", to_ms(turn->ns[THREAD_RUNNABLE]));
-	char *other = name_thread(inquiry, tid);
+	char *text = xasprintf("%.1f ms", to_ms(turn->ns[THREAD_RUNNABLE]));
 
-	if (tid)
-		sentence_extend(&detail, ", behind %s", other);
-	blame_add(blame, CAUSE_CPU_STARVED, ns, detail, "%s waited for a CPU for %s", who, detail);
-	free(other);
+	add_rival(&text, inquiry, &turn->longest[THREAD_RUNNABLE]);
+	blame_add(blame, CAUSE_CPU_STARVED, ns, who, NULL, "%s", text);
+	free(text);
+}
+
+/* Adds where @stint was spent, and for a sleep who ended it. */
+static void add_stint(char **text, const struct inquiry *inquiry, const struct stint *stint)
+{
+	char *waker = name_thread(inquiry, stint->waker);
+
+	if (stint->marker && *stint->marker->text)
+		sentence_extend(text, " in %s", stint->marker->text);
+	if (stint->state == THREAD_RUNNABLE)
+		add_rival(text, inquiry, stint);
+	if (stint->state == THREAD_ASLEEP && stint->in_io)
+		sentence_extend(text, ", on storage or a kernel lock");
+	if (stint->state == THREAD_ASLEEP && stint->waker)
+		sentence_extend(text, ", until %s woke it", waker);
+	free(waker);
+}
+
+/* Follows @sleep to its waker, and on for as long as that one was asleep for most of it too. */
+static void add_wakers(char **text, const struct inquiry *inquiry, struct stint sleep)
+{
+	static const char *const verbs[THREAD_STATES] = { "run", "waited for a CPU", "slept" };
+	const struct timeline *timeline = inquiry->timeline;
+
+	for (int hop = 0; hop < MAX_HOPS && sleep.state == THREAD_ASLEEP && sleep.waker; hop++) {
+		const struct thread *waker = threads_find(&timeline->threads, sleep.waker);
+		struct stint stint = thread_longest_stint(waker, sleep.span, ~0U);
+
+		if (thread_running_ns(waker, sleep.span) > span_length(stint.span))
+			stint = thread_longest_stint(waker, sleep.span, 1 << THREAD_RUNNING);
+		if (2 * (stint.state == THREAD_RUNNING ? thread_running_ns(waker, sleep.span) :
+							 span_length(stint.span)) < span_length(sleep.span) ||
+		    (stint.state == THREAD_ASLEEP && !stint.marker && !stint.in_io && !stint.waker))
+			return;
+		sentence_extend(text, "; that one had %s", verbs[stint.state]);
+		add_stint(text, inquiry, &stint);
+		sleep = stint;
+	}
 }
 
 static void blame_blocked(struct blame *blame, const struct inquiry *inquiry,
 			  const struct stint *sleep, const char *who, double ns)
 {
-	char *detail = xasprintf("%.1f ms", to_ms(length(sleep->span)));
-	char *waker = name_thread(inquiry, sleep->waker);
+	char *text = xasprintf("%.1f ms", to_ms(span_length(sleep->span)));
 
-	if (sleep->marker && *sleep->marker)
-		sentence_extend(&detail, " in %s", sleep->marker);
-	if (sleep->in_io)
-		sentence_extend(&detail, ", on storage or a kernel lock");
-	if (sleep->waker)
-		sentence_extend(&detail, ", until %s woke it", waker);
-	blame_add(blame, CAUSE_CPU_BLOCKED, ns, detail, "%s slept for %s", who, detail);
-	free(waker);
+	add_stint(&text, inquiry, sleep);
+	add_wakers(&text, inquiry, *sleep);
+	blame_add(blame, CAUSE_CPU_BLOCKED, ns, who, NULL, "%s", text);
+	free(text);
 }
 
 /* By how much @turn spent longer than usual in @state; 0 if jitter explains it */
@@ -290,10 +353,13 @@ static void blame_turn(struct blame *blame, const struct inquiry *inquiry,
 {
 	char *who = name_thread(inquiry, habit->tid);
 
-	blame_busy(blame, habit, turn, who, growth(habit, turn, THREAD_RUNNING));
-	blame_starved(blame, inquiry, turn, who, growth(habit, turn, THREAD_RUNNABLE));
-	blame_blocked(blame, inquiry, &turn->longest[THREAD_ASLEEP], who,
-		      growth(habit, turn, THREAD_ASLEEP));
+	if (growth(habit, turn, THREAD_RUNNING))
+		blame_running(blame, habit, turn, who, growth(habit, turn, THREAD_RUNNING));
+	if (growth(habit, turn, THREAD_RUNNABLE))
+		blame_starved(blame, inquiry, turn, who, growth(habit, turn, THREAD_RUNNABLE));
+	if (growth(habit, turn, THREAD_ASLEEP))
+		blame_blocked(blame, inquiry, &turn->longest[THREAD_ASLEEP], who,
+			      growth(habit, turn, THREAD_ASLEEP));
 	free(who);
 }
 
@@ -334,7 +400,7 @@ static bool trail_visit(struct trail *trail, struct habits *habits, s32 tid, str
 
 static s32 queuer_of(const struct habits *habits, size_t i)
 {
-	return habits->inquiry->drawing->frames[i].last->tid ?: habits->submitter;
+	return frame_queuer(&habits->inquiry->surface->frames[i]) ?: habits->submitter;
 }
 
 /* Whether the submitter ran just before frame @i's last batch was submitted */
@@ -343,16 +409,22 @@ static bool ran_before_submit(struct habits *habits, size_t i, bool in_present_c
 	const struct thread *thread = habit_of(habits, habits->submitter)->thread;
 	u64 ns = window_of(habits->inquiry, i).to;
 	struct span before = { elapsed(DISPATCH_NS, ns), ns };
-	struct marker_times markers = {};
 	bool ran = false, presented = false;
 	struct stint stint;
 
 	for (size_t next = 0; thread_next_stint(thread, before, &next, &stint);)
 		ran |= stint.state == THREAD_RUNNING;
-	marker_times_add(&markers, thread, before, 1);
-	for (size_t j = 0; j < markers.count; j++)
-		presented |= presents_is_call(markers.names[j]);
+	for (size_t j = FIRST_FROM(thread->markers, thread->marker_count, ns + 1); j; j--) {
+		presented |= !!marker_within(thread->markers[j - 1].marker, ROLE_PRESENTS);
+		if (thread->markers[j - 1].ns <= before.from)
+			break;
+	}
 	return ran && (presented || !in_present_call);
+}
+
+static bool is_seen_late(const struct frame *frame)
+{
+	return frame->last && !frame->last->queued && !frame->present;
 }
 
 /*
@@ -363,7 +435,7 @@ static bool held_by_kgsl(struct habits *habits, size_t i)
 {
 	const struct inquiry *inquiry = habits->inquiry;
 
-	return !inquiry->drawing->frames[i].last->queued && habits->submitter &&
+	return is_seen_late(&inquiry->surface->frames[i]) && habits->submitter &&
 	       thread_known_during(inquiry->timeline, habit_of(habits, habits->submitter)->thread,
 				   window_of(inquiry, i)) &&
 	       !ran_before_submit(habits, i, habits->submits_in_present_call);
@@ -376,8 +448,8 @@ static bool trail_begin(struct trail *trail, struct habits *habits, size_t i)
 	if (held_by_kgsl(habits, i))
 		return false;
 	/* If the next frame followed at once, both had been waiting somewhere behind the thread. */
-	if (!inquiry->drawing->frames[i].last->queued && i + 1 < inquiry->drawing->frame_count &&
-	    2 * length(window_of(inquiry, i + 1)) <
+	if (is_seen_late(&inquiry->surface->frames[i]) && i + 1 < inquiry->surface->frame_count &&
+	    2 * span_length(window_of(inquiry, i + 1)) <
 	    habit_of(habits, queuer_of(habits, i))->usual_ns[THREAD_RUNNING])
 		return false;
 	trail->hops = 0;
@@ -396,7 +468,7 @@ static void add_siblings(struct figures *tids, struct habits *habits, const stru
 		s32 tid = cpu->all[i - 1].tid;
 		const struct thread *thread = threads_find(&inquiry->timeline->threads, tid);
 
-		if (thread && thread->state_count > inquiry->drawing->frame_count &&
+		if (thread && thread->state_count > inquiry->surface->frame_count &&
 		    timeline_thread_pid(inquiry->timeline, tid) == habits->pid &&
 		    habit_of(habits, tid)->usual_ns[THREAD_RUNNING] > 0)
 			figures_add(tids, tid);
@@ -413,7 +485,7 @@ static s32 delayed_partner(const struct trail *trail, struct habits *habits, str
 {
 	const struct threads *threads = &habits->inquiry->timeline->threads;
 	double usual_ns = trail->habit->usual_ns[THREAD_ASLEEP];
-	double most_ns = (length(trail->turn.rest.span) - usual_ns) / 2;
+	double most_ns = (span_length(trail->turn.rest.span) - usual_ns) / 2;
 	struct figures tids = {};
 	s32 found = 0;
 
@@ -440,13 +512,13 @@ static s32 delayed_partner(const struct trail *trail, struct habits *habits, str
 }
 
 /*
- * The partner's work on this frame ended at the handover, and took what @own_ns does not
- * explain.
+ * Moves on to the partner that the thread waited for. Its work on this frame ended at the handover,
+ * and is taken to be as long as the thread's window, less the @own_ns for which that was to blame.
  */
 static bool trail_hop(struct trail *trail, struct habits *habits, double own_ns)
 {
-	double ns = fmax(length(trail->window) - own_ns,
-			 NSEC_PER_SEC / habits->inquiry->drawing->hz);
+	double ns = fmax(span_length(trail->window) - own_ns,
+			 habits->inquiry->budget_ns);
 	struct stint sleep = trail->turn.handover;
 
 	if (!sleep.waker && !waits_for_display(&trail->turn.rest)) {
@@ -455,7 +527,7 @@ static bool trail_hop(struct trail *trail, struct habits *habits, double own_ns)
 			delayed_partner(trail, habits,
 					(struct span){ elapsed(ns, sleep.span.to), sleep.span.to });
 	}
-	trail->awaited_ns = fmin(trail->awaited_ns, length(sleep.span));
+	trail->awaited_ns = fmin(trail->awaited_ns, span_length(sleep.span));
 	return sleep.waker &&
 	       trail_visit(trail, habits, sleep.waker,
 			   (struct span){ elapsed(ns, sleep.span.to), sleep.span.to });
@@ -475,60 +547,101 @@ void cpu_causes_blame(struct blame *blame, struct habits *habits, size_t i)
 	}
 }
 
-/* With markers but no scheduling, where the time went is known, and whether it was work is not. */
-static const char *grown_marker(struct habits *habits, size_t i, double least_ns)
+bool cpu_causes_blame_budget(struct blame *blame, struct habits *habits, size_t i, double ns)
 {
-	const struct drawing *drawing = habits->inquiry->drawing;
-	s32 tids[] = { drawing->context->key.pid, queuer_of(habits, i) };
+	const struct inquiry *inquiry = habits->inquiry;
+	struct trail trail;
 
+	for (bool on = trail_begin(&trail, habits, i); on; on = trail_hop(&trail, habits, 0)) {
+		double usual_ns = trail.habit->usual_ns[THREAD_RUNNING];
+		struct grown_marker most;
+		char *who, *text;
+
+		if (usual_ns <= inquiry->budget_ns)
+			continue;
+		who = name_thread(inquiry, trail.habit->tid);
+		text = xasprintf("%.1f ms in each frame, in a budget of %.1f", to_ms(usual_ns),
+				 to_ms(inquiry->budget_ns));
+		most = marker_times_grown(&trail.habit->markers, &(struct marker_times){}, usual_ns);
+		if (most.name) {
+			sentence_extend(&text, ": %.1f ms in ", to_ms(most.ns));
+			grown_marker_describe(&text, &most);
+		}
+		blame_add(blame, CAUSE_CPU_BUSY, ns, who, NULL, "%s", text);
+		free(text);
+		free(who);
+		return true;
+	}
+	return false;
+}
+
+/* With markers but no scheduling, where the time went is known, and whether it was work is not. */
+static struct grown_marker grown_marker(struct habits *habits, size_t i, double ns)
+{
+	const struct surface *surface = habits->inquiry->surface;
+	const struct present *present = surface->frames[i].present;
+	s32 tids[] = { surface->lead_tid, surface->pid, queuer_of(habits, i) };
+	struct span window = window_of(habits->inquiry, i);
+	struct grown_marker most = {};
+
+	/* The UI thread works on this frame while the one before is still being drawn. */
+	if (present && present->plan.from)
+		window.from = min_t(u64, window.from, present->plan.from);
 	for (size_t j = 0; j < ARRAY_SIZE(tids); j++) {
 		const struct habit *habit = habit_of(habits, tids[j]);
 		struct marker_times times = {};
-		const char *marker;
-		double ns;
+		struct grown_marker grown;
 
 		if (!habit->thread)
 			continue;
-		marker_times_add(&times, habit->thread, window_of(habits->inquiry, i), 1);
-		marker = marker_times_grown(&times, &habit->markers, &ns);
-		if (ns > least_ns)
-			return marker;
+		marker_times_add(&times, habit->thread, window, 1);
+		grown = marker_times_grown(&times, &habit->markers, ns);
+		if (grown.ns > most.ns)
+			most = grown;
+		marker_times_free(&times);
 	}
-	return NULL;
+	return most;
 }
 
-bool cpu_causes_blame_idle(struct blame *blame, struct habits *habits, size_t i, double ns)
+void cpu_causes_blame_idle(struct blame *blame, struct habits *habits, size_t i, double ns)
 {
-	const char *marker = grown_marker(habits, i, ns / 2);
+	const struct frame *frame = &habits->inquiry->surface->frames[i];
+	struct grown_marker grown = grown_marker(habits, i, ns);
 	struct stint sleep = {};
 	struct trail trail;
 	s32 sleeper = 0;
 	char *text;
 
 	if (held_by_kgsl(habits, i)) {
-		text = xasprintf("%.1f ms", to_ms(ns));
-		blame_add(blame, CAUSE_UNKNOWN, ns, text,
-			  "KGSL held the frame back for %s, as for a fence or a wake", text);
-		return false;
+		blame_add(blame, CAUSE_UNKNOWN, ns, "KGSL held the frame back for ", NULL,
+			  "%.1f ms, as for a fence or a wake", to_ms(ns));
+		return;
 	}
 	for (bool on = trail_begin(&trail, habits, i); on; on = trail_hop(&trail, habits, 0)) {
+		const struct stint *rest = &trail.turn.rest;
+
 		/* A longer wait for the display follows from an earlier frame's delay. */
-		if (length(trail.turn.rest.span) > ns / 2 && !waits_for_display(&trail.turn.rest)) {
-			sleep = trail.turn.rest;
+		if (span_length(rest->span) > ns / 2 && !waits_for_display(rest) &&
+		    !waits_for_work(habits->inquiry, rest)) {
+			sleep = *rest;
 			sleeper = trail.habit->tid;
 		}
 	}
 	if (sleeper) {
 		text = name_thread(habits->inquiry, sleeper);
 		blame_blocked(blame, habits->inquiry, &sleep, text, ns);
-		free(text);
-		return true;
+	} else if (!grown.name && !frame->first && !frame->present->call) {
+		/* FrameTimeline alone does not say when the frame was queued. */
+		text = xasprintf("%.1f ms longer than usual", to_ms(ns));
+		blame_add(blame, CAUSE_UNKNOWN, ns, "the app missed its deadline: the frame took ", text,
+			  "%s, on the CPU or the GPU", text);
+	} else {
+		text = xasprintf("%.1f ms longer than usual%s", to_ms(ns), grown.name ? ", while in " : "");
+		if (grown.name)
+			grown_marker_describe(&text, &grown);
+		blame_add(blame, CAUSE_NO_WORK, ns, "the app", NULL, "%s", text);
 	}
-	text = xasprintf("%.1f ms longer than usual", to_ms(ns));
-	if (marker)
-		sentence_extend(&text, ", while in %s", marker);
-	blame_add(blame, CAUSE_NO_WORK, ns, text, "the app queued nothing for %s", text);
-	return true;
+	free(text);
 }
 
 /* Adds the threads that ran at @ns or shortly before: one may have left the rest to KGSL's. */
@@ -558,9 +671,9 @@ static s32 find_submitter(struct habits *habits)
 	s32 found = 0;
 
 	for (size_t i = 0; i < inquiry->sample_count; i++) {
-		const struct frame *frame = &inquiry->drawing->frames[inquiry->samples[i]];
+		const struct frame *frame = &inquiry->surface->frames[inquiry->samples[i]];
 
-		for (const struct batch *batch = frame->first; batch <= frame->last; batch++) {
+		for_each_batch_of(batch, frame) {
 			moments++;
 			add_running(&running, timeline, batch_arrival(batch));
 		}
@@ -573,11 +686,10 @@ static s32 find_submitter(struct habits *habits)
 		while (end < running.count && running.all[end] == tid)
 			end++;
 		share = (double)(end - first) / moments;
-		if (!tid || share < 0.7 || is_drivers(timeline, tid) ||
+		if (!tid || share < MAJORITY || is_drivers(timeline, tid) ||
 		    (tid >= REDACTED_PID && tid < REDACTED_OWN_TID))
 			continue;
-		share -= to_seconds(habit_of(habits, tid)->usual_ns[THREAD_RUNNING]) *
-			 inquiry->drawing->hz;
+		share -= habit_of(habits, tid)->usual_ns[THREAD_RUNNING] / inquiry->budget_ns;
 		if (share > best) {
 			best = share;
 			found = tid;
@@ -589,14 +701,14 @@ static s32 find_submitter(struct habits *habits)
 
 void habits_init(struct habits *habits, const struct inquiry *inquiry)
 {
-	s32 pid = inquiry->drawing->context->key.pid;
+	s32 pid = inquiry->surface->pid;
 	size_t in_present_call = 0;
 
 	*habits = (struct habits){ .inquiry = inquiry };
 	habits->submitter = find_submitter(habits);
 	for (size_t i = 0; habits->submitter && i < inquiry->sample_count; i++)
 		in_present_call += ran_before_submit(habits, inquiry->samples[i], true);
-	habits->submits_in_present_call = in_present_call > 0.7 * inquiry->sample_count;
+	habits->submits_in_present_call = in_present_call > MAJORITY * inquiry->sample_count;
 	habits->pid = pid ?: timeline_thread_pid(inquiry->timeline, habits->submitter);
 }
 
@@ -606,6 +718,7 @@ void habits_free(struct habits *habits)
 
 	HASH_ITER(hh, habits->by_tid, habit, next) {
 		HASH_DEL(habits->by_tid, habit);
+		marker_times_free(&habit->markers);
 		free(habit);
 	}
 }

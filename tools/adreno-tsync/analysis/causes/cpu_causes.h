@@ -34,10 +34,10 @@ void habits_free(struct habits *habits);
  */
 void cpu_causes_blame(struct blame *blame, struct habits *habits, size_t i);
 
-/*
- * Blames @ns for which no batch arrived before frame @i, and that nothing else explains.
- * Returns whether the app may have chosen to pause.
- */
-bool cpu_causes_blame_idle(struct blame *blame, struct habits *habits, size_t i, double ns);
+/* Blames @ns by which frame @i was queued late, and that nothing else explains. */
+void cpu_causes_blame_idle(struct blame *blame, struct habits *habits, size_t i, double ns);
+
+/* If a thread's work on even a usual frame does not fit the budget, blames @ns and returns true. */
+bool cpu_causes_blame_budget(struct blame *blame, struct habits *habits, size_t i, double ns);
 
 #endif /* ANALYSIS_CAUSES_CPU_CAUSES_H */

@@ -2,10 +2,15 @@
 #include <math.h>
 
 #include "analysis/causes/frame_path.h"
+#include "analysis/frames/presents.h"
 #include "analysis/frames/rhythm.h"
+#include "analysis/frames/split.h"
 #include "model/holders.h"
 
-#define MAX_SAMPLES 256
+/* What grew by less than this many standard deviations is not worth a look. */
+#define NOISE_DEVIATIONS 2
+/* But however unsteady the app, growth by this share of a refresh is. */
+#define MOST_NOISE	0.25
 
 /* Values of SERIES_POWER */
 enum { POWER_ASLEEP, POWER_CHANGING, POWER_NAPPING, POWER_ACTIVE };
@@ -36,10 +41,9 @@ static struct span wake_in(const struct timeline *timeline, struct span span, bo
  * Until a batch is @on_ring, only those of at least its own priority can be in its way.
  */
 static double charge_holders(struct frame_path *path, const struct inquiry *inquiry,
-			     struct span span, bool on_ring)
+			     const struct context *own, struct span span, bool on_ring)
 {
-	const struct drawing *compositor = inquiry->compositor;
-	const struct context *own = inquiry->drawing->context;
+	const struct surface *compositor = inquiry->compositor;
 	struct holders holders = {};
 	double sum = 0;
 
@@ -67,118 +71,140 @@ static double charge_holders(struct frame_path *path, const struct inquiry *inqu
 	return sum;
 }
 
-/* Moves *@now on to @until, but not past @limit, and charges @part for that. */
-static double advance(struct frame_path *path, enum path_part part, u64 *now, u64 until, u64 limit)
+static void follow_batch(struct frame_path *path, const struct inquiry *inquiry,
+			 const struct context *context, const struct batch *batch, u64 *now)
 {
-	u64 ns = elapsed(*now, min_t(u64, until, limit));
-
-	path->ns[part] += ns;
-	*now += ns;
-	return ns;
-}
-
-/* From @now until @batch started */
-static void follow_wait(struct frame_path *path, const struct inquiry *inquiry,
-			const struct batch *batch, u64 now)
-{
-	u64 released;
-	const struct wait *wait = waits_last_for(inquiry->waits, inquiry->drawing->context, batch,
-						 &released);
-	u64 arrival = batch_arrival(batch), start = batch->start;
 	/* With no queued event, a batch is first seen only once its waits are over. */
-	u64 seen = batch->queued ? arrival : 0;
-	struct span wake;
+	u64 seen_ns = max_t(u64, *now, batch->queued);
+	struct span fence = {}, wake;
+	const struct wait *wait = waits_last_for(inquiry->waits, context, batch, &fence.to);
+	struct batch_split split = split_batch(batch, now);
+	double fence_ns = 0;
 
-	if (wait && released > max_t(u64, now, seen)) {
-		double ns;
+	fence.from = wait ? max_t(u64, wait->point->span.from, seen_ns) : 0;
+	wake = wake_in(inquiry->timeline, (struct span){ max_t(u64, seen_ns, fence.to), batch->start },
+		       batch->queued);
+	wake.from = max_t(u64, wake.from, max_t(u64, seen_ns, fence.to));
+	for (int phase = PHASE_APP; phase < PHASE_ACTIVE; phase++) {
+		struct span span = split.spans[phase];
+		double ns = span_length(span);
 
-		advance(path, PATH_IDLE, &now, max_t(u64, wait->point->span.from, seen), arrival);
-		ns = advance(path, PATH_FENCE, &now, released, start);
-		if (ns > path->wait_ns) {
-			path->wait = wait;
-			path->wait_ns = ns;
+		fence_ns += span_overlap(span, fence);
+		path->ns[PATH_WAKE] += span_overlap(span, wake);
+		ns -= span_overlap(span, fence) + span_overlap(span, wake);
+		span.from = max_t(u64, span.from, max_t(u64, fence.to, wake.to));
+		if (phase == PHASE_DISPATCH || phase == PHASE_RING) {
+			u64 ring_ns = clamp_t(u64, batch->ring ?: batch->submit, span.from, span.to);
+
+			ns -= charge_holders(path, inquiry, context, (struct span){ span.from, ring_ns },
+					     false);
+			ns -= charge_holders(path, inquiry, context,
+					     (struct span){ max_t(u64, span.from, ring_ns), span.to }, true);
 		}
+		path->ns[phase == PHASE_APP ? PATH_IDLE : PATH_STALLED] += ns;
 	}
-	wake = wake_in(inquiry->timeline, (struct span){ now, start }, seen);
-	if (wake.to > max_t(u64, now, seen)) {
-		advance(path, PATH_IDLE, &now, max_t(u64, wake.from, seen), arrival);
-		advance(path, PATH_WAKE, &now, wake.to, start);
+	path->ns[PATH_FENCE] += fence_ns;
+	if (fence_ns > path->wait_ns) {
+		path->wait = wait;
+		path->wait_ns = fence_ns;
 	}
-	advance(path, PATH_IDLE, &now, arrival, start);
-	advance(path, PATH_STALLED, &now, batch->ready ?: batch->submit, start);
-	for (int on_ring = 0; on_ring < 2; on_ring++) {
-		struct span span = { now, on_ring ? start : batch->ring ?: batch->submit };
-
-		advance(path, PATH_STALLED, &now, span.to, start);
-		span.to = now;
-		path->ns[PATH_STALLED] -= charge_holders(path, inquiry, span, on_ring);
-	}
+	path->ns[PATH_ACTIVE] += split.ns[PHASE_ACTIVE];
+	if (split.ns[PHASE_PREEMPTED])
+		path->ns[PATH_STALLED] += fmax(split.ns[PHASE_PREEMPTED] -
+			charge_holders(path, inquiry, context, split.spans[PHASE_PREEMPTED], true), 0);
 }
 
 struct frame_path frame_path_of(const struct inquiry *inquiry, size_t i)
 {
-	const struct frame *frame = &inquiry->drawing->frames[i];
+	const struct frame *frame = &inquiry->surface->frames[i];
+	u64 now = frame[-1].ready_ns + frame->rest_ns;
 	struct frame_path path = {};
-	u64 now = frame[-1].span.to;
 
-	for (const struct batch *batch = frame->first; batch <= frame->last; batch++) {
-		struct span run = { max_t(u64, now, batch->start), batch->end };
-		double aside_ns;
-
-		if (batch_skipped(batch) || batch->end <= now)
-			continue;
-		follow_wait(&path, inquiry, batch, now);
-		aside_ns = elapsed(batch->active, run.to - run.from);
-		path.ns[PATH_ACTIVE] += run.to - run.from - aside_ns;
-		if (aside_ns)
-			path.ns[PATH_STALLED] +=
-				fmax(aside_ns - charge_holders(&path, inquiry, run, true), 0);
-		now = batch->end;
-	}
+	for_each_batch_of(batch, frame)
+		if (!batch_skipped(batch) && batch->end > now)
+			follow_batch(&path, inquiry, frame->context, batch, &now);
+	path.ns[PATH_IDLE] += elapsed(now, frame->handed_ns);
+	path.ns[frame->first ? PATH_STALLED : PATH_ACTIVE] +=
+		elapsed(max_t(u64, now, frame->handed_ns), frame->ready_ns);
 	return path;
+}
+
+double gpu_hz_during(const struct timeline *timeline, const struct frame *frame)
+{
+	bool whole;
+	double hz;
+
+	if (frame->first)
+		return frame->gpu_ns ? (double)NSEC_PER_SEC * frame->cycles / frame->gpu_ns : 0;
+	hz = points_mean(&timeline->points.of[SERIES_FREQUENCY],
+			 (struct span){ frame->handed_ns, frame->ready_ns }, &whole);
+	return whole ? hz : 0;
+}
+
+/* What a frame must be like to count as a usual one, the strictest first */
+enum sample_rule { SAMPLE_FITS_BUDGET, SAMPLE_ON_TIME, SAMPLE_ANY, SAMPLE_RULES };
+
+static bool is_sample(const struct inquiry *inquiry, size_t i, enum sample_rule rule)
+{
+	const struct frame *frame = &inquiry->surface->frames[i];
+
+	if (!frame_has_path(inquiry->surface, i) ||
+	    !about(frame->refresh_ns, inquiry->refresh_ns, SAME_RATE))
+		return false;
+	return rule == SAMPLE_ANY ||
+	       (!frame->missed && !frame[-1].missed &&
+		(rule == SAMPLE_ON_TIME ||
+		 (frame_gpu_work_ns(frame) < frame->budget_ns &&
+		  elapsed(frame[-1].handed_ns + frame->rest_ns, frame->handed_ns) <
+		  (1 + SAME_RATE) * frame->budget_ns + inquiry->surface->jitter_ns)));
 }
 
 static void choose_samples(struct inquiry *inquiry)
 {
-	const struct drawing *drawing = inquiry->drawing;
+	const struct surface *surface = inquiry->surface;
 	size_t count = 0;
 
-	inquiry->samples = xcalloc(drawing->frame_count, sizeof(*inquiry->samples));
-	/* If next to none was on time, the late ones are all that there is to compare with. */
-	for (int any = 0; any < 2 && count < RHYTHM_MIN_INTERVALS; any++) {
+	inquiry->samples = xcalloc(surface->frame_count, sizeof(*inquiry->samples));
+	for (int rule = 0; rule < SAMPLE_RULES && count < RHYTHM_MIN_INTERVALS; rule++) {
 		count = 0;
-		for (size_t i = 0; i < drawing->frame_count; i++)
-			if (frame_has_path(drawing, i) &&
-			    (any || !(drawing->frames[i].missed || drawing->frames[i - 1].missed)))
+		for (size_t i = 0; i < surface->frame_count; i++)
+			if (is_sample(inquiry, i, rule))
 				inquiry->samples[count++] = i;
 	}
-	inquiry->sample_count = min_t(size_t, count, MAX_SAMPLES);
+	inquiry->sample_count = min_t(size_t, count, USUAL_SAMPLES);
 	for (size_t i = 0; i < inquiry->sample_count; i++)
 		inquiry->samples[i] = inquiry->samples[i * count / inquiry->sample_count];
 }
 
 void inquiry_learn_usual(struct inquiry *inquiry)
 {
-	struct figures parts[PATH_PARTS] = {}, slacks = {}, rates = {};
+	struct figures parts[PATH_PARTS] = {}, slacks = {}, rates = {}, budgets = {};
 
 	choose_samples(inquiry);
 	for (size_t i = 0; i < inquiry->sample_count; i++) {
-		const struct frame *frame = &inquiry->drawing->frames[inquiry->samples[i]];
+		const struct frame *frame = &inquiry->surface->frames[inquiry->samples[i]];
 		struct frame_path path = frame_path_of(inquiry, inquiry->samples[i]);
 
 		for (int part = 0; part < PATH_PARTS; part++)
 			figures_add(&parts[part], fmin(path.ns[part], 1e18));
+		figures_add(&budgets, frame->budget_ns);
 		if (frame->due_ns)
-			figures_add(&slacks, frame->due_ns - frame->span.to);
-		if (frame->cycles)
-			figures_add(&rates, fmin(frame_gpu_hz(frame), 1e18));
+			figures_add(&slacks, frame_deadline_ns(frame) - frame->ready_ns);
+		if (gpu_hz_during(inquiry->timeline, frame))
+			figures_add(&rates, fmin(gpu_hz_during(inquiry->timeline, frame), 1e18));
 	}
-	for (int part = 0; part < PATH_PARTS; part++) {
-		double deviation_ns;
-
-		inquiry->usual_ns[part] = take_median_and_deviation(&parts[part], &deviation_ns);
-		inquiry->noise_ns[part] = 3 * deviation_ns + inquiry->drawing->refresh_ns / 50;
-	}
-	inquiry->usual_slack_ns = take_median(&slacks);
+	for (int part = 0; part < PATH_PARTS; part++)
+		inquiry->usual_ns[part] = take_usual(&parts[part], inquiry->refresh_ns,
+						     &inquiry->noise_ns[part]);
+	inquiry->budget_ns = take_median(&budgets) ?: inquiry->refresh_ns;
+	inquiry->usual_slack_ns = fmax(take_median(&slacks), 0);
 	inquiry->usual_hz = take_median(&rates);
+}
+
+double take_usual(struct figures *figures, double refresh_ns, double *noise_ns)
+{
+	double deviation_ns, usual_ns = take_median_and_deviation(figures, &deviation_ns);
+
+	*noise_ns = fmin(NOISE_DEVIATIONS * deviation_ns + NEGLIGIBLE * refresh_ns, MOST_NOISE * refresh_ns);
+	return usual_ns;
 }

@@ -6,8 +6,14 @@
 #include "analysis/causes/blame.h"
 #include "analysis/causes/frame_path.h"
 
-/* Blames each part of frame @i's @path that grew by more than @noise times its jitter. */
+/* Blames each part of frame @i's @path that grew by more than its jitter. */
 void gpu_causes_blame(struct blame *blame, const struct inquiry *inquiry, size_t i,
-		      const struct frame_path *path, double noise);
+		      const struct frame_path *path);
+
+/* If even a usual frame's GPU time does not fit the budget, blames @ns and returns true. */
+bool gpu_causes_blame_budget(struct blame *blame, const struct inquiry *inquiry, size_t i, double ns);
+
+/* For struct inquiry's top_hz */
+double gpu_causes_top_hz(const struct timeline *timeline);
 
 #endif /* ANALYSIS_CAUSES_GPU_CAUSES_H */

@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/causes/waits.h"
+#include "analysis/sentences.h"
 #include "util/order.h"
 
 /* How many of a context's latest waits can belong to one batch. A sync object has up to 32. */
 #define LOOK_BACK 64
+/* Quest 2 cuts a fence's name at this length, and so may cut the batch's number at its end. */
+#define CUT_NAME_LENGTH	73
+/* KGSL tells of a merged fence's members one straight after another. */
+#define TOGETHER_NS	(50 * NSEC_PER_USEC)
 
 static int by_context_then_time(const void *first, const void *second)
 {
@@ -35,17 +40,8 @@ struct waits waits_list(const struct timeline *timeline)
 static size_t first_after(const struct waits *waits, u32 id, u64 ns)
 {
 	const struct wait key = { .point = &(struct kept_point){ .span.from = ns, .key = id } };
-	size_t low = 0, high = waits->count;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (by_context_then_time(&waits->all[middle], &key) <= 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return SORTED_AFTER(waits->all, waits->count, &key, by_context_then_time);
 }
 
 /* When @wait let @batch go, or 0 if it did not hold that one */
@@ -94,7 +90,7 @@ static char *name_batch(const struct timeline *timeline, u32 id, u32 timestamp)
 	return xasprintf("batch %u of ctx %u", timestamp, id);
 }
 
-char *wait_describe(const struct wait *wait, const struct timeline *timeline)
+static char *name_wait(const struct wait *wait, const struct timeline *timeline)
 {
 	const struct kept_point *point = wait->point;
 	u32 id, timestamp;
@@ -104,10 +100,64 @@ char *wait_describe(const struct wait *wait, const struct timeline *timeline)
 		return xasprintf("a hardware fence, in the GMU");
 	if (wait->series == SERIES_BATCH_WAIT)
 		return name_batch(timeline, point_number(point, 1), (s64)point->value);
-	if (!fence_is_batch(point->text, &id, &timestamp))
+	if (strlen(point->text) == CUT_NAME_LENGTH || !fence_is_batch(point->text, &id, &timestamp))
 		return xasprintf("fence '%s'", point->text);
 	batch = name_batch(timeline, id, timestamp);
 	text = xasprintf("fence '%s', which is %s", point->text, batch);
 	free(batch);
+	return text;
+}
+
+static bool near(u64 a, u64 b)
+{
+	return elapsed(a, b) + elapsed(b, a) <= TOGETHER_NS;
+}
+
+/* KGSL begins and ends its waits for all the members of a merged fence together. */
+static bool merged_with(const struct wait *a, const struct wait *b)
+{
+	return a->series == SERIES_FENCE_WAIT && b->series == a->series &&
+	       a->point->key == b->point->key && near(a->point->span.from, b->point->span.from) &&
+	       near(a->point->span.to, b->point->span.to);
+}
+
+/* When the fence that is named "DRIVER TIMELINE: SEQNO" was signalled during its wait, or 0 */
+static u64 signalled_ns(const struct kept_point *fence, const struct timeline *timeline)
+{
+	const struct point_list *signals = &timeline->points.of[SERIES_FENCE_SIGNAL];
+
+	for (size_t i = points_first_from(signals, fence->span.from);
+	     i < signals->count && signals->all[i].span.from <= fence->span.to; i++) {
+		char ending[ITEM_TEXT_LEN + 32];
+		size_t length = snprintf(ending, sizeof(ending), " %s: %.0f", signals->all[i].text,
+					 signals->all[i].value);
+
+		if (strlen(fence->text) >= length &&
+		    !strcmp(fence->text + strlen(fence->text) - length, ending))
+			return signals->all[i].span.from;
+	}
+	return 0;
+}
+
+char *wait_describe(const struct wait *wait, const struct waits *waits,
+		    const struct timeline *timeline)
+{
+	const struct wait *first = wait, *last = wait;
+	char *text = NULL;
+
+	while (first > waits->all && merged_with(first - 1, wait))
+		first--;
+	while (last + 1 < waits->all + waits->count && merged_with(last + 1, wait))
+		last++;
+	/* The member that held the batch is the one whose signal ended the wait. */
+	for (const struct wait *member = first; first < last && member <= last; member++)
+		if (near(signalled_ns(member->point, timeline), member->point->span.to))
+			return name_wait(member, timeline);
+	for (const struct wait *member = first; member <= last; member++) {
+		char *name = name_wait(member, timeline);
+
+		sentence_extend(&text, "%s%s", text ? " or " : "", name);
+		free(name);
+	}
 	return text;
 }

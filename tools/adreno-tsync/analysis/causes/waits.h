@@ -24,7 +24,8 @@ struct waits waits_list(const struct timeline *timeline);
 const struct wait *waits_last_for(const struct waits *waits, const struct context *context,
 				  const struct batch *batch, u64 *end_ns);
 
-/* Such as "batch 12 of decoder (pid 5600) ctx 15". Free it. */
-char *wait_describe(const struct wait *wait, const struct timeline *timeline);
+/* Such as "batch 12 of decoder (pid 5600) ctx 15". @wait is one of @waits. Free it. */
+char *wait_describe(const struct wait *wait, const struct waits *waits,
+		    const struct timeline *timeline);
 
 #endif /* ANALYSIS_CAUSES_WAITS_H */

@@ -32,7 +32,7 @@ static struct run_figures collect(const struct context_summary *context)
 			figures_add(&figures.cycles, frame->cycles);
 		if (frame->interval_ns)
 			figures_add(&figures.times, frame->interval_ns);
-		if (frame->due_ns)
+		if (frame->shown_ns && frame_on_judged_surface(frame))
 			figures_add(&figures.missed, frame->missed);
 	}
 	return figures;
@@ -118,6 +118,20 @@ static void explain_gpu_time(struct pair *pair)
 				100 * cycles.value);
 }
 
+/* Without batches there is no GPU time, and frame times are what there is to compare. */
+static void explain_frame_time(struct pair *pair)
+{
+	struct estimate change = pair->change[MEASURE_P50];
+
+	if (isnan(change.low))
+		sentence_extend(&pair->sentence, "too few frames to compare their times.");
+	else if (is_sure(change))
+		sentence_extend(&pair->sentence, "B's median frame is %.2f ms %s.",
+				to_ms(fabs(change.value)), change.value > 0 ? "longer" : "shorter");
+	else
+		sentence_extend(&pair->sentence, "no sure change in the median frame time.");
+}
+
 static void explain_hitches(struct pair *pair)
 {
 	const struct context_summary *a = pair->sides[0], *b = pair->sides[1];
@@ -136,7 +150,7 @@ static void explain_hitches(struct pair *pair)
 		}
 	}
 	sentence_extend(&pair->sentence, " B hitches %s often, chiefly from %s.",
-			sign > 0 ? "more" : "less", cause_names[chief]);
+			sign > 0 ? "more" : "less", cause_table[chief].name);
 }
 
 static void explain(struct pair *pair)
@@ -146,6 +160,9 @@ static void explain(struct pair *pair)
 	pair->sentence = xasprintf("%s: ", (a ?: b)->name);
 	if (!a || !b) {
 		sentence_extend(&pair->sentence, "only in %s.", a ? "A" : "B");
+	} else if (!a->context->count || !b->context->count) {
+		explain_frame_time(pair);
+		explain_hitches(pair);
 	} else if (isnan(pair->change[MEASURE_GPU_TIME].low)) {
 		sentence_extend(
 			&pair->sentence,
@@ -161,21 +178,27 @@ static void explain(struct pair *pair)
 static void warn_of_pair(struct comparison *comparison, const struct pair *pair)
 {
 	const struct context_summary *a = pair->sides[0], *b = pair->sides[1];
+	double a_hz = drawing_main(a->drawing)->hz, b_hz = drawing_main(b->drawing)->hz;
 
 	if (frequencies_differ(pair))
 		sentences_add(&comparison->warnings,
 			      "The GPU's frequency differs for %s: %.0f MHz in A, %.0f in B. Compare cycles, or fix the frequency.",
 			      a->name, a->gpu_hz / 1e6, b->gpu_hz / 1e6);
-	if (a->drawing->hz && b->drawing->hz && !about(b->drawing->hz, a->drawing->hz, 0.1))
+	if (a_hz && b_hz && !about(b_hz, a_hz, 2 * SAME_RATE))
 		sentences_add(&comparison->warnings, "%s draws at %.1f Hz in A, and at %.1f in B.",
-			      a->name, a->drawing->hz, b->drawing->hz);
+			      a->name, a_hz, b_hz);
 }
 
 static void weigh_trust(struct comparison *comparison, int side)
 {
 	const struct trust *trust = &comparison->runs[side]->trust;
 
-	if (trust->verdict != VERDICT_TRUSTED)
+	/* What is coarser without batches is said once. */
+	if (trust->frames_only && side && comparison->runs[0]->trust.frames_only)
+		return;
+	if (trust->frames_only && !side && comparison->runs[1]->trust.frames_only)
+		sentences_add(&comparison->warnings, "In both, GPU time is unknown. %s", trust->sentence);
+	else if (trust->verdict != VERDICT_TRUSTED)
 		sentences_add(&comparison->warnings, "%c is %s. %s", 'A' + side,
 			      verdict_names[trust->verdict], trust->sentence);
 	if (trust->verdict == VERDICT_UNRELIABLE)

@@ -38,15 +38,15 @@ static bool keeps_interval(const struct frame *frame, double interval_ns, double
 	       arrived_on_beat(frame + 2, interval_ns, within_ns);
 }
 
-double cadence_refresh_ns(const struct drawing *drawing)
+double cadence_refresh_ns(const struct surface *surface)
 {
-	double period_ns = NSEC_PER_SEC / drawing->hz;
-	double within_ns = fmin(3 * drawing->jitter_ns + period_ns / 100, period_ns / 8);
+	double period_ns = NSEC_PER_SEC / surface->hz;
+	double within_ns = fmin(3 * surface->jitter_ns + period_ns / 100, period_ns / 8);
 	size_t halves = 0, thirds = 0, others = 0;
 	const struct frame *last = NULL;
 
-	for (size_t i = 1; i + 2 < drawing->frame_count; i++) {
-		const struct frame *frame = &drawing->frames[i];
+	for (size_t i = 1; i + 2 < surface->frame_count; i++) {
+		const struct frame *frame = &surface->frames[i];
 		double slip_ns;
 
 		/* An app that cannot keep its rate waits for one more refresh in every frame. */
@@ -71,14 +71,14 @@ double cadence_refresh_ns(const struct drawing *drawing)
 	return period_ns;
 }
 
-static struct beat beat_of(const struct drawing *drawing)
+static struct beat beat_of(const struct surface *surface)
 {
-	struct beat beat = { .period_ns = NSEC_PER_SEC / drawing->hz };
+	struct beat beat = { .period_ns = NSEC_PER_SEC / surface->hz };
 	struct figures latencies = {}, intervals = {};
-	double refresh_ns = drawing->refresh_ns, jitter_ns;
+	double refresh_ns = surface->frames->refresh_ns, jitter_ns;
 
-	for (size_t i = 1; i < drawing->frame_count; i++) {
-		const struct frame *frame = &drawing->frames[i];
+	for (size_t i = 1; i < surface->frame_count; i++) {
+		const struct frame *frame = &surface->frames[i];
 
 		if (!frame_judgeable(frame) ||
 		    !arrived_on_beat(frame, beat.period_ns, beat.period_ns / 3))
@@ -88,7 +88,7 @@ static struct beat beat_of(const struct drawing *drawing)
 	}
 	beat.latency_ns = take_median(&latencies);
 	take_median_and_deviation(&intervals, &jitter_ns);
-	beat.steady_ns = 3 * fmax(jitter_ns, drawing->jitter_ns) + beat.period_ns / 100;
+	beat.steady_ns = 3 * fmax(jitter_ns, surface->jitter_ns) + beat.period_ns / 100;
 	/*
 	 * An app begins a frame at about a refresh, so the frame is due a whole number of refreshes
 	 * after that. An interval has the jitter of two ends, hence the root.
@@ -100,9 +100,9 @@ static struct beat beat_of(const struct drawing *drawing)
 }
 
 /* Whether this frame and the one before came on the beat, and this one took its usual time */
-static bool settled(const struct drawing *drawing, size_t i, const struct beat *beat)
+static bool settled(const struct surface *surface, size_t i, const struct beat *beat)
 {
-	const struct frame *frame = &drawing->frames[i];
+	const struct frame *frame = &surface->frames[i];
 
 	return i > 1 && arrived_on_beat(frame, beat->period_ns, beat->steady_ns) &&
 	       arrived_on_beat(frame - 1, beat->period_ns, beat->steady_ns) &&
@@ -113,30 +113,30 @@ static bool settled(const struct drawing *drawing, size_t i, const struct beat *
  * Sets what each frame missed, given @beat's slack. A queue of frames adds to that, at first
  * by @queued_ns. Returns the most that it ever added.
  */
-static double judge(struct drawing *drawing, struct beat beat, double queued_ns)
+static double judge(struct surface *surface, struct beat beat, double queued_ns)
 {
 	double usual_slack_ns = beat.slack_ns, most_ns = queued_ns;
-	double refresh_ns = drawing->refresh_ns;
+	double refresh_ns = surface->frames->refresh_ns;
 	/* How much later than usual the last frame ended, for the refresh that showed it */
 	double late_ns = 0;
 
-	for (size_t i = 0; i < drawing->frame_count; i++) {
-		struct frame *frame = &drawing->frames[i];
+	for (size_t i = 0; i < surface->frame_count; i++) {
+		struct frame *frame = &surface->frames[i];
 		double longer_ns = 0, missed = 0, gained_ns;
 
 		beat.slack_ns = usual_slack_ns + queued_ns;
-		if (frame_has_path(drawing, i)) {
+		if (frame_has_path(surface, i)) {
 			longer_ns = elapsed(frame[-1].span.to, frame->span.to) - beat.period_ns;
 			late_ns += longer_ns;
 		} else {
 			late_ns = 0;
 		}
-		if (late_ns > beat.slack_ns + frame->last->error) {
+		if (late_ns > beat.slack_ns + (frame->last ? frame->last->error : 0)) {
 			/*
 			 * Jitter alone never makes a hitch. It shows that the beat was
 			 * misplaced.
 			 */
-			if (longer_ns > beat.steady_ns * 2 / 3 || !settled(drawing, i, &beat))
+			if (longer_ns > beat.steady_ns * 2 / 3 || !settled(surface, i, &beat))
 				missed = ceil((late_ns - beat.slack_ns) / refresh_ns);
 			if (longer_ns <= beat.steady_ns / 3)
 				missed = 0;
@@ -149,31 +149,32 @@ static double judge(struct drawing *drawing, struct beat beat, double queued_ns)
 		gained_ns = refresh_ns *
 			    floor(fmax(usual_slack_ns - beat.steady_ns - late_ns, 0) / refresh_ns);
 		late_ns += gained_ns;
-		if (drawing->showing != SHOWS_NEWEST)
+		if (surface->showing != SHOWS_NEWEST)
 			queued_ns = fmin(queued_ns + gained_ns, beat.period_ns);
 		most_ns = fmax(most_ns, queued_ns);
 
 		if (frame->placed) {
 			frame->missed = fmin(missed, U32_MAX);
 			frame->shown_ns = frame->span.to + (u64)fmax(beat.slack_ns - late_ns, 0);
-			frame->due_ns = elapsed(missed * refresh_ns, frame->shown_ns);
+			if (frame_has_path(surface, i))
+				frame->due_ns = elapsed(missed * refresh_ns, frame->shown_ns);
 		}
-		if (!settled(drawing, i, &beat))
+		if (!settled(surface, i, &beat))
 			continue;
 		/* An app that has fallen back by a refresh has used up a frame of its queue. */
-		if (late_ns > refresh_ns / 2 && drawing->showing != SHOWS_ALL_FROM_FULL_QUEUE)
+		if (late_ns > refresh_ns / 2 && surface->showing != SHOWS_ALL_FROM_FULL_QUEUE)
 			queued_ns = fmax(queued_ns - refresh_ns, 0);
 		late_ns *= fabs(late_ns) > beat.steady_ns ? 0 : 1 - FOLLOW;
 	}
 	return most_ns;
 }
 
-void cadence_judge(struct drawing *drawing)
+void cadence_judge(struct surface *surface)
 {
-	struct beat beat = beat_of(drawing);
-	double queued_ns = judge(drawing, beat, 0);
+	struct beat beat = beat_of(surface);
+	double queued_ns = judge(surface, beat, 0);
 
 	/* A queue that is always full was as deep at the trace's start as it is ever seen to be. */
-	if (queued_ns && drawing->showing == SHOWS_ALL_FROM_FULL_QUEUE)
-		judge(drawing, beat, queued_ns);
+	if (queued_ns && surface->showing == SHOWS_ALL_FROM_FULL_QUEUE)
+		judge(surface, beat, queued_ns);
 }

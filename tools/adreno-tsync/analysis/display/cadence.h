@@ -6,15 +6,15 @@
 #ifndef ANALYSIS_DISPLAY_CADENCE_H
 #define ANALYSIS_DISPLAY_CADENCE_H
 
-#include "analysis/frames/drawing.h"
+#include "analysis/frames/surface.h"
 
 /*
- * The display's period as far as @drawing alone shows it. That is its own, unless it
+ * The display's period as far as @surface alone shows it. That is its own, unless it
  * is seen to slip by half or a third of that.
  */
-double cadence_refresh_ns(const struct drawing *drawing);
+double cadence_refresh_ns(const struct surface *surface);
 
-/* Sets each frame's due_ns, shown_ns and missed. @drawing has its hz and refresh_ns. */
-void cadence_judge(struct drawing *drawing);
+/* Sets each frame's due_ns, shown_ns and missed. @surface has its hz, and one refresh_ns. */
+void cadence_judge(struct surface *surface);
 
 #endif /* ANALYSIS_DISPLAY_CADENCE_H */

@@ -6,7 +6,7 @@
 #ifndef ANALYSIS_DISPLAY_REFRESHES_H
 #define ANALYSIS_DISPLAY_REFRESHES_H
 
-#include "analysis/frames/presents.h"
+#include "analysis/display/rates.h"
 
 struct refresh {
 	u64 ns;
@@ -17,25 +17,20 @@ struct refresh {
  * struct refreshes - all zeroes if the trace shows none
  * @seen: those that an event shows, in order
  * @count: how many
- * @period_ns: the usual time between two
+ * @rates: the display's
  * @from: which events
+ * @gpu_grace_ns: how long after one a frame's GPU work may end, if it is latched unfinished
  */
 struct refreshes {
 	struct refresh *seen;
 	size_t count;
-	double period_ns;
+	const struct rates *rates;
 	enum frame_due from;
+	double gpu_grace_ns;
 };
 
-/* Free the result's seen afterwards. A @period_ns other than 0 is what it must agree with. */
-struct refreshes refreshes_of_vsync(const struct timeline *timeline, double period_ns);
-struct refreshes refreshes_of_frame_timeline(const struct timeline *timeline, double period_ns);
-/* The display frees a buffer when it takes up the next. @dequeues are the calls that await one. */
-struct refreshes refreshes_of_releases(struct presents dequeues, double period_ns);
-
-/* @vsync tells how many refreshes the compositor sat out, if it has any. */
-struct refreshes refreshes_of_compositor(const struct drawing *compositor,
-					 const struct refreshes *vsync);
+/* There are none if most of @ticks are out of step with @rates. Free the result's seen. */
+struct refreshes refreshes_of(const struct ticks *ticks, const struct rates *rates);
 
 /* The number of the first at or after @ns */
 s64 refreshes_first_from(const struct refreshes *refreshes, u64 ns);

@@ -2,32 +2,54 @@
 #include <math.h>
 
 #include "analysis/display/slots.h"
+#include "analysis/frames/pace.h"
 #include "analysis/frames/rhythm.h"
 
 /* With more than this share of its usual frames just after a refresh, an app aims at the next. */
 #define STRADDLING	0.02
+/* A frame that ends within this share of a period before a refresh has only just made it. */
+#define NEAR_REFRESH	0.3
 /* How many finished frames can wait in a BufferQueue, behind the one that is due */
 #define SPARE_BUFFERS	2
 
-/* The first refresh that can take @frame up. One that it may just have made, it has made. */
-static s64 slot_of(const struct frame *frame, const struct refreshes *refreshes)
+/**
+ * struct slotting - the frames of one stretch, and what they are judged against
+ * @surface: whose
+ * @frames: the first
+ * @count: how many
+ * @refreshes: the display's
+ */
+struct slotting {
+	const struct surface *surface;
+	struct frame *frames;
+	size_t count;
+	const struct refreshes *refreshes;
+};
+
+/* From when a refresh could take @frame up */
+static u64 takeable_ns(const struct slotting *slotting, const struct frame *frame)
 {
-	if (refreshes->from == DUE_FRAME_TIMELINE)
-		return refreshes_first_from(refreshes,
-					    elapsed(refreshes->period_ns / 2, frame->shown_ns));
-	return refreshes_first_from(refreshes, elapsed(frame->last->error, frame->span.to));
+	double grace_ns = slotting->surface->latches_unfinished ? slotting->refreshes->gpu_grace_ns : 0;
+
+	return max_t(u64, frame->handed_ns, elapsed(grace_ns, frame->ready_ns));
+}
+
+/* The first refresh that can take @frame up, if its end was as early as its error bound allows */
+static s64 slot_of(const struct slotting *slotting, const struct frame *frame)
+{
+	return refreshes_first_from(slotting->refreshes, elapsed(frame->last ? frame->last->error : 0,
+								 takeable_ns(slotting, frame)));
 }
 
 static bool has_slot(const struct frame *frame, const struct refreshes *refreshes)
 {
-	if (refreshes->from == DUE_FRAME_TIMELINE)
-		return frame->shown_ns;
-	return frame->placed && refreshes_known_at(refreshes, frame->span.to);
+	return frame->placed && frame->budget_ns && refreshes_known_at(refreshes, frame->ready_ns);
 }
 
-static double slack_of(const struct frame *frame, const struct refreshes *refreshes)
+static double slack_of(const struct slotting *slotting, const struct frame *frame)
 {
-	return (s64)(refreshes_time(refreshes, slot_of(frame, refreshes)) - frame->span.to);
+	return (s64)(refreshes_time(slotting->refreshes, slot_of(slotting, frame)) -
+		     takeable_ns(slotting, frame));
 }
 
 /**
@@ -47,19 +69,19 @@ struct ending {
 	bool straddles;
 };
 
-static struct ending ending_of(const struct drawing *drawing, const struct refreshes *refreshes)
+static struct ending ending_of(const struct slotting *slotting)
 {
-	double refresh_ns = refreshes->period_ns, usual_ns, deviation_ns, x = 0, y = 0;
+	double refresh_ns = slotting->frames->refresh_ns, usual_ns, deviation_ns, x = 0, y = 0;
 	struct figures slacks = {}, latencies = {};
 	struct ending ending = {};
 	size_t sides[2] = {};
 
-	for (size_t i = 0; i < drawing->frame_count; i++) {
-		const struct frame *frame = &drawing->frames[i];
+	for (size_t i = 0; i < slotting->count; i++) {
+		const struct frame *frame = &slotting->frames[i];
 
-		if (!has_slot(frame, refreshes))
+		if (!has_slot(frame, slotting->refreshes))
 			continue;
-		figures_add(&slacks, slack_of(frame, refreshes));
+		figures_add(&slacks, slack_of(slotting, frame));
 		figures_add(&latencies, frame->span.to - frame->span.from);
 	}
 	ending.count = slacks.count;
@@ -75,9 +97,11 @@ static struct ending ending_of(const struct drawing *drawing, const struct refre
 		figures_add(&latencies, slacks.all[i]);
 	}
 	usual_ns = take_median_and_deviation(&latencies, &deviation_ns);
-	ending.spread_ns = fmin(4 * deviation_ns + fabs(usual_ns), refresh_ns / 8);
+	ending.spread_ns = fmin(JITTER_DEVIATIONS * deviation_ns + fabs(usual_ns),
+				NEAR_REFRESH / 2 * refresh_ns);
 	for (size_t i = 0; i < slacks.count; i++)
-		if (fabs(slacks.all[i] - usual_ns) < fmin(4 * deviation_ns, refresh_ns / 4))
+		if (fabs(slacks.all[i] - usual_ns) <
+		    fmin(JITTER_DEVIATIONS * deviation_ns, NEAR_REFRESH * refresh_ns))
 			sides[slacks.all[i] > 0]++;
 	ending.just_after = usual_ns < 0;
 	ending.straddles = sides[1] && sides[0] > STRADDLING * ending.count + 1;
@@ -86,63 +110,47 @@ static struct ending ending_of(const struct drawing *drawing, const struct refre
 }
 
 /* Whether @frame waits for the refresh after the first that it could make. @due may be unknown. */
-static bool waits_for_next(const struct frame *frame, const struct refreshes *refreshes,
+static bool waits_for_next(const struct slotting *slotting, const struct frame *frame,
 			   const struct ending *ending, const s64 *due)
 {
-	double slack_ns = slack_of(frame, refreshes);
+	double slack_ns = slack_of(slotting, frame);
 
-	if (due && slot_of(frame, refreshes) <= *due)
-		return slot_of(frame, refreshes) < *due &&
-		       (ending->straddles || ending->just_after) &&
-		       slack_ns < refreshes->period_ns / 3;
+	if (due && slot_of(slotting, frame) <= *due)
+		return slot_of(slotting, frame) < *due && (ending->straddles || ending->just_after) &&
+		       slack_ns < NEAR_REFRESH * frame->refresh_ns;
 	/* The first frame, or the first after a hitch, has no beat to keep. Is it a usual one? */
 	return ending->straddles && slack_ns < ending->spread_ns &&
-	       fabs(frame->span.to - frame->span.from - ending->latency_ns) < ending->spread_ns;
-}
-
-/* For how many refreshes the app means each frame to stay */
-static u32 stride_of(const struct drawing *drawing, const struct refreshes *refreshes)
-{
-	double period_ns = NSEC_PER_SEC / drawing->hz, ratio = period_ns / refreshes->period_ns;
-
-	/* An app that the GPU holds back did not choose its rate. A film at 24 on 60 Hz did. */
-	if (drawing->usual_gpu_ns > 0.8 * period_ns)
-		return fmax(floor(ratio + 0.1), 1);
-	return fmax(ceil(ratio - 0.1), 1);
+	       fabs(span_length(frame->span) - ending->latency_ns) < ending->spread_ns;
 }
 
 /*
  * Gives each frame its slot, with the first one @depth refreshes after it was ready. Returns the
  * most refreshes by which any frame was ready early.
  */
-static s64 assign(struct drawing *drawing, const struct refreshes *refreshes,
-		  const struct ending *ending, s64 depth)
+static s64 assign(const struct slotting *slotting, const struct ending *ending, s64 depth)
 {
-	bool measured = refreshes->from == DUE_FRAME_TIMELINE, follows = false;
-	s64 stride = stride_of(drawing, refreshes), last_slot = 0, deepest = 0;
+	const struct refreshes *refreshes = slotting->refreshes;
+	s64 last_slot = 0, deepest = 0;
+	bool follows = false;
 
-	for (size_t i = 0; i < drawing->frame_count; i++) {
-		struct frame *frame = &drawing->frames[i];
-		s64 ready, slot, due = last_slot + stride;
+	for (struct frame *frame = slotting->frames; frame < slotting->frames + slotting->count;
+	     frame++) {
+		s64 ready, slot, stride = round(frame->budget_ns / frame->refresh_ns);
+		s64 due = last_slot + stride;
 
-		follows &= frame_judgeable(frame);
-		if (!has_slot(frame, refreshes)) {
-			/* FrameTimeline's dropped frames have none, and the wait goes on. */
-			follows &= measured;
+		follows &= frame_judgeable(frame) && has_slot(frame, refreshes);
+		if (!has_slot(frame, refreshes))
 			continue;
-		}
-		ready = slot_of(frame, refreshes);
-		slot = ready;
-		if (!measured)
-			slot += waits_for_next(frame, refreshes, ending, follows ? &due : NULL);
-		if (!measured && drawing->showing != SHOWS_NEWEST)
+		ready = slot_of(slotting, frame);
+		slot = ready + waits_for_next(slotting, frame, ending, follows ? &due : NULL);
+		if (slotting->surface->showing != SHOWS_NEWEST)
 			slot = max_t(s64, slot,
 				     follows ? min_t(s64, due, ready + SPARE_BUFFERS * stride) :
 					       ready + depth);
 		deepest = max_t(s64, deepest, slot - ready);
-		due = follows ? min_t(s64, due, slot) : slot;
-		frame->missed = min_t(s64, slot - due, U32_MAX);
-		frame->due_ns = refreshes_time(refreshes, due);
+		due = min_t(s64, due, slot);
+		frame->missed = follows ? min_t(s64, slot - due, U32_MAX) : 0;
+		frame->due_ns = follows ? refreshes_time(refreshes, due) : 0;
 		frame->shown_ns = refreshes_time(refreshes, slot);
 		follows = true;
 		last_slot = slot;
@@ -150,21 +158,27 @@ static s64 assign(struct drawing *drawing, const struct refreshes *refreshes,
 	return deepest;
 }
 
-bool slots_judge(struct drawing *drawing, const struct refreshes *refreshes)
+bool slots_judge(struct surface *surface, const struct refreshes *refreshes)
 {
-	struct ending ending;
-	s64 depth;
+	size_t covered = 0;
 
-	if (!refreshes->count)
+	for (size_t i = 0; refreshes->count && i < surface->frame_count; i++)
+		covered += has_slot(&surface->frames[i], refreshes);
+	if (!covered || 2 * covered < surface->frame_count)
 		return false;
-	ending = ending_of(drawing, refreshes);
-	if (2 * ending.count < drawing->frame_count)
-		return false;
-	depth = assign(drawing, refreshes, &ending, 0);
-	/* A queue that is always full was as deep at the trace's start as it is ever seen to be. */
-	if (depth && drawing->showing == SHOWS_ALL_FROM_FULL_QUEUE)
-		assign(drawing, refreshes, &ending, depth);
-	drawing->due = refreshes->from;
-	drawing->refresh_ns = refreshes->period_ns;
+	for (size_t first = 0, end; first < surface->frame_count; first = end) {
+		struct slotting slotting = { surface, surface->frames + first, 0, refreshes };
+		struct ending ending;
+		s64 depth;
+
+		end = pace_stretch_end(surface, first);
+		slotting.count = end - first;
+		ending = ending_of(&slotting);
+		depth = assign(&slotting, &ending, 0);
+		/* A queue that is always full was as deep at the start as it is ever seen to be. */
+		if (depth && surface->showing == SHOWS_ALL_FROM_FULL_QUEUE)
+			assign(&slotting, &ending, depth);
+	}
+	surface->due = refreshes->from;
 	return true;
 }

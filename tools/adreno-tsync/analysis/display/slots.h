@@ -6,9 +6,9 @@
 #include "analysis/display/refreshes.h"
 
 /*
- * Sets each frame's due_ns, shown_ns and missed, and @drawing's due and refresh_ns.
+ * Sets each frame's due_ns, shown_ns and missed, and @surface's due.
  * Does nothing, and returns false, if @refreshes cover too few of its frames.
  */
-bool slots_judge(struct drawing *drawing, const struct refreshes *refreshes);
+bool slots_judge(struct surface *surface, const struct refreshes *refreshes);
 
 #endif /* ANALYSIS_DISPLAY_SLOTS_H */

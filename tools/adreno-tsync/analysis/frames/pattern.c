@@ -17,7 +17,7 @@
 #define SLIP_COST	2.5
 
 enum feature {
-	PAUSE,		/* since the batch before arrived, in units of the mean pause */
+	GAP,		/* since the batch before arrived, in units of the mean gap */
 	GROWTH,		/* the log of its duration over that batch's: a change of clock keeps it */
 	FEATURES
 };
@@ -32,7 +32,7 @@ struct step {
 struct steps {
 	struct step *all;
 	size_t count;
-	double pause_ns;
+	double gap_ns;
 };
 
 /* What each batch of a usual frame is like */
@@ -43,7 +43,7 @@ struct pattern {
 };
 
 /* Freezes are left out by taking the median of many short stretches. */
-static double mean_pause_ns(const struct steps *steps)
+static double mean_gap_ns(const struct steps *steps)
 {
 	size_t stretch = min_t(size_t, 24, steps->count - 1);
 	struct figures lengths = {};
@@ -64,13 +64,13 @@ static struct steps list_steps(const struct context *context)
 				.index = i, .arrival = batch_arrival(&context->batches[i])
 			};
 	if (steps.count > 1)
-		steps.pause_ns = mean_pause_ns(&steps);
+		steps.gap_ns = mean_gap_ns(&steps);
 	for (size_t i = 1; i < steps.count; i++) {
 		struct step *step = &steps.all[i];
 		double active = context->batches[step->index].active;
 		double before = context->batches[step[-1].index].active;
 
-		step->feature[PAUSE] = elapsed(step[-1].arrival, step->arrival) / steps.pause_ns;
+		step->feature[GAP] = elapsed(step[-1].arrival, step->arrival) / steps.gap_ns;
 		step->feature[GROWTH] = active && before ? log(active / before) : 0;
 	}
 	return steps;
@@ -81,7 +81,7 @@ static struct steps sample_of(const struct steps *steps)
 	size_t count = min_t(size_t, steps->count - 1, SAMPLE);
 
 	return (struct steps){ steps->all + 1 + (steps->count - 1 - count) / 2, count,
-			       steps->pause_ns };
+			       steps->gap_ns };
 }
 
 static double difference(const struct step *step, size_t lag, enum feature feature)
@@ -116,16 +116,16 @@ static size_t find_length(const struct steps *sample, double refresh_ns, double 
 		}
 	}
 	for (size_t lag = 1; lag <= longest; lag++) {
-		double ns = lag * sample->pause_ns;
+		double ns = lag * sample->gap_ns;
 		bool one_refresh = refresh_ns ? about(ns, refresh_ns, 0.2) : ns > SURELY_FRAME_NS;
-		bool even = found[lag][PAUSE] <= AS_GOOD * best[PAUSE] + 0.02;
+		bool even = found[lag][GAP] <= AS_GOOD * best[GAP] + 0.02;
 		bool alike = found[lag][GROWTH] <= 2 * AS_GOOD * best[GROWTH] + 0.1;
 
 		if (ns < shortest_ns || !even)
 			continue;
 		/* Some apps do more on every other frame. Such frames still come on the beat. */
-		if (alike || (one_refresh && found[lag][PAUSE] < 0.15)) {
-			tolerance[PAUSE] = 4 * found[lag][PAUSE] + 0.05;
+		if (alike || (one_refresh && found[lag][GAP] < 0.15)) {
+			tolerance[GAP] = 4 * found[lag][GAP] + 0.05;
 			tolerance[GROWTH] = 4 * found[lag][GROWTH] + 0.1;
 			return lag;
 		}
@@ -213,7 +213,7 @@ static double place_jitter(const struct steps *steps, const u8 *places, size_t p
 }
 
 /*
- * A frame begins after the longest pause. If another is nearly as long, it begins with the
+ * A frame begins after the longest gap. If another is nearly as long, it begins with the
  * batch that keeps the beat best, as each later one adds the jitter of its own CPU work.
  */
 static size_t first_place(const struct pattern *pattern, const struct steps *steps,
@@ -223,14 +223,14 @@ static size_t first_place(const struct pattern *pattern, const struct steps *ste
 	double least;
 
 	for (size_t place = 1; place < pattern->length; place++)
-		if (pattern->usual[place][PAUSE] > pattern->usual[longest][PAUSE])
+		if (pattern->usual[place][GAP] > pattern->usual[longest][GAP])
 			longest = place;
 	first = longest;
 	least = place_jitter(steps, places, longest) / 1.25;
 	for (size_t place = 0; place < pattern->length; place++) {
 		double jitter = INFINITY;
 
-		if (2 * pattern->usual[place][PAUSE] > pattern->usual[longest][PAUSE])
+		if (2 * pattern->usual[place][GAP] > pattern->usual[longest][GAP])
 			jitter = place_jitter(steps, places, place);
 		if (jitter < least) {
 			least = jitter;
@@ -240,7 +240,7 @@ static size_t first_place(const struct pattern *pattern, const struct steps *ste
 	return first;
 }
 
-/* A frame's extra batch, such as an upload, belongs on the nearer side of the pause between two. */
+/* A frame's extra batch, such as an upload, belongs on the nearer side of the gap between two. */
 static void move_extra_batches(bool *closes, const struct steps *steps, size_t length)
 {
 	size_t count = 0;
@@ -251,7 +251,7 @@ static void move_extra_batches(bool *closes, const struct steps *steps, size_t l
 		count++;
 		if (!closes[step->index])
 			continue;
-		if (count > length && step->feature[PAUSE] > step[1].feature[PAUSE]) {
+		if (count > length && step->feature[GAP] > step[1].feature[GAP]) {
 			closes[step[-1].index] = true;
 			closes[step->index] = false;
 		}
@@ -270,20 +270,20 @@ static void cut_by_pattern(bool *closes, const struct steps *steps, struct patte
 	first = first_place(pattern, steps, places);
 	for (size_t i = 0; i < steps->count; i++) {
 		size_t place = (places[i] + length - first) % length, next = (place + 1) % length;
-		bool long_pause = true;
+		bool long_gap = true;
 
 		if (i + 1 < steps->count) {
 			next = (places[i + 1] + length - first) % length;
-			long_pause = steps->all[i + 1].feature[PAUSE] > 0.6 * length;
+			long_gap = steps->all[i + 1].feature[GAP] > 0.6 * length;
 		}
 		closes[steps->all[i].index] = next < place ||
-					      (next == place && (length == 1 || long_pause));
+					      (next == place && (length == 1 || long_gap));
 	}
 	move_extra_batches(closes, steps, length);
 	free(places);
 }
 
-void pattern_cut_at_pauses(bool *closes, const struct context *context, u64 gap_ns)
+void pattern_cut_at_gaps(bool *closes, const struct context *context, u64 gap_ns)
 {
 	u64 next_arrival = TSYNC_NEVER;
 
@@ -323,38 +323,38 @@ static double steadiness(const bool *closes, const struct steps *sample, double 
 }
 
 /*
- * An app with a varying number of batches a frame has no pattern, but may still pause
- * between frames. Returns the length of pause that gives the steadiest frames, if those
+ * An app with a varying number of batches a frame has no pattern, but may still gap
+ * between frames. Returns the length of gap that gives the steadiest frames, if those
  * are clearly steadier than @to_beat; otherwise 0.
  */
-static u64 best_pause_ns(const struct context *context, const struct steps *sample,
+static u64 best_gap_ns(const struct context *context, const struct steps *sample,
 			 double refresh_ns, double to_beat)
 {
 	bool *closes = xcalloc(context->count, sizeof(*closes));
 	u64 best_ns = 0;
 
 	to_beat = fmax(to_beat + 0.05, 0.5);
-	for (double pause = 0.125; pause < 2 * MAX_LENGTH && to_beat < 1; pause *= 1.2) {
+	for (double gap = 0.125; gap < 2 * MAX_LENGTH && to_beat < 1; gap *= 1.2) {
 		double found;
 
 		for (size_t i = 1; i < sample->count; i++)
-			closes[sample->all[i - 1].index] = sample->all[i].feature[PAUSE] >= pause;
+			closes[sample->all[i - 1].index] = sample->all[i].feature[GAP] >= gap;
 		found = steadiness(closes, sample, refresh_ns);
 		if (found > to_beat) {
 			to_beat = found;
-			best_ns = pause * sample->pause_ns;
+			best_ns = gap * sample->gap_ns;
 		}
 	}
 	free(closes);
 	return best_ns;
 }
 
-bool pattern_find(bool *closes, const struct context *context, double refresh_ns)
+enum pattern_outcome pattern_find(bool *closes, const struct context *context, double refresh_ns)
 {
 	struct steps steps = list_steps(context), sample;
 	struct pattern pattern = {};
 	double steady = 0;
-	u64 pause_ns = 0;
+	u64 gap_ns = 0;
 
 	if (steps.count > RHYTHM_MIN_INTERVALS) {
 		sample = sample_of(&steps);
@@ -363,10 +363,10 @@ bool pattern_find(bool *closes, const struct context *context, double refresh_ns
 			cut_by_pattern(closes, &steps, &pattern);
 			steady = steadiness(closes, &sample, refresh_ns);
 		}
-		pause_ns = best_pause_ns(context, &sample, refresh_ns, steady);
+		gap_ns = best_gap_ns(context, &sample, refresh_ns, steady);
 	}
-	if (pause_ns)
-		pattern_cut_at_pauses(closes, context, pause_ns);
+	if (gap_ns)
+		pattern_cut_at_gaps(closes, context, gap_ns);
 	free(steps.all);
-	return pause_ns || steady;
+	return gap_ns || steady ? PATTERN_FOUND : PATTERN_NONE;
 }

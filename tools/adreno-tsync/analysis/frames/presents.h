@@ -1,62 +1,120 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The moments at which apps handed finished frames to the system, by markers or FrameTimeline */
+/*
+ * What Android records of each frame, whether or not the trace has its batches. presents.c finds
+ * the calls that hand frames over. layers.c, frame_timeline.c and gpu_ends.c add what others saw.
+ */
 #ifndef ANALYSIS_FRAMES_PRESENTS_H
 #define ANALYSIS_FRAMES_PRESENTS_H
 
-#include "analysis/frames/drawing.h"
-
-/* KGSL submits a batch that nothing holds up within this time. */
-#define DISPATCH_NS	(500 * NSEC_PER_USEC)
+#include "analysis/frames/surface.h"
 
 /**
- * struct present - one frame that was handed over
- * @span: the marker's; from FrameTimeline, the whole frame up to the end of its GPU work
+ * struct present - one frame that an app handed over. A time of 0 is unknown.
+ * @queued_ns: when its buffer was queued; failing that, when FrameTimeline's frame ended
+ * @call: the outermost marker that presents it, or NULL if only FrameTimeline has it
+ * @asked: the doFrame in which it was drawn, or NULL
  * @pid: whose
- * @tid: the marker's thread; 0 for FrameTimeline
- * @kind: the lower, the better the evidence. FrameTimeline's is 0.
- * @shown_ns: from FrameTimeline: when it reached the screen, or 0 if it never did
- * @late_ns: likewise: by how much it missed its deadline
+ * @tid: the thread that presents it, or 0
+ * @layer: its layer's name, or NULL. Equal names are the same pointer.
+ * @gpu_end: the evidence for @gpu_end_ns
+ * @began_ns: when work on it began
+ * @gpu_end_ns: when its GPU work ended, or was seen to have
+ * @latched_ns: by its layer's counter: when SurfaceFlinger took it up, unless it was dropped
+ * @shown_ns: by FrameTimeline: when it reached the screen, likewise
+ * @plan: from FrameTimeline: when it was to begin, and its deadline
+ * @composing_ns: likewise: from such a deadline to the screen
+ * @jank: likewise: the jank bits of the frame
+ * @display_jank: and those of the display's frame that showed it
+ * @queuings: how many calls to queueBuffer it took: none in XR, and two from Android 12
+ * @is_counted: a layer's counter has it
+ * @in_timeline: FrameTimeline has it
+ * @is_spoken_for: a context is known to draw it, but has its frames cut by other evidence
+ * @finisher: of the contexts' frames that it ends, the one whose GPU work ended last; or NULL
+ * @finisher_place: its index among its context's frames
  */
 struct present {
-	struct span span;
+	u64 queued_ns;
+	const struct kept_point *call;
+	const struct kept_point *asked;
 	s32 pid;
 	s32 tid;
-	u32 kind;
+	const char *layer;
+	enum gpu_end gpu_end;
+	u64 began_ns;
+	u64 gpu_end_ns;
+	u64 latched_ns;
 	u64 shown_ns;
-	u64 late_ns;
+	struct span plan;
+	u32 composing_ns;
+	u16 jank;
+	u16 display_jank;
+	u8 queuings;
+	bool is_counted;
+	bool in_timeline;
+	bool is_spoken_for;
+	const struct frame *finisher;
+	size_t finisher_place;
 };
 
-/* Only presents_find() fills in @calls: copies of the markers that present, as they began. */
+/* A run of presents, in order of time */
+struct present_run {
+	struct present *all;
+	size_t count;
+};
+
+/**
+ * struct presents - those of a whole trace
+ * @all: by process, then in order of time; presents_sort_by_thread() changes that
+ * @count: how many
+ * @compositor_pid: SurfaceFlinger's, or 0
+ * @has_layers: the trace has layers' counters, so a frame that none counts was not for the screen
+ */
 struct presents {
 	struct present *all;
 	size_t count;
-	struct present *calls;
-	size_t call_count;
+	s32 compositor_pid;
+	bool has_layers;
 };
 
-void presents_find(struct presents *presents, const struct timeline *timeline);
-void presents_free(struct presents *presents);
+/* Free the result's all afterwards. */
+struct presents presents_of_calls(const struct timeline *timeline);
 
-/*
- * These return a part of @all, in order of time, that covers most of @context's batches,
- * or else none. A marker must be on the thread that queues them, unless @any_thread.
- */
-struct presents presents_of_frame_timeline(const struct presents *all,
-					   const struct context *context);
-struct presents presents_of_markers(const struct presents *all, const struct context *context,
-				    bool any_thread);
+/* While they are sorted by process: the index of the first that is after @pid's at @ns */
+size_t presents_after(const struct presents *presents, s32 pid, u64 ns);
 
-/* Whether a marker of this name hands a frame over */
-bool presents_is_call(const char *name);
+/* The last of @pid's that was queued by @ns, or the one @back before that; or NULL */
+struct present *presents_latest(const struct presents *presents, s32 pid, u64 ns, size_t back);
 
-/* The start of @name by which it is known as such a call, or as dequeueBuffer; or NULL */
-const char *presents_call_name(const char *name);
+/* Sorts them by process, then thread, then time. */
+void presents_sort_by_thread(struct presents *presents);
 
-/* Whether this call to dequeueBuffer had to wait for a buffer */
-bool present_blocked(const struct present *dequeue);
+/* After that: those of one thread. With none, it points to where they would be. */
+struct present_run presents_of_thread(const struct presents *presents, s32 pid, s32 tid);
 
-/* For these two, @drawing has its frames and its rate. */
-struct presents presents_of_dequeues(const struct presents *all, const struct drawing *drawing);
-enum showing presents_showing(const struct presents *all, const struct drawing *drawing);
+/* The thread that queued @frame, or 0 if that is unknown */
+static inline s32 frame_queuer(const struct frame *frame)
+{
+	return (frame->last ? frame->last->tid : 0) ?: frame->present ? frame->present->tid : 0;
+}
+
+/* When @frame had to be ready to be shown when it was due */
+static inline u64 frame_deadline_ns(const struct frame *frame)
+{
+	bool planned = frame->surface->due == DUE_FRAME_TIMELINE;
+
+	return elapsed(planned ? frame->present->composing_ns : 0, frame->due_ns);
+}
+
+/* When the call that presents it began */
+static inline u64 present_called_ns(const struct present *present)
+{
+	return present->call ? present->call->span.from : present->began_ns;
+}
+
+/* When the call that presents it returned */
+static inline u64 present_returned_ns(const struct present *present)
+{
+	return present->call ? present->call->span.to : present->queued_ns;
+}
 
 #endif /* ANALYSIS_FRAMES_PRESENTS_H */

@@ -8,6 +8,18 @@
 /* With fewer intervals than this, a few that agree could be chance. */
 #define RHYTHM_MIN_INTERVALS 5
 
+/* Two measurements of one rate agree this well. */
+#define SAME_RATE	0.05
+/* The share that counts as nearly all of something, and as clearly more than half */
+#define MOST		0.8
+#define MAJORITY	0.6
+/* A difference of less than this share of a refresh means nothing, however steady the app. */
+#define NEGLIGIBLE	0.03
+/* Jitter alone moves a figure by no more than this many standard deviations. */
+#define JITTER_DEVIATIONS 4
+/* So many frames, spread over a stretch, show what is usual in it. */
+#define USUAL_SAMPLES	256
+
 /**
  * struct rhythm - all zeroes if there is none
  * @period_ns: the usual interval

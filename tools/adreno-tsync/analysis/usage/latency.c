@@ -8,64 +8,24 @@ const char *const phase_keys[PHASES] = {
 	"app", "dependency", "dispatch", "dependency_or_dispatch", "ring_wait", "active", "preempted"
 };
 
-/**
- * struct split_walk - a pass through a frame's time
- * @split: the account
- * @timeline: where to look up holders, or NULL
- * @context: the frame's
- * @batch: the oldest that is unfinished at @now
- * @now: all before this is accounted for
- */
-struct split_walk {
-	struct frame_split *split;
-	const struct timeline *timeline;
-	const struct context *context;
-	const struct batch *batch;
-	u64 now;
-};
-
-static void charge(struct split_walk *walk, enum phase phase, u64 until)
+/* With a @timeline, also finds who held the GPU in each wait. */
+static void split_frame(struct frame_split *total, const struct frame *frame,
+			const struct timeline *timeline)
 {
-	struct span span = { walk->now, max_t(u64, walk->now, until) };
+	u64 now = frame->span.from;
 
-	walk->split->known[phase] = true;
-	walk->split->ns[phase] += span.to - span.from;
-	walk->now = span.to;
-	if (walk->timeline && phase != PHASE_APP && !walk->batch->concurrent)
-		holders_tally(&walk->split->holders[phase], walk->timeline, span,
-			      phase == PHASE_PREEMPTED ? walk->context : NULL);
-}
+	for_each_batch_of(batch, frame) {
+		struct batch_split split = batch_skipped(batch) ? (struct batch_split){} :
+								  split_batch(batch, &now);
 
-static void charge_batch(struct split_walk *walk, const struct batch *batch)
-{
-	u64 submit = min_t(u64, batch->submit, batch->start), active_ns;
-
-	walk->batch = batch;
-	charge(walk, PHASE_APP, min_t(u64, batch_arrival(batch), submit));
-	if (batch->queued && batch->ready) {
-		charge(walk, PHASE_DEPENDENCY, min_t(u64, batch->ready, submit));
-		charge(walk, PHASE_DISPATCH, submit);
-	} else if (batch->queued) {
-		charge(walk, PHASE_QUEUED, submit);
+		for (int phase = 0; phase < PHASES; phase++) {
+			total->ns[phase] += split.ns[phase];
+			total->known[phase] |= split.known[phase];
+			if (timeline && phase != PHASE_APP && phase != PHASE_ACTIVE && !batch->concurrent)
+				holders_tally(&total->holders[phase], timeline, split.spans[phase],
+					      phase == PHASE_PREEMPTED ? frame->context : NULL);
+		}
 	}
-	charge(walk, PHASE_RING, batch->start);
-
-	/* Charge all of its run as preempted, to find the holders, then move the active part. */
-	active_ns = min_t(u64, batch->active, elapsed(walk->now, batch->end));
-	charge(walk, PHASE_PREEMPTED, batch->end);
-	walk->split->ns[PHASE_PREEMPTED] -= active_ns;
-	walk->split->ns[PHASE_ACTIVE] += active_ns;
-	walk->split->known[PHASE_ACTIVE] = true;
-}
-
-static void split_frame(struct frame_split *split, const struct frame *frame,
-			const struct timeline *timeline, const struct context *context)
-{
-	struct split_walk walk = { split, timeline, context, .now = frame->span.from };
-
-	for (const struct batch *batch = frame->first; batch <= frame->last; batch++)
-		if (!batch_skipped(batch))
-			charge_batch(&walk, batch);
 }
 
 static u64 latency_of(const struct frame *frame)
@@ -81,14 +41,13 @@ static bool is_measured(const struct frame *frame)
 static bool surely_longer(const struct frame *frame, u64 limit_ns)
 {
 	/* A submission is timed from ticks too, so it has an error of its own. */
-	u64 error = (u64)frame->last->error + (frame->first->queued ? 0 : frame->first->error);
-
-	return limit_ns && is_measured(frame) && elapsed(limit_ns, latency_of(frame)) > error;
+	return limit_ns && is_measured(frame) && elapsed(limit_ns, latency_of(frame)) >
+	       (u64)frame->last->error + (frame->first->queued ? 0 : frame->first->error);
 }
 
 static const char *caveat_for(const struct timeline *timeline, const struct frame *frame)
 {
-	for (const struct batch *batch = frame->first; batch <= frame->last; batch++)
+	for_each_batch_of(batch, frame)
 		if (batch->quality & ADRENO_TSYNC_Q_REPLAYED)
 			return "A batch was replayed after a fault: lost runs count as waiting.";
 	if (spans_touch(&timeline->unplaced, frame->span.from, frame->span.to))
@@ -121,19 +80,19 @@ static void explain_slowest(struct latency *latency, const struct timeline *time
 	for (size_t i = 0; i < latency->slowest_count; i++) {
 		latency->slowest[i].frame = slow[i];
 		latency->slowest[i].caveat = caveat_for(timeline, slow[i]);
-		split_frame(&latency->slowest[i].split, slow[i], timeline, drawing->context);
+		split_frame(&latency->slowest[i].split, slow[i], timeline);
 	}
 	free(slow);
 }
 
 void latency_measure(struct latency *latency, const struct timeline *timeline,
-		     const struct drawing *drawing, double refresh_hz,
+		     const struct drawing *drawing, double refresh_ns,
 		     const struct latency_options *options)
 {
 	struct figures lengths = {};
 
 	*latency = (struct latency){};
-	latency->period_ns = refresh_hz ? NSEC_PER_SEC / refresh_hz + 0.5 : 0;
+	latency->period_ns = refresh_ns + 0.5;
 	for (size_t i = 0; i < drawing->frame_count; i++) {
 		const struct frame *frame = &drawing->frames[i];
 
@@ -141,7 +100,7 @@ void latency_measure(struct latency *latency, const struct timeline *timeline,
 			continue;
 		figures_add(&lengths, latency_of(frame));
 		latency->over_period += surely_longer(frame, latency->period_ns);
-		split_frame(&latency->split, frame, NULL, drawing->context);
+		split_frame(&latency->split, frame, NULL);
 	}
 	latency->spread = figures_spread(&lengths);
 	if (options->listed && latency->over_period)

@@ -6,20 +6,10 @@
 #ifndef ANALYSIS_USAGE_LATENCY_H
 #define ANALYSIS_USAGE_LATENCY_H
 
-#include "analysis/pacing.h"
+#include "analysis/drawing.h"
+#include "analysis/frames/split.h"
 #include "model/holders.h"
 #include "util/order.h"
-
-enum phase {
-	PHASE_APP,		/* earlier batches were done and the next had not arrived */
-	PHASE_DEPENDENCY,	/* queued to ready */
-	PHASE_DISPATCH,		/* ready to submitted */
-	PHASE_QUEUED,		/* queued to submitted, with no ready event to divide it */
-	PHASE_RING,		/* submitted to started */
-	PHASE_ACTIVE,
-	PHASE_PREEMPTED,
-	PHASES
-};
 
 /* As in JSON */
 extern const char *const phase_keys[PHASES];
@@ -69,7 +59,7 @@ struct latency_options {
 };
 
 void latency_measure(struct latency *latency, const struct timeline *timeline,
-		     const struct drawing *drawing, double refresh_hz,
+		     const struct drawing *drawing, double refresh_ns,
 		     const struct latency_options *options);
 void latency_free(struct latency *latency);
 

@@ -7,7 +7,10 @@ static struct track *add_track(struct tracks *tracks, const struct context *cont
 {
 	char name[32];
 
-	snprintf(name, sizeof(name), "%s ctx %u", what, context->key.id);
+	if (context->count)
+		snprintf(name, sizeof(name), "%s ctx %u", what, context->key.id);
+	else
+		snprintf(name, sizeof(name), "%s", what);
 	return tracks_add(tracks, context->key.pid,
 			  &(struct track_look){ name, NULL, description });
 }
@@ -21,7 +24,8 @@ static u64 begin_slice(struct tracks *tracks, struct track *track, const struct 
 	packets_begin_named(tracks->packets, span.from, TYPE_BEGIN, lane, name, category);
 	if (context->key.pid)
 		packets_put_number(tracks->packets, "pid", context->key.pid);
-	packets_put_number(tracks->packets, "ctx", context->key.id);
+	if (context->count)
+		packets_put_number(tracks->packets, "ctx", context->key.id);
 	return lane;
 }
 
@@ -29,20 +33,22 @@ static void draw_frames(struct tracks *tracks, const struct drawing *drawing)
 {
 	struct packets *packets = tracks->packets;
 	struct track *track = add_track(tracks, drawing->context, "Frames",
-					"Each frame from its first batch being queued to its end on the GPU");
+					"Each frame from its first batch or marker to its end on the GPU");
 
 	for (size_t i = 0; i < drawing->frame_count; i++) {
 		const struct frame *frame = &drawing->frames[i];
 		u64 lane;
 
-		if (!frame->timed || !frame->whole)
+		if ((frame->first && !frame->timed) || !frame->whole)
 			continue;
 		lane = begin_slice(tracks, track, drawing->context, frame->span,
 				   frame->missed ? "late frame" : "frame", "gpu_frame");
 		packets_put_number(packets, "frame", i);
-		packets_put_number(packets, "gpu_ns", frame->gpu_ns);
-		packets_put_number(packets, "preempted_ns", frame->preempted_ns);
-		if (drawing->due != DUE_NONE)
+		if (frame->first) {
+			packets_put_number(packets, "gpu_ns", frame->gpu_ns);
+			packets_put_number(packets, "preempted_ns", frame->preempted_ns);
+		}
+		if (frame_on_judged_surface(frame))
 			packets_put_number(packets, "missed", frame->missed);
 		if (frame->cycles)
 			packets_put_number(packets, "cycles", frame->cycles);
@@ -65,10 +71,10 @@ static void draw_hitches(struct tracks *tracks, const struct drawing *drawing)
 		u64 lane;
 
 		lane = begin_slice(tracks, track, drawing->context, hitch->span,
-				   cause_names[hitch->reasons->cause], "gpu_hitch");
+				   cause_table[hitch->reasons->cause].name, "gpu_hitch");
 		packets_put_number(packets, "frame", hitch->frame);
 		packets_put_number(packets, "missed", hitch->missed);
-		packets_put_text(packets, "cause", cause_names[hitch->reasons->cause]);
+		packets_put_text(packets, "cause", cause_table[hitch->reasons->cause].name);
 		packets_put_number(packets, "cause_ns", hitch->reasons->ns);
 		packets_put_text(packets, "why",
 				 text_printable(why, sizeof(why), hitch->reasons->sentence));

@@ -2,8 +2,8 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "analysis/causes/thread_time.h"
 #include "render/redaction/aliases.h"
+#include "util/memory.h"
 #include "util/text.h"
 
 /* Every fence has a name of its own, but is long over by the time that this many more came. */
@@ -218,6 +218,16 @@ static size_t broker_length(const char *text)
 	return *rest == ' ' && !strpbrk(rest, "#/") ? length + 1 : 0;
 }
 
+/* The length of @name without the number at its end */
+static size_t stem_length(const char *name)
+{
+	size_t length = strlen(name);
+
+	while (length && strchr("0123456789", name[length - 1]))
+		length--;
+	return length;
+}
+
 void alias_others(struct aliases *aliases, char *to, size_t size, const char *text,
 		  s32 pid, u64 ns)
 {
@@ -233,5 +243,5 @@ void alias_others(struct aliases *aliases, char *to, size_t size, const char *te
 	}
 	length = min_t(size_t, length, size - ALIAS_SIZE);
 	memcpy(to, text, length);
-	put_alias(aliases, to + length, text + length, marker_stem(text + length));
+	put_alias(aliases, to + length, text + length, stem_length(text + length));
 }

@@ -3,13 +3,14 @@
  * This is a list of what may stay. Each item is built anew from the members that are known to
  * be harmless, and a kind of item, event or series that is not named is left out.
  */
-#include "analysis/frames/presents.h"
 #include "formats/atrace.h"
 #include "formats/capture_file.h"
 #include "formats/fault.h"
+#include "formats/known_markers.h"
 #include "render/redaction/aliases.h"
 #include "render/redaction/redaction.h"
 #include "render/redaction/stand_ins.h"
+#include "util/memory.h"
 
 /* These are copied whole. Before changing a size here, see that the new member names nobody. */
 _Static_assert(sizeof(struct adreno_tsync_batch) == 152 &&
@@ -168,9 +169,11 @@ static void copy_thread(struct redactor *redactor, struct item_series *to,
 /* For a marker or a counter that tells of the display, the name that it is known by; or NULL */
 static const char *display_name(const struct item_series *item)
 {
+	const struct known_marker *call = known_marker(item->text, ROLE_PRESENTS | ROLE_DEQUEUES);
+
 	return series_pick_text(series_by_id(SERIES_VSYNC_SIGNAL), item) ?:
 	       series_pick_text(series_by_id(SERIES_VSYNC_PANEL), item) ?:
-	       item->id == SERIES_MARKER ? presents_call_name(item->text) : NULL;
+	       item->id == SERIES_MARKER && call ? call->name : NULL;
 }
 
 static void copy_kept(struct redactor *redactor, struct item_series *to,

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/causes/thread_time.h"
-#include "analysis/frames/presents.h"
 #include "formats/capture_file.h"
+#include "formats/known_markers.h"
 #include "render/redaction/redaction.h"
 #include "render/redaction/stand_ins.h"
+#include "util/memory.h"
 #include "util/text.h"
 
 /* The threads that a trace never names all have the same life, so the id is needed too. */
@@ -51,7 +51,7 @@ static void look_at(void *data, const struct item *item)
 	const struct life *woken;
 
 	if (item->type == ITEM_SERIES && item->series.id == SERIES_MARKER &&
-	    presents_call_name(item->series.text))
+	    known_marker(item->series.text, ROLE_PRESENTS | ROLE_DEQUEUES))
 		single_out(stand_ins, key_of(stand_ins, item->ns, item->series.tid));
 	if (item->type != ITEM_WAKING || !stand_ins->kept->lives)
 		return;

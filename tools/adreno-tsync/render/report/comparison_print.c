@@ -72,8 +72,11 @@ static void say_pair(const struct page *page, const struct pair *pair)
 	}
 	table_row(&table, ROW_PLAIN);
 	table_cell(&table, "frames, hitches");
-	table_cell(&table, "%llu, %zu", a->frames, a->drawing->hitch_count);
-	table_cell(&table, "%llu, %zu", b->frames, b->drawing->hitch_count);
+	for (const struct context_summary *const *side = pair->sides; side < pair->sides + 2; side++)
+		if ((*side)->judged)
+			table_cell(&table, "%llu, %zu", (*side)->frames, (*side)->drawing->hitch_count);
+		else
+			table_cell(&table, "%llu, -", (*side)->frames);
 	table_cell(&table, "-");
 	page_table(page, &table);
 }
@@ -133,7 +136,7 @@ void comparison_write_text(FILE *file, const struct comparison *comparison)
 	}
 	page_say(&page, STYLE_HEADING, "Is B slower?");
 	if (!comparison->pair_count)
-		page_say(&page, STYLE_ITEM, "Cannot judge: neither has any batches.");
+		page_say(&page, STYLE_ITEM, "Cannot judge: neither has any batches or frames.");
 	for (size_t i = 0; i < comparison->pair_count; i++)
 		page_say(&page, STYLE_ITEM, "%s", comparison->pairs[i].sentence);
 	for (size_t i = 0; i < comparison->warnings.count; i++)
@@ -171,7 +174,7 @@ static void put_side(struct json *json, const char *key, const struct context_su
 	json_open(json, key, '{');
 	summary_json_context_name(json, context);
 	json_count(json, "frames", context->frames);
-	json_count(json, "hitches", context->drawing->hitch_count);
+	json_integer(json, "hitches", context->drawing->hitch_count, context->judged);
 	json_real(json, "gpu_hz", round(context->gpu_hz) ?: NAN);
 	json_close(json, '}');
 }

@@ -148,18 +148,18 @@ static void write_frames(FILE *file, const struct context_summary *shown, u64 or
 
 static void write_contexts(FILE *file, const struct summary *summary, u64 origin)
 {
-	const struct timeline *timeline = summary->timeline;
-	const struct context_summary **shown = xcalloc(timeline->context_count, sizeof(*shown));
+	const struct drawings *drawings = &summary->pacing.drawings;
+	const struct context_summary **shown = xcalloc(drawings->count, sizeof(*shown));
 
 	for (size_t i = 0; i < summary->context_count; i++)
 		shown[summary->contexts[i].context->row] = &summary->contexts[i];
 	fputs(",\"contexts\":[", file);
-	for (size_t i = 0; i < timeline->context_count; i++) {
+	for (size_t i = 0; i < drawings->count; i++) {
 		fprintf(file, "%s\n{\"process\":", i ? "," : "");
-		write_name(file, timeline->contexts[i]->process);
+		write_name(file, drawings->all[i].context->process);
 		fputs(",\"context\":", file);
-		write_name(file, timeline->contexts[i]->label);
-		write_batches(file, timeline->contexts[i], origin);
+		write_name(file, drawings->all[i].context->label);
+		write_batches(file, drawings->all[i].context, origin);
 		write_frames(file, shown[i], origin);
 		fputc('}', file);
 	}
@@ -236,8 +236,8 @@ static void write_thread(FILE *file, const struct timeline *timeline, const stru
 /* A context whose owner is unknown could be anyone's. */
 static bool uses_gpu(const struct summary *summary, s32 pid)
 {
-	for (size_t i = 0; i < summary->process_count; i++) {
-		s32 owner = summary->processes[i].contexts->context->key.pid;
+	for (size_t i = 0; i < summary->context_count; i++) {
+		s32 owner = summary->contexts[i].context->key.pid;
 
 		if (owner == pid || (!owner && !i))
 			return true;

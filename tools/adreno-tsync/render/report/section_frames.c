@@ -1,17 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What people saw: each app's frames, and the hitches with their causes */
+#include "analysis/frames/evidence.h"
+#include "analysis/frames/rhythm.h"
+#include "analysis/headline.h"
 #include "render/report/sections.h"
+
+/* The JSON has any further changes of the display's rate. */
+#define SAID_RATES 6
 
 static void add_row(struct table *table, const struct context_summary *context)
 {
 	const struct drawing *drawing = context->drawing;
 	const struct spread *time = &context->frame_time;
+	double hz = drawing_main(drawing)->hz;
 
 	table_row(table, ROW_PLAIN);
 	table_cell(table, "%s", context->name);
 	table_cell(table, "%llu", context->frames);
-	table_real(table, 1, drawing->hz, drawing->hz);
-	table_real(table, 0, drawing->hitch_count, drawing->due != DUE_NONE);
+	table_real(table, 1, hz, hz);
+	table_real(table, 0, drawing->hitch_count, context->judged);
 	table_real(table, 2, to_ms(time->p50), time->count);
 	table_real(table, 2, to_ms(time->p90), time->count);
 	table_real(table, 2, to_ms(time->p99), time->count);
@@ -22,29 +29,47 @@ static void add_row(struct table *table, const struct context_summary *context)
 
 static void say_rate(const struct page *page, const struct summary *summary)
 {
-	const struct pacing *pacing = &summary->pacing;
+	const struct rates *rates = &summary->pacing.display.rates;
+	char *text = NULL;
 
-	if (summary->options.pacing.hz)
+	if (summary->options.pacing.hz) {
 		page_say(page, STYLE_PLAIN, "The display refreshes at %g Hz, as --hz says.",
 			 summary->options.pacing.hz);
-	else if (pacing->refresh_hz)
-		page_say(page, STYLE_PLAIN, "The display refreshes at %.1f Hz, going by %s.",
-			 pacing->refresh_hz, frame_due_phrases[pacing->rate_from]);
-	else
+		return;
+	}
+	if (!summary->pacing.refresh_hz) {
 		page_say(page, STYLE_PLAIN, "The display's rate is unknown; --hz gives it.");
+		return;
+	}
+	for (size_t i = 0; i < rates->count && i < SAID_RATES; i++) {
+		page_append(&text, "%s%.1f Hz", i ? ", then " : "", NSEC_PER_SEC / rates->all[i].period_ns);
+		if (i)
+			page_append(&text, " from %.3f s", to_seconds(rates->all[i].from_ns));
+	}
+	page_say(page, STYLE_PLAIN, "The display refreshes at %s%s, going by %s.", text,
+		 rates->count > SAID_RATES ? " and so on" : "", due_names[rates->from].phrase);
+	free(text);
 }
 
-static void say_evidence(const struct page *page, const struct context_summary *context)
+static void say_evidence(const struct page *page, const struct context_summary *context,
+			 const struct surface *surface)
 {
-	const struct drawing *drawing = context->drawing;
-	const char *role = drawing->is_compositor ? ", taken to be the compositor" : "";
+	char *text = NULL;
 
-	if (drawing->due == DUE_NONE)
-		page_say(page, STYLE_ITEM, "%s%s: frames from %s. With no steady rate, none was due.",
-			 context->name, role, frame_ends_phrases[drawing->ends]);
+	page_append(&text, "%s", context->name);
+	if (surface->name)
+		page_append(&text, ", '%s'", surface->name);
+	page_append(&text, "%s: frames from %s", surface->is_compositor ? ", taken to be the compositor" : "",
+		    ends_names[surface->ends].phrase);
+	if (surface->unjudged)
+		page_append(&text, ". None was judged: %s", unjudged_names[surface->unjudged].phrase);
 	else
-		page_say(page, STYLE_ITEM, "%s%s: frames from %s; deadlines from %s.", context->name,
-			 role, frame_ends_phrases[drawing->ends], frame_due_phrases[drawing->due]);
+		page_append(&text, "; %s %s; wanted %s; GPU's end %s",
+			    due_is_recorded(surface->due) ? "shown as recorded by" : "deadlines from",
+			    due_names[surface->due].phrase, wanted_names[surface->wanted].phrase,
+			    gpu_end_names[surface->gpu_end].phrase);
+	page_say(page, STYLE_ITEM, "%s.", text);
+	free(text);
 }
 
 void section_frames(const struct page *page, const struct summary *summary)
@@ -85,28 +110,34 @@ void section_evidence(const struct page *page, const struct summary *summary)
 	bool headed = false;
 
 	for (size_t i = 0; i < summary->context_count; i++) {
+		const struct surfaces *surfaces = &summary->contexts[i].drawing->surfaces;
+
 		if (!summary->contexts[i].frames)
 			continue;
 		if (!headed)
 			page_say(page, STYLE_HEADING, "How frames were judged");
 		headed = true;
-		say_evidence(page, &summary->contexts[i]);
+		for (size_t j = 0; j < surfaces->count; j++)
+			say_evidence(page, &summary->contexts[i], surfaces->all[j]);
 	}
 }
 
 static void say_hitch(const struct page *page, const struct context_summary *context,
 		      const struct hitch *hitch, u64 origin)
 {
-	u64 from = min_t(u64, context->drawing->frames[hitch->frame].span.from, hitch->span.from);
+	const struct frame *frame = &context->drawing->frames[hitch->frame];
+	u64 from = min_t(u64, frame->span.from, hitch->span.from);
 	struct hitch_card card = { .row = context->context->row,
 				   .span = { elapsed(origin, from),
 					     elapsed(origin, hitch->span.to) } };
 	char *sentence = hitch_sentence(hitch);
 
-	page_append(&card.text, "%s (%s).", sentence, cause_names[hitch->reasons->cause]);
+	page_append(&card.text, "%s (%s).", sentence, cause_table[hitch->reasons->cause].name);
 	for (size_t i = 1; i < hitch->reason_count; i++)
 		page_append(&card.text, " Also, %s (%s).", hitch->reasons[i].sentence,
-			    cause_names[hitch->reasons[i].cause]);
+			    cause_table[hitch->reasons[i].cause].name);
+	if (context->drawing->surfaces.count > 1 && frame->surface->name)
+		page_append(&card.text, " In '%s'.", frame->surface->name);
 	page->hitch(page->file, &card);
 	free(card.text);
 	free(sentence);
@@ -119,9 +150,58 @@ static void say_causes(const struct page *page, const struct context_summary *co
 	for (int cause = 0; cause < CAUSES; cause++)
 		if (context->hitches_by_cause[cause])
 			page_append(&causes, "%s%llu %s", causes ? ", " : "",
-				    context->hitches_by_cause[cause], cause_names[cause]);
+				    context->hitches_by_cause[cause], cause_table[cause].name);
 	page_say(page, STYLE_PLAIN, "By main cause: %s.", causes);
 	free(causes);
+}
+
+/* Once for each cause that is some hitch's main one */
+static void say_advice(const struct page *page, const struct summary *summary)
+{
+	page_say(page, STYLE_HEADING, "What to do");
+	for (int cause = 0; cause < CAUSES; cause++) {
+		u64 count = 0;
+
+		for (size_t i = 0; i < summary->context_count; i++)
+			count += summary->contexts[i].hitches_by_cause[cause];
+		if (count)
+			page_say(page, STYLE_ITEM, "%s: %s", cause_table[cause].name,
+				 cause_table[cause].advice);
+	}
+	if (summary->pacing.advice)
+		page_say(page, STYLE_PLAIN, "%s", summary->pacing.advice);
+}
+
+static int by_length(const void *first, const void *second)
+{
+	const struct pause *a = first, *b = second;
+
+	return ORDER(a->is_rest, b->is_rest) ?: ORDER(span_length(b->span), span_length(a->span)) ?:
+	       ORDER(a->span.from, b->span.from);
+}
+
+static void say_pauses(const struct page *page, const struct summary *summary)
+{
+	for (const struct context_summary *context = summary->contexts;
+	     context < summary->contexts + summary->context_count; context++) {
+		size_t count = context->drawing->pause_count;
+		struct pause *pauses = xcalloc(count, sizeof(*pauses));
+
+		if (count)
+			page_say(page, STYLE_HEADING, "Pauses of %s: %zu", context->name, count);
+		for (size_t i = 0; i < count; i++)
+			pauses[i] = context->drawing->pauses[i];
+		SORT(pauses, count, by_length);
+		for (size_t i = 0; i < count && i < summary->options.listed; i++)
+			page_say(page, STYLE_ITEM, "No frame for %.3f s from %.3f s: %s.",
+				 to_seconds(span_length(pauses[i].span)), to_seconds(pauses[i].span.from),
+				 pauses[i].is_rest ? "the app asked for none" :
+						     "a freeze or a rest; the trace does not say which");
+		if (count > summary->options.listed)
+			page_say(page, STYLE_NOTE, "Only the longest %zu; --late all lists them all.",
+				 summary->options.listed);
+		free(pauses);
+	}
 }
 
 void section_hitches(const struct page *page, const struct summary *summary)
@@ -136,6 +216,9 @@ void section_hitches(const struct page *page, const struct summary *summary)
 			 context->name, count, context->missed, plural(context->missed, "es"));
 		if (count > 1)
 			say_causes(page, context);
+		if (context->hitch_period_ns)
+			page_say(page, STYLE_PLAIN, "They come every %.2f s: look for a timer or a periodic job.",
+				 to_seconds(context->hitch_period_ns));
 		for (size_t j = 0; j < context->worst_count; j++)
 			say_hitch(page, context, context->worst_hitches[j],
 				  summary->timeline->extent.from);
@@ -143,6 +226,7 @@ void section_hitches(const struct page *page, const struct summary *summary)
 			page_say(page, STYLE_NOTE, "Only the worst %zu; --late all lists them all.",
 				 context->worst_count);
 	}
-	if (summary->hitches && summary->pacing.advice)
-		page_say(page, STYLE_PLAIN, "%s", summary->pacing.advice);
+	if (summary->hitches)
+		say_advice(page, summary);
+	say_pauses(page, summary);
 }

@@ -38,7 +38,7 @@ void section_usage(const struct page *page, const struct summary *summary)
 	bool inferred = false, unplaced = false, unowned = false;
 	struct table table = {};
 
-	if (!summary->context_count)
+	if (!summary->process_count)
 		return;
 	for (size_t i = 0; i < summary->process_count; i++) {
 		const struct process_summary *process = &summary->processes[i];

@@ -24,6 +24,8 @@ void sections_write(const struct page *page, const struct summary *summary)
 	section_latency(page, summary);
 	section_batches(page, summary);
 	section_stages(page, summary);
+	if (summary->trust.frames_only)
+		return;
 	section_clock(page, summary);
 	plot(page, PLOT_CLOCK, summary);
 }

@@ -1,26 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
+#include "analysis/frames/evidence.h"
+#include "analysis/headline.h"
 #include "render/fault_print.h"
 #include "render/report/summary_json.h"
 
 #define SUMMARY_JSON_VERSION 1
-
-static const char *const ends_keys[ENDS_KINDS] = {
-	[ENDS_FRAME_TIMELINE] = "frame_timeline",
-	[ENDS_MARKER] = "marker",
-	[ENDS_FLAG] = "eof_flag",
-	[ENDS_PATTERN] = "pattern",
-	[ENDS_GAP] = "frame_gap",
-};
-
-static const char *const due_keys[DUE_KINDS] = {
-	[DUE_FRAME_TIMELINE] = "frame_timeline",
-	[DUE_COMPOSITOR] = "compositor",
-	[DUE_VSYNC] = "vsync",
-	[DUE_RELEASES] = "buffer_releases",
-	[DUE_CADENCE] = "cadence",
-};
 
 static void put_tally(struct json *json, const struct tally *tally)
 {
@@ -62,7 +48,7 @@ static void put_use(struct json *json, const struct gpu_use *use)
 	put_spread(json, "batch_latency_ns", &use->latency);
 }
 
-static void put_hitch(struct json *json, const struct hitch *hitch)
+static void put_hitch(struct json *json, const struct drawing *drawing, const struct hitch *hitch)
 {
 	char *sentence = hitch_sentence(hitch);
 
@@ -70,15 +56,17 @@ static void put_hitch(struct json *json, const struct hitch *hitch)
 	json_count(json, "start_ns", hitch->span.from);
 	json_count(json, "end_ns", hitch->span.to);
 	json_count(json, "missed", hitch->missed);
+	json_text(json, "surface", drawing->frames[hitch->frame].surface->name);
 	json_text(json, "sentence", sentence);
 	json_open(json, "causes", '[');
 	for (size_t i = 0; i < hitch->reason_count; i++) {
 		const struct reason *reason = &hitch->reasons[i];
 
 		json_open(json, NULL, '{');
-		json_text(json, "cause", cause_names[reason->cause]);
+		json_text(json, "cause", cause_table[reason->cause].name);
 		json_count(json, "ns", reason->ns);
 		json_text(json, "detail", *reason->detail ? reason->detail : reason->sentence);
+		json_text(json, "advice", cause_table[reason->cause].advice);
 		json_close(json, '}');
 	}
 	json_close(json, ']');
@@ -124,9 +112,46 @@ static void put_owner(struct json *json, const struct context_summary *context)
 
 void summary_json_context_name(struct json *json, const struct context_summary *context)
 {
-	json_count(json, "ctx", context->context->key.id);
+	json_integer(json, "ctx", context->context->key.id, context->context->count);
 	put_owner(json, context);
 	json_text(json, "thread", context->thread);
+}
+
+static void put_evidence(struct json *json, const struct surface *surface)
+{
+	json_text(json, "frame_ends", ends_names[surface->ends].key);
+	json_text(json, "due", due_names[surface->due].key);
+	json_text(json, "wanted", wanted_names[surface->wanted].key);
+	json_text(json, "gpu_end", gpu_end_names[surface->gpu_end].key);
+	json_text(json, "unjudged", unjudged_names[surface->unjudged].key);
+	json_real(json, "hz", surface->hz ?: NAN);
+}
+
+static void put_surfaces(struct json *json, const struct drawing *drawing)
+{
+	json_open(json, "surfaces", '[');
+	for (size_t i = 0; drawing_main(drawing)->ends && i < drawing->surfaces.count; i++) {
+		json_open(json, NULL, '{');
+		json_text(json, "name", drawing->surfaces.all[i]->name);
+		json_count(json, "frames", drawing->surfaces.all[i]->frame_count);
+		put_evidence(json, drawing->surfaces.all[i]);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+}
+
+static void put_pauses(struct json *json, const struct drawing *drawing)
+{
+	json_open(json, "pauses", '[');
+	for (size_t i = 0; i < drawing->pause_count; i++) {
+		json_open(json, NULL, '{');
+		json_count(json, "start_ns", drawing->pauses[i].span.from);
+		json_count(json, "end_ns", drawing->pauses[i].span.to);
+		json_text(json, "surface", drawing->pauses[i].surface->name);
+		json_bool(json, "rest", drawing->pauses[i].is_rest);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
 }
 
 static void put_context(struct json *json, const struct context_summary *context)
@@ -135,12 +160,12 @@ static void put_context(struct json *json, const struct context_summary *context
 
 	json_open(json, NULL, '{');
 	summary_json_context_name(json, context);
-	json_bool(json, "compositor", drawing->is_compositor);
+	json_bool(json, "compositor", drawing_main(drawing)->is_compositor);
 	put_use(json, &context->use);
 	json_count(json, "frames", context->frames);
-	json_text(json, "frame_ends", ends_keys[drawing->ends]);
-	json_text(json, "due", due_keys[drawing->due]);
-	json_real(json, "hz", drawing->hz ?: NAN);
+	json_count(json, "judged", context->judged);
+	put_evidence(json, drawing_main(drawing));
+	json_bool(json, "ambiguous", drawing_main(drawing)->unjudged == UNJUDGED_AMBIGUOUS);
 	put_spread(json, "frame_time_ns", &context->frame_time);
 	put_spread(json, "frame_gpu_ns",
 		   context->frames ? &context->frame_gpu : &(struct spread){});
@@ -148,11 +173,14 @@ static void put_context(struct json *json, const struct context_summary *context
 		   context->frames ? &context->frame_cycles : &(struct spread){});
 	json_real(json, "gpu_hz", round(context->gpu_hz) ?: NAN);
 	put_latency(json, &context->latency);
-	json_integer(json, "missed", context->missed, drawing->due != DUE_NONE);
+	json_integer(json, "missed", context->missed, context->judged);
+	json_integer(json, "hitch_period_ns", context->hitch_period_ns, context->hitch_period_ns);
 	json_open(json, "hitches", '[');
 	for (size_t i = 0; i < drawing->hitch_count; i++)
-		put_hitch(json, &drawing->hitches[i]);
+		put_hitch(json, drawing, &drawing->hitches[i]);
 	json_close(json, ']');
+	put_pauses(json, drawing);
+	put_surfaces(json, drawing);
 	json_close(json, '}');
 }
 
@@ -215,7 +243,8 @@ void summary_json_source(struct json *json, const struct summary *summary)
 	const struct trust *trust = &summary->trust;
 
 	json_text(json, "trace", summary->title);
-	json_text(json, "source", timeline->info->from_module ? "module" : "kgsl");
+	json_text(json, "source", trust->frames_only ? "android" :
+				  timeline->info->from_module ? "module" : "kgsl");
 	json_text(json, "clock",
 		  timeline->info->timeline_clock ? timeline_clock_name(timeline) : NULL);
 	json_integer(json, "start_ns", summary->extent.from, summary->extent.to);
@@ -227,6 +256,22 @@ void summary_json_source(struct json *json, const struct summary *summary)
 	json_real(json, "refresh_hz", summary->pacing.refresh_hz ?: NAN);
 }
 
+static void put_rates(struct json *json, const struct summary *summary)
+{
+	const struct rates *rates = &summary->pacing.display.rates;
+
+	json_text(json, "refresh_from",
+		  summary->options.pacing.hz ? "option" : due_names[rates->from].key);
+	json_open(json, "refresh_rates", '[');
+	for (size_t i = 0; summary->pacing.refresh_hz && i < rates->count; i++) {
+		json_open(json, NULL, '{');
+		json_integer(json, "start_ns", rates->all[i].from_ns, i);
+		json_real(json, "hz", NSEC_PER_SEC / rates->all[i].period_ns);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+}
+
 void summary_json_write(FILE *file, const struct summary *summary)
 {
 	const struct input_totals *totals = &summary->timeline->totals;
@@ -235,8 +280,7 @@ void summary_json_write(FILE *file, const struct summary *summary)
 	json_open(json, NULL, '{');
 	json_count(json, "version", SUMMARY_JSON_VERSION);
 	summary_json_source(json, summary);
-	json_text(json, "refresh_from",
-		  summary->options.pacing.hz ? "option" : due_keys[summary->pacing.rate_from]);
+	put_rates(json, summary);
 	json_text(json, "headline", summary->headline);
 	json_text(json, "advice", summary->pacing.advice);
 	put_spread(json, "error_ns", &summary->trust.errors);

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+
+#include "analysis/display/display.h"
+#include "analysis/frames/rhythm.h"
+
+/* What tells one display's or one timeline's events from another's */
+static s64 line_of(const struct kept_point *point)
+{
+	return (intptr_t)point->text + point->key;
+}
+
+static bool is_tick(const struct kept_point *point, enum series_id series, u32 role)
+{
+	if (series == SERIES_FENCE_SIGNAL)
+		return point_number(point, FENCE_DRIVER) == FENCE_OF_DISPLAY;
+	return !role || point_roles(point) & role;
+}
+
+/* Of the lines of @series that have @role, if that is not 0, the one with the most events */
+static struct figures times_of(const struct timeline *timeline, enum series_id series, u32 role)
+{
+	const struct point_list *list = &timeline->points.of[series];
+	struct figures lines = {}, times = {};
+	size_t most, count;
+	s64 line;
+
+	for (size_t i = 0; i < list->count; i++)
+		if (is_tick(&list->all[i], series, role))
+			figures_add(&lines, line_of(&list->all[i]));
+	line = figures_commonest(&lines, &most);
+	/* Of two with as many, the first to be seen is taken, wherever its name is in memory. */
+	for (size_t i = 0; i < list->count && most < lines.count; i++) {
+		s64 other = line_of(&list->all[i]);
+
+		count = FIRST_FROM(lines.all, lines.count, other + 1) -
+			FIRST_FROM(lines.all, lines.count, other);
+		if (count == most && is_tick(&list->all[i], series, role)) {
+			line = other;
+			break;
+		}
+	}
+	for (size_t i = 0; i < list->count; i++)
+		if (line_of(&list->all[i]) == line && is_tick(&list->all[i], series, role))
+			figures_add(&times, list->all[i].span.from);
+	figures_clear(&lines);
+	return times;
+}
+
+static struct figures panel_times(const struct timeline *timeline)
+{
+	static const struct { enum series_id series; u32 role; } sources[] = {
+		{ SERIES_VSYNC, 0 }, { SERIES_VSYNC_PANEL, 0 }, { SERIES_APP_VALUE, ROLE_PANEL }
+	};
+	struct figures times = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(sources) && times.count <= RHYTHM_MIN_INTERVALS; i++) {
+		figures_clear(&times);
+		times = times_of(timeline, sources[i].series, sources[i].role);
+	}
+	return times;
+}
+
+static struct figures frame_timeline_times(const struct timeline *timeline)
+{
+	const struct point_list *frames = &timeline->points.of[SERIES_FRAME_ACTUAL];
+	struct figures times = {};
+
+	for (size_t i = 0; i < frames->count; i++)
+		if (!*frames->all[i].text && frames->all[i].span.to != TSYNC_NEVER)
+			figures_add(&times, frames->all[i].span.to);
+	figures_sort(&times);
+	return times;
+}
+
+u64 display_last_tick(const struct display *display, enum tick_kind kind, u64 ns)
+{
+	const struct figures *times = &display->ticks[kind].times;
+	size_t after = FIRST_FROM(times->all, times->count, ns + 1);
+
+	return after ? times->all[after - 1] : 0;
+}
+
+/* From SurfaceFlinger's tick to the panel's. It is given at least half a refresh for its work. */
+static double composing_ns(const struct display *display)
+{
+	const struct figures *panel = &display->ticks[TICKS_PANEL].times;
+	struct figures leads = {};
+
+	for (size_t i = 0; i < panel->count; i++) {
+		u64 lead_ns = panel->all[i] - display_last_tick(display, TICKS_LATCH, panel->all[i]);
+
+		if (lead_ns < display->rates.usual_ns)
+			figures_add(&leads, lead_ns);
+	}
+	return leads.count ? take_median(&leads) : display->rates.usual_ns / 2;
+}
+
+void display_find(struct display *display, const struct timeline *timeline, double hz)
+{
+	*display = (struct display){ .ticks = {
+		[TICKS_LATCH] = { times_of(timeline, SERIES_VSYNC_SIGNAL, ROLE_LATCH_TICK), DUE_VSYNC },
+		[TICKS_PANEL] = { panel_times(timeline), DUE_VSYNC, true },
+		[TICKS_PRESENT_FENCE] = { times_of(timeline, SERIES_FENCE_SIGNAL, 0), DUE_VSYNC },
+		[TICKS_APP] = { times_of(timeline, SERIES_VSYNC_SIGNAL, ROLE_APP_TICK), DUE_VSYNC },
+		[TICKS_FRAME_TIMELINE] = { frame_timeline_times(timeline), DUE_FRAME_TIMELINE },
+		[TICKS_COMPOSITOR] = { .from = DUE_COMPOSITOR },
+	} };
+	display->rates = hz ? rates_fixed(NSEC_PER_SEC / hz) : rates_find(display->ticks, TICK_KINDS);
+	for (int kind = 0; kind < TICKS_COMPOSITOR && !display->vsync.count; kind++) {
+		/* The composer's counter is on for a moment at a time, and the others go on. */
+		if (kind == TICKS_PANEL &&
+		    2 * display->ticks[kind].times.count < display->ticks[TICKS_APP].times.count)
+			continue;
+		display->vsync = refreshes_of(&display->ticks[kind], &display->rates);
+		display->vsync.from = DUE_VSYNC;
+		if (kind == TICKS_LATCH)
+			display->vsync.gpu_grace_ns = composing_ns(display);
+	}
+}
+
+bool display_add_compositor(struct display *display, const struct surface *compositor)
+{
+	struct ticks *ticks = &display->ticks[TICKS_COMPOSITOR];
+	bool is_first = !display->rates.count;
+
+	for (size_t i = 0; i < compositor->frame_count; i++)
+		if (compositor->frames[i].first->submit)
+			figures_add(&ticks->times, compositor->frames[i].span.from);
+	figures_sort(&ticks->times);
+	if (is_first)
+		display->rates = rates_find(ticks, 1);
+	display->compositor = refreshes_of(ticks, &display->rates);
+	return is_first;
+}
+
+void display_free(struct display *display)
+{
+	for (int kind = 0; kind < TICK_KINDS; kind++)
+		figures_clear(&display->ticks[kind].times);
+	free(display->rates.all);
+	free(display->vsync.seen);
+	free(display->compositor.seen);
+}

@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/drawing.h"
+#include "analysis/frames/presents.h"
+#include "util/order.h"
+
+/* People take a still picture that lasts this long for a freeze, if they expected motion. */
+#define PAUSE_NS	(NSEC_PER_SEC / 2)
+
+static void list_surface(struct drawing *drawing, struct surface *surface)
+{
+	struct surfaces *list = &drawing->surfaces;
+
+	list->all = array_grow(list->all, list->count, sizeof(*list->all));
+	list->all[list->count++] = surface;
+}
+
+static void add_pause(struct drawing *drawing, struct pause pause)
+{
+	drawing->pauses = array_grow(drawing->pauses, drawing->pause_count, sizeof(pause));
+	drawing->pauses[drawing->pause_count++] = pause;
+}
+
+static void add_pauses(struct drawing *drawing, const struct surface *surface,
+		       const struct timeline *timeline)
+{
+	bool is_asked = surface->wanted == WANTED_FRAME_TIMELINE || surface->wanted == WANTED_VSYNC;
+	const struct frame *frames = surface->frames;
+
+	for (size_t i = 1; surface->ends && i <= surface->frame_count; i++) {
+		bool is_last = i == surface->frame_count;
+		struct span gap = { frames[i - 1].ready_ns,
+				    is_last ? timeline->totals.recorded.to : frames[i].ready_ns };
+
+		/* Only a loop is missed when it stops for good. */
+		if (is_last ? surface->wanted != WANTED_ALWAYS :
+			      frames[i].missed && frames[i].rest_ns < PAUSE_NS)
+			continue;
+		if (span_length(gap) >= PAUSE_NS && !spans_touch(&timeline->losses, gap.from, gap.to))
+			add_pause(drawing, (struct pause){ gap, surface, is_asked && !is_last &&
+							   frames[i].rest_ns });
+	}
+}
+
+static struct drawing *drawing_without_batches(struct drawings *drawings,
+					       const struct timeline *timeline, s32 pid)
+{
+	struct drawing *last = drawings->all + drawings->count - 1;
+
+	/* Surfaces come by process. */
+	if (drawings->count > timeline->context_count && last->context->key.pid == pid)
+		return last;
+	last[1].context = context_without_batches(timeline, pid, drawings->count);
+	return &drawings->all[drawings->count++];
+}
+
+static void add_hitch(struct drawing *drawing, struct hitch hitch, size_t frame)
+{
+	hitch.frame = frame;
+	drawing->hitches = array_grow(drawing->hitches, drawing->hitch_count, sizeof(hitch));
+	drawing->hitches[drawing->hitch_count++] = hitch;
+}
+
+/* A frame that is a copy of a context's goes back in the original's place. */
+static void hand_back(struct drawings *drawings, struct drawing *own, struct surface *surface)
+{
+	const struct hitch *hitch = surface->hitches;
+
+	for (size_t i = 0; i < surface->frame_count; i++) {
+		const struct frame *frame = &surface->frames[i];
+		struct drawing *drawing = frame->context ? &drawings->all[frame->context->row] : own;
+		size_t place = frame->context ? frame->present->finisher_place : drawing->frame_count++;
+
+		drawing->frames[place] = *frame;
+		if (hitch < surface->hitches + surface->hitch_count && hitch->frame == i)
+			add_hitch(drawing, *hitch++, place);
+	}
+	free(surface->frames);
+	free(surface->hitches);
+}
+
+static void make_room(struct drawing *drawing, size_t more)
+{
+	drawing->frames = xreallocarray(drawing->frames, drawing->frame_count + more,
+					sizeof(*drawing->frames));
+}
+
+static int by_end(const void *first, const void *second)
+{
+	const struct frame *a = *(const struct frame **)first, *b = *(const struct frame **)second;
+
+	return ORDER(a->handed_ns, b->handed_ns) ?: ORDER(a, b);
+}
+
+static int by_frame(const void *a, const void *b)
+{
+	return ORDER(((const struct hitch *)a)->frame, ((const struct hitch *)b)->frame);
+}
+
+static void sort_frames(struct drawing *drawing)
+{
+	const struct frame **order = xcalloc(drawing->frame_count, sizeof(*order));
+	struct frame *sorted = xcalloc(drawing->frame_count, sizeof(*sorted));
+	size_t *places = xcalloc(drawing->frame_count, sizeof(*places));
+
+	for (size_t i = 0; i < drawing->frame_count; i++)
+		order[i] = &drawing->frames[i];
+	SORT(order, drawing->frame_count, by_end);
+	for (size_t i = 0; i < drawing->frame_count; i++) {
+		sorted[i] = *order[i];
+		places[order[i] - drawing->frames] = i;
+	}
+	for (size_t i = 0; i < drawing->hitch_count; i++)
+		drawing->hitches[i].frame = places[drawing->hitches[i].frame];
+	free(drawing->frames);
+	drawing->frames = sorted;
+	free(places);
+	free(order);
+}
+
+static int by_size(const void *first, const void *second)
+{
+	const struct surface *a = *(struct surface **)first, *b = *(struct surface **)second;
+
+	return ORDER(b->frame_count, a->frame_count) ?: strcmp(a->name ?: "", b->name ?: "");
+}
+
+static int by_start(const void *first, const void *second)
+{
+	return ORDER(((const struct pause *)first)->span.from, ((const struct pause *)second)->span.from);
+}
+
+struct drawings drawings_gather(const struct surfaces *surfaces, const struct timeline *timeline)
+{
+	size_t contexts = timeline->context_count;
+	struct drawings drawings = { xcalloc(surfaces->count, sizeof(*drawings.all)), contexts };
+	struct drawing **homes = xcalloc(surfaces->count, sizeof(*homes));
+	size_t *room = xcalloc(surfaces->count, sizeof(*room));
+
+	for (size_t i = 0; i < surfaces->count; i++) {
+		struct surface *surface = surfaces->all[i];
+
+		homes[i] = surface->context ? &drawings.all[surface->context->row] :
+			   drawing_without_batches(&drawings, timeline, surface->pid);
+		if (i >= contexts || !surface->frame_count || surface->frames->surface) {
+			list_surface(homes[i], surface);
+			add_pauses(homes[i], surface, timeline);
+		}
+		for (size_t j = 0; j < surface->frame_count; j++)
+			room[homes[i] - drawings.all] += !surface->frames[j].context;
+	}
+	for (size_t i = 0; i < contexts; i++) {
+		struct surface *surface = surfaces->all[i];
+		struct drawing *drawing = &drawings.all[i];
+
+		drawing->context = surface->context;
+		drawing->frames = surface->frames;
+		drawing->frame_count = surface->frame_count;
+		for (size_t j = 0; j < surface->hitch_count; j++)
+			add_hitch(drawing, surface->hitches[j], surface->hitches[j].frame);
+		free(surface->hitches);
+		if (!drawing->surfaces.count)
+			list_surface(drawing, surface);
+	}
+	for (size_t i = 0; i < drawings.count; i++)
+		if (room[i])
+			make_room(&drawings.all[i], room[i]);
+	for (size_t i = contexts; i < surfaces->count; i++)
+		hand_back(&drawings, homes[i], surfaces->all[i]);
+	for (size_t i = 0; i < drawings.count; i++) {
+		struct drawing *drawing = &drawings.all[i];
+
+		if (room[i])
+			sort_frames(drawing);
+		SORT(drawing->hitches, drawing->hitch_count, by_frame);
+		SORT(drawing->pauses, drawing->pause_count, by_start);
+		SORT(drawing->surfaces.all, drawing->surfaces.count, by_size);
+	}
+	free(room);
+	free(homes);
+	return drawings;
+}
+
+void drawings_free(struct drawings *drawings)
+{
+	for (struct drawing *drawing = drawings->all; drawing < drawings->all + drawings->count;
+	     drawing++) {
+		for (struct hitch *hitch = drawing->hitches;
+		     hitch < drawing->hitches + drawing->hitch_count; hitch++) {
+			for (size_t i = 0; i < hitch->reason_count; i++) {
+				free(hitch->reasons[i].detail);
+				free(hitch->reasons[i].sentence);
+			}
+			free(hitch->reasons);
+		}
+		if (!drawing->context->count)
+			context_free((struct context *)drawing->context);
+		free(drawing->hitches);
+		free(drawing->frames);
+		free(drawing->pauses);
+		free(drawing->surfaces.all);
+	}
+	free(drawings->all);
+}

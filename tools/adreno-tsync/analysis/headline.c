@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/frames/evidence.h"
+#include "analysis/frames/rhythm.h"
+#include "analysis/headline.h"
+#include "util/text.h"
+#include "util/units.h"
+
+char *hitch_sentence(const struct hitch *hitch)
+{
+	return xasprintf("%u refresh%s missed at %.3f s: %s", hitch->missed,
+			 plural(hitch->missed, "es"), to_seconds(hitch->span.from),
+			 hitch->reasons->sentence);
+}
+
+int hitch_by_length(const void *first, const void *second)
+{
+	const struct hitch *a = *(const struct hitch **)first, *b = *(const struct hitch **)second;
+
+	return ORDER(b->missed, a->missed) ?: ORDER(a->span.from, b->span.from);
+}
+
+/* A trace that lacks KGSL's report, or ends before it, shows a hang only by such batches. */
+static bool never_finished(const struct summary *summary, const struct context *context)
+{
+	u32 excuses = ADRENO_TSYNC_Q_EVENTS_LOST | ADRENO_TSYNC_Q_RETIRE_LOST;
+
+	/* A process that exits leaves such batches too. With power states, a reset would show. */
+	if (summary->timeline->info->kgsl[KGSL_POWER])
+		excuses |= ADRENO_TSYNC_Q_DETACHED;
+	for (size_t i = 0; i < context->count; i++) {
+		const struct batch *batch = &context->batches[i];
+
+		if (batch->quality & ADRENO_TSYNC_Q_NEVER_RETIRED && !(batch->quality & excuses) &&
+		    !batch_outlived_trace(batch, summary->timeline) &&
+		    selection_has_batch(&summary->selection, batch))
+			return true;
+	}
+	return false;
+}
+
+static void say_faults(char **text, const struct summary *summary)
+{
+	if (summary->fault_count) {
+		sentence_extend(text, " %zu GPU fault%s.", summary->fault_count,
+				plural(summary->fault_count, "s"));
+		return;
+	}
+	for (size_t i = 0; i < summary->context_count && !*text; i++)
+		if (never_finished(summary, summary->contexts[i].context))
+			sentence_extend(text, " Work of %s never finished: %s.", summary->contexts[i].name,
+					"it was abandoned, or the GPU hung");
+}
+
+static void say_hitches(char **text, const struct summary *summary)
+{
+	const struct context_summary *victim = NULL;
+	char *worst;
+
+	for (const struct context_summary *context = summary->contexts;
+	     context < summary->contexts + summary->context_count; context++)
+		if (context->missed &&
+		    (!victim || hitch_by_length(context->worst_hitches, victim->worst_hitches) < 0))
+			victim = context;
+	worst = hitch_sentence(*victim->worst_hitches);
+	if (summary->hitches == 1)
+		sentence_extend(text, " 1 hitch, in %s. %s.", victim->name, worst);
+	else
+		sentence_extend(text, " %llu hitches. The worst was in %s. %s.", summary->hitches,
+				victim->name, worst);
+	if (victim->hitch_period_ns)
+		sentence_extend(text, " They come every %.2f s.", to_seconds(victim->hitch_period_ns));
+	free(worst);
+}
+
+static bool is_app(const struct context_summary *context)
+{
+	const struct surface *surface = drawing_main(context->drawing);
+
+	return !surface->is_compositor && surface->unjudged != UNJUDGED_OFF_SCREEN;
+}
+
+/* It speaks of the app with the most judged frames, and of the busiest if that has none. */
+static void say_no_hitches(char **text, const struct summary *summary)
+{
+	const struct context_summary *app = NULL, *busiest = NULL;
+	double display_hz = summary->pacing.refresh_hz;
+	const struct surface *surface;
+	size_t others = 0;
+
+	for (const struct context_summary *context = summary->contexts;
+	     context < summary->contexts + summary->context_count; context++) {
+		if (!is_app(context) && summary->context_count > 1)
+			continue;
+		busiest = busiest ?: context;
+		others += app && context->judged;
+		if (context->judged > (app ? app->judged : 0))
+			app = context;
+	}
+	busiest = busiest ?: summary->contexts;
+	if (app) {
+		surface = drawing_main(app->drawing);
+		sentence_extend(text, " No hitches in %llu frame%s of %s", app->judged,
+				plural(app->judged, "s"), app->name);
+		if (surface->hz && summary->pacing.display.rates.count == 1 &&
+		    surface->hz < (1 - SAME_RATE) * display_hz)
+			sentence_extend(text, ", which draws at %.0f Hz on a display of %.0f",
+					surface->hz, display_hz);
+		if (others)
+			sentence_extend(text, ", nor in %zu other%s", others, plural(others, "s"));
+		sentence_extend(text, ".");
+	}
+	if (busiest->judged || (app && app->context->key.pid == busiest->context->key.pid))
+		return;
+	surface = drawing_main(busiest->drawing);
+	sentence_extend(text, " No hitches could be looked for in %s: %s.", busiest->name,
+			unjudged_names[surface->unjudged ?: UNJUDGED_TOO_FEW].phrase);
+}
+
+/* The longest that the trace does not show to be a rest */
+static void say_pause(char **text, const struct summary *summary)
+{
+	const struct context_summary *owner = NULL;
+	struct span longest = {};
+
+	for (const struct context_summary *context = summary->contexts;
+	     context < summary->contexts + summary->context_count; context++) {
+		for (size_t i = 0; is_app(context) && i < context->drawing->pause_count; i++) {
+			const struct pause *pause = &context->drawing->pauses[i];
+
+			if (!pause->is_rest && span_length(pause->span) > span_length(longest)) {
+				longest = pause->span;
+				owner = context;
+			}
+		}
+	}
+	if (owner)
+		sentence_extend(text, " A pause: %s drew nothing for %.1f s from %.3f s, %s.", owner->name,
+				to_seconds(span_length(longest)), to_seconds(longest.from),
+				"and the trace does not say why");
+}
+
+char *headline_make(const struct summary *summary)
+{
+	char *text = NULL;
+
+	say_faults(&text, summary);
+	if (summary->hitches)
+		say_hitches(&text, summary);
+	else if (!text && summary->context_count)
+		say_no_hitches(&text, summary);
+	else if (!text)
+		return xasprintf("No hitches could be looked for: the trace has no frames.");
+	say_pause(&text, summary);
+	/* Each sentence has a space before it. */
+	return memmove(text, text + 1, strlen(text));
+}

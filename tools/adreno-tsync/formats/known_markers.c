@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "formats/known_markers.h"
+#include "util/text.h"
+
+#define WHOLE(name, roles)	{ name, roles, false }
+#define PREFIX(name, roles)	{ name, roles, true }
+
+/* A call that presents can block until the display has taken an earlier frame. */
+#define PRESENT_CALL		(ROLE_PRESENTS | ROLE_AWAITS_DISPLAY)
+
+static const struct known_marker table[] = {
+	PREFIX("xrEndFrame", PRESENT_CALL),
+	PREFIX("vrapi_SubmitFrame", PRESENT_CALL),
+	PREFIX("eglSwapBuffers", PRESENT_CALL),
+	PREFIX("vkQueuePresent", PRESENT_CALL),
+	PREFIX("QueuePresent", PRESENT_CALL),
+	PREFIX("queueBuffer", PRESENT_CALL | ROLE_QUEUES),
+	PREFIX("dequeueBuffer", ROLE_AWAITS_DISPLAY | ROLE_DEQUEUES),
+	PREFIX("waitForBufferRelease", ROLE_AWAITS_DISPLAY),
+	PREFIX("xrWait", ROLE_AWAITS_DISPLAY),
+	PREFIX("vrapi_WaitFrame", ROLE_AWAITS_DISPLAY),
+	PREFIX("vkAcquireNextImage", ROLE_AWAITS_DISPLAY),
+	PREFIX("AcquireNextImage", ROLE_AWAITS_DISPLAY),
+
+	/* Android's own toolkits */
+	PREFIX("Choreographer#scheduleVsyncLocked", ROLE_ASKS_FOR_VSYNC),
+	PREFIX("Choreographer#doFrame - resynced", ROLE_STAGE),
+	PREFIX("Choreographer#doFrame", ROLE_ANSWERS_VSYNC),
+	PREFIX("android.view.Choreographer$FrameHandler", ROLE_STAGE),
+	WHOLE("input", ROLE_STAGE),
+	WHOLE("animation", ROLE_STAGE),
+	WHOLE("traversal", ROLE_STAGE),
+	WHOLE("draw", ROLE_STAGE),
+	PREFIX("draw-VRI", ROLE_STAGE),
+	PREFIX("DrawFrame", ROLE_DRAWS_ON_DEMAND),
+	PREFIX("Drawing ", ROLE_STAGE),
+	PREFIX("waiting for GPU completion", ROLE_AWAITS_GPU),
+	PREFIX("GPU completion fence", ROLE_GPU_DONE),
+
+	/* Unity's and Unreal's */
+	WHOLE("PlayerLoop", ROLE_LOOPS),
+	WHOLE("FEngineLoop::Tick", ROLE_LOOPS),
+
+	/* Qualcomm's display drivers, and the composer */
+	WHOLE("encoder_vblank_callback", ROLE_PANEL),
+	WHOLE("vblank_irq", ROLE_PANEL),
+	WHOLE("rd_ptr_irq", ROLE_PANEL),
+	PREFIX("HW_VSYNC_ON", ROLE_NO_LAYER),
+	PREFIX("HW_VSYNC_", ROLE_PANEL),
+
+	/* SurfaceFlinger. Before Android 12, a layer's counter has only the layer's name. */
+	WHOLE("VSYNC-sf", ROLE_LATCH_TICK),
+	WHOLE("VSYNC-app", ROLE_APP_TICK),
+	PREFIX("BufferTX - ", ROLE_LAYER),
+	PREFIX("VSYNC", ROLE_NO_LAYER),
+	WHOLE("FrameMissed", ROLE_HOLDS_BACK),
+	PREFIX("PrevFramePending", ROLE_HOLDS_BACK),
+	PREFIX("TX - ", ROLE_NO_LAYER),
+	PREFIX("Prev", ROLE_NO_LAYER),
+	PREFIX("hasClientComposition", ROLE_NO_LAYER),
+	PREFIX("FramebufferSurface", ROLE_NO_LAYER),
+};
+
+/* In text, a driver's marker has "|0" after its name. */
+static bool fits(const struct known_marker *row, const char *name)
+{
+	size_t length = strlen(row->name);
+
+	return !strncmp(name, row->name, length) &&
+	       (row->is_prefix || !name[length] || name[length] == '|');
+}
+
+const struct known_marker *known_marker(const char *name, u32 roles)
+{
+	for (const struct known_marker *row = table; row < table + ARRAY_SIZE(table); row++)
+		if (*row->name == *name && fits(row, name))
+			return row->roles & roles ? row : NULL;
+	return NULL;
+}
+
+bool thread_draws_on_demand(const char *name)
+{
+	/* Flutter's threads have a number before these. The others are Chromium's. */
+	static const char *const names[] = {
+		".raster", ".gpu", "VizCompositor", "CompositorGpu", "CrGpuMain", "Chrome_InProcGp"
+	};
+
+	name += strspn(name, "0123456789");
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (text_begins(name, names[i]))
+			return true;
+	return false;
+}
+
+bool thread_is_drivers(const char *name)
+{
+	return text_begins(name, "kgsl") || text_begins(name, "gmu");
+}

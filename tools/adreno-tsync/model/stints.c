@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/stints.h"
+
+bool thread_next_stint(const struct thread *thread, struct span span, size_t *next,
+		       struct stint *stint)
+{
+	const struct state_change *change;
+
+	if (!*next)
+		*next = FIRST_FROM(thread->states, thread->state_count, span.from + 1) ?: 1;
+	if (*next >= thread->state_count || thread->states[*next - 1].ns >= span.to)
+		return false;
+	change = &thread->states[(*next)++ - 1];
+	*stint = (struct stint){
+		.span = { max_t(u64, change->ns, span.from), min_t(u64, change[1].ns, span.to) },
+		.state = change->state,
+		.marker = thread_marker_at(thread, change->ns + (change[1].ns - change->ns) / 2),
+		.in_io = change->in_io,
+		.waker = change[1].waker,
+		.cpu = change->state == THREAD_RUNNING ? change->cpu : change[1].cpu,
+	};
+	return true;
+}
+
+bool thread_known_during(const struct timeline *timeline, const struct thread *thread,
+			 struct span span)
+{
+	return thread && thread->state_count && thread->states[0].ns < span.to &&
+	       thread->states[thread->state_count - 1].ns > span.from &&
+	       !spans_touch(&timeline->losses, span.from, span.to);
+}
+
+s32 thread_on_cpu(const struct timeline *timeline, size_t cpu, u64 ns)
+{
+	const struct cpu_turns *turns = &timeline->threads.cpus[cpu];
+	size_t after = FIRST_FROM(turns->all, turns->count, ns + 1);
+
+	return after ? turns->all[after - 1].tid : 0;
+}
+
+s32 thread_in_the_way(const struct timeline *timeline, const struct stint *stint)
+{
+	const struct cpu_turns *turns;
+	u64 longest_ns = 0;
+	s32 tid = 0;
+	size_t i;
+
+	if (stint->cpu >= timeline->threads.cpu_count)
+		return 0;
+	turns = &timeline->threads.cpus[stint->cpu];
+	i = FIRST_FROM(turns->all, turns->count, stint->span.from + 1);
+	for (i -= !!i; i + 1 < turns->count && turns->all[i].ns < stint->span.to; i++) {
+		u64 ns = span_overlap(stint->span,
+				      (struct span){ turns->all[i].ns, turns->all[i + 1].ns });
+
+		if (ns > longest_ns) {
+			longest_ns = ns;
+			tid = turns->all[i].tid;
+		}
+	}
+	return tid;
+}
+
+u64 thread_running_ns(const struct thread *thread, struct span span)
+{
+	struct stint stint;
+	u64 ns = 0;
+
+	for (size_t next = 0; thread && thread_next_stint(thread, span, &next, &stint);)
+		ns += stint.state == THREAD_RUNNING ? span_length(stint.span) : 0;
+	return ns;
+}
+
+struct stint thread_longest_stint(const struct thread *thread, struct span span, u32 states)
+{
+	struct stint stint, longest = {};
+
+	for (size_t next = 0; thread && thread_next_stint(thread, span, &next, &stint);)
+		if (states >> stint.state & 1 && span_length(stint.span) > span_length(longest.span))
+			longest = stint;
+	return longest;
+}
+
+void thread_add_busy(struct spans *busy, const struct thread *thread, struct span span,
+		     bool in_markers)
+{
+	struct stint stint;
+	size_t i;
+
+	if (!thread)
+		return;
+	for (size_t next = 0; thread_next_stint(thread, span, &next, &stint);)
+		if (stint.state != THREAD_ASLEEP || stint.in_io)
+			spans_add(busy, stint.span.from, stint.span.to);
+	if (!in_markers)
+		return;
+	i = FIRST_FROM(thread->markers, thread->marker_count, span.from + 1);
+	for (i -= !!i; i + 1 < thread->marker_count && thread->markers[i].ns < span.to; i++) {
+		const struct marker_change *change = &thread->markers[i];
+
+		if (change->marker && !marker_within(change->marker, ROLE_AWAITS_DISPLAY))
+			spans_add(busy, max_t(u64, change->ns, span.from),
+				  min_t(u64, change[1].ns, span.to));
+	}
+}

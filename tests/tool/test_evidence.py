@@ -95,14 +95,15 @@ def processes(*listed):
 
 
 GAME, BANK, SYSTEM, GONE = 10_123, 10_456, 1000, 1_010_789
+WORK_FACTS = processes(
+    (1001, "com.example.game:audio", GAME), (1000, "com.example.game", GAME),
+    (OTHER.pid, OTHER.process, BANK), (600, "surfaceflinger", SYSTEM),
+    (700, "system_server", SYSTEM)) + packet(nest(47, nest(1, put(1, "com.gone"), put(2, 10_789))))
 WORK = as_perfetto(steady(400) + [
     replace(work_period(uid, 7 * SECOND + n * SECOND, SECOND, ms * MS), ns=T0 + (n + 1) * SECOND)
     for uid, periods in {GAME: [400, 600, 200, 400], BANK: [0, 80], SYSTEM: [50] * 4,
                          GONE: [0, 0, 0, 40]}.items()
-    for n, ms in enumerate(periods) if ms]) + processes(
-    (1001, "com.example.game:audio", GAME), (1000, "com.example.game", GAME),
-    (OTHER.pid, OTHER.process, BANK), (600, "surfaceflinger", SYSTEM),
-    (700, "system_server", SYSTEM)) + packet(nest(47, nest(1, put(1, "com.gone"), put(2, 10_789))))
+    for n, ms in enumerate(periods) if ms]) + WORK_FACTS
 
 
 def work_lines(tool, data):

@@ -21,11 +21,14 @@ from scenes.world import GROUPS, Plant, draw
 from . import events as ev
 from .build import BUILD, OUT, make
 from .samples import busy_system, module_records, steady
+from .series_events import work_period
+from .test_evidence import WORK_FACTS, cpu
 from .test_faults import short_hangs
 from .test_frequency import CAPS, LOGGED, WAKES
 from .test_hitches import with_frame_timeline
 from .test_redact import stage
 from .test_timeline import in_a_raw_ftrace_clock, plugin_text, with_the_apps_own_tracks
+from .test_track_events import CROSSING, DROPPED, END, as_the_sdk_writes, step
 from .trace_dat import as_trace_dat
 from .wire import ENCODINGS, as_perfetto, nest, packet, put
 
@@ -75,6 +78,10 @@ SEEDS = {
                  gzip.compress(as_perfetto(FEW), mtime=0),
                  packet(put(50, zlib.compress(as_perfetto(FEW)))),
                  packet(put(133, zstandard.compress(as_perfetto(FEW))))],
+    "track events": [
+        CROSSING, as_the_sdk_writes(1000) + step(1, END, 0, DROPPED),
+        as_perfetto(FEW + [work_period(10_123, 1, 9, 5)]) + WORK_FACTS
+        + packet(nest(67, cpu(5, 1), cpu(0, 2, packed=True)))],
     "capture": [(Path(__file__).parent / "version-1.tsync").read_bytes()],
     "trace.dat": [as_trace_dat(steady(1))],
 }

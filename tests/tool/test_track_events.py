@@ -2,6 +2,7 @@
 """A thread's track events are its markers, in whichever way Perfetto's SDK has written them."""
 
 import json
+import zlib
 from dataclasses import replace
 
 import pytest
@@ -113,6 +114,12 @@ def test_other_tracks_are_no_threads(printer):
               + sdk(nest(60, put(1, 6), nest(3, put(1, 1000))))
               + b"".join(edge(T0 + MS, BEGIN, "task", uuid=uuid) for uuid in (0, 5, 6, 8)))
     assert spans(printer, BATCHES + track() + others + PLAIN) == SPANS
+
+
+def test_a_slice_beside_compressed_packets_keeps_its_own_sequence(printer):
+    elsewhere = put(50, zlib.compress(packet(put(98, 7))))
+    assert spans(printer, BATCHES + track() + edge(T0 + MS, BEGIN, "mine", elsewhere)) == [
+        ("mine", 1000, 1010, 1, None)]
 
 
 CROSSING = as_perfetto(steady(10) + [

@@ -84,8 +84,13 @@ static void read_compressed(struct perfetto_reader *reader, const struct proto *
 {
 	struct input *input = reader->input;
 	struct source *source = open_compressed(packet, &input->budget);
+	struct packet_header header = reader->packet;
+	u32 sequence = reader->sequence;
 
 	read_packets(reader, source);
+	/* The outer packet may have more fields. */
+	reader->packet = header;
+	reader->sequence = sequence;
 	if (source->error || source->cut_short || source->has_tail || source->available)
 		input_fail(input, "in a compressed packet, %s",
 			   source->error ?: "the data stops early");

@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """A thread's track events are its markers, in whichever way Perfetto's SDK has written them."""
 
+import base64
 import json
+import re
 import zlib
 from dataclasses import replace
 
@@ -174,3 +176,13 @@ def test_a_headsets_frames_are_the_same_either_way(tool):
                          data=(CASES / f"quest-xrendframe-{way}.pftrace").read_bytes())
                      for way in ("atrace", "track_event"))
     assert first == second and b"2 hitches" in first.output
+
+
+def test_the_page_gives_crossing_markers_no_negative_length(tool):
+    page = run(tool, "report", "--html", "-", "-", data=CROSSING).output.decode()
+    packed = base64.b64decode(re.search(r'"markers":{"base64":"(.*?)"', page)[1] + "==")
+    numbers = [sum((byte & 0x7f) << 7 * n for n, byte in enumerate(varint))
+               for varint in re.findall(rb"[\x80-\xff]*[\0-\x7f]", packed)]
+    lengths = [number >> 1 ^ -(number & 1) for number in numbers[1::3]]
+    # Some marker is open from 0 to 4 ms, and from 8 to 12.
+    assert min(lengths) >= 0 and sum(lengths) == 8 * MS

@@ -217,7 +217,7 @@ static void warn_of_trouble(const struct input_info *info, const struct input_to
 		warning("this device's GPU times are unreliable (%s); see 'adreno-tsync report'",
 			word_for(reason_words, totals->clock.reason));
 
-	if (input_is_coarse(info))
+	if (input_is_coarse(info) || (info->has_intervals && !info->has_batches))
 		return;
 	if (!stats->batches)
 		warning("%s has no batches: was the GPU idle?", info->name);

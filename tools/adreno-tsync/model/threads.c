@@ -82,6 +82,9 @@ void threads_add(struct threads *threads, const struct item *item)
 
 static void change_marker(struct thread *thread, u64 ns, const struct kept_point *marker)
 {
+	/* A track event can outlast the atrace marker that it began in, and the reverse. */
+	if (thread->marker_count)
+		ns = max_t(u64, ns, thread->markers[thread->marker_count - 1].ns);
 	thread->markers = array_grow(thread->markers, thread->marker_count,
 				     sizeof(*thread->markers));
 	thread->markers[thread->marker_count++] = (struct marker_change){ ns, marker };

@@ -378,7 +378,8 @@ static bool give(struct hole_finder *finder, struct item_hole *hole)
 {
 	if (!finder->hole.to)
 		return false;
-	*hole = hole_in_trace(finder->input->info.from_module ? HOLE_RECORDS_SKIP : HOLE_EVENTS_SKIP,
+	*hole = hole_in_trace(finder->input->info.from_module ? HOLE_RECORDS_SKIP :
+								HOLE_EVENTS_SKIP,
 			      finder->hole.from, finder->hole.to);
 	hole->ctx = finder->hole_ctx;
 	finder->hole = (struct span){};

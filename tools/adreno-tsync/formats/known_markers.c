@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+
 #include "formats/known_markers.h"
 #include "util/text.h"
 
@@ -51,7 +53,7 @@ static const struct known_marker table[] = {
 	/* SurfaceFlinger. Before Android 12, a layer's counter has only the layer's name. */
 	WHOLE("VSYNC-sf", ROLE_LATCH_TICK),
 	WHOLE("VSYNC-app", ROLE_APP_TICK),
-	PREFIX("BufferTX - ", ROLE_LAYER),
+	PREFIX(LAYER_COUNTER, ROLE_LAYER),
 	PREFIX("VSYNC", ROLE_NO_LAYER),
 	WHOLE("FrameMissed", ROLE_HOLDS_BACK),
 	PREFIX("PrevFramePending", ROLE_HOLDS_BACK),
@@ -76,6 +78,17 @@ const struct known_marker *known_marker(const char *name, u32 roles)
 		if (*row->name == *name && fits(row, name))
 			return row->roles & roles ? row : NULL;
 	return NULL;
+}
+
+size_t marker_stem(char *to, const char *name, size_t length)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < length && name[i]; i++)
+		if (!isdigit((u8)name[i]))
+			to[count++] = name[i];
+	to[count] = '\0';
+	return count;
 }
 
 bool thread_draws_on_demand(const char *name)

@@ -31,6 +31,10 @@ enum marker_role {
 	ROLE_NO_LAYER = 1 << 16,	/* another counter of SurfaceFlinger's */
 };
 
+/* From Android 12, what a layer's counter has before the layer's name */
+#define LAYER_COUNTER "BufferTX - "
+
+#define ROLES_OF_THE_DISPLAY (ROLE_PANEL | ROLE_LATCH_TICK | ROLE_APP_TICK | ROLE_HOLDS_BACK)
 #define ROLES_OF_A_FRAME (ROLE_ANSWERS_VSYNC | ROLE_DRAWS_ON_DEMAND | ROLE_LOOPS | ROLE_STAGE)
 
 /**
@@ -47,6 +51,9 @@ struct known_marker {
 
 /* The first row that fits @name, if that has any of @roles; or NULL */
 const struct known_marker *known_marker(const char *name, u32 roles);
+
+/* Copies up to @length bytes of @name, less its digits, and ends them. Returns how many stay. */
+size_t marker_stem(char *to, const char *name, size_t length);
 
 /* Whether a thread of this name is known to draw only when something has changed */
 bool thread_draws_on_demand(const char *name);

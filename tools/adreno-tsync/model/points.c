@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
 #include <math.h>
 
 #include "model/points.h"
@@ -36,11 +35,9 @@ static const char *keep_text(struct points *points, const char *text);
 static void classify(struct points *points, struct kept_text *kept)
 {
 	const struct known_marker *known = known_marker(kept->text, U32_MAX);
-	char stem[ITEM_TEXT_LEN + 1] = "", *end = stem;
+	char stem[ITEM_TEXT_LEN + 1];
 
-	for (const char *letter = kept->text; *letter; letter++)
-		if (!isdigit((u8)*letter))
-			*end++ = *letter;
+	marker_stem(stem, kept->text, ITEM_TEXT_LEN);
 	kept->stem = keep_text(points, stem);
 	kept->roles = known ? known->roles : 0;
 }

@@ -4,8 +4,6 @@
 #include "util/text.h"
 
 #define PRESENT_DROPPED	4
-/* It puts this before a layer's name. */
-#define LAYER_PREFIX	"TX - "
 /* So many calls, of later frames or other windows, can come between a frame's own and its end. */
 #define CALLS_BETWEEN	6
 

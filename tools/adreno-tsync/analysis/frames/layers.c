@@ -9,8 +9,6 @@
 #define TRANSACTION_NS	(2 * NSEC_PER_MSEC)
 /* So many other calls, of other apps or windows, can come between a call and its rise. */
 #define CALLS_BETWEEN	4
-/* A BufferQueue has no more slots, so a counter that goes higher counts something else. */
-#define MAX_BUFFERS	64
 
 /**
  * struct layer - a counter of SurfaceFlinger's that may be a layer's
@@ -210,6 +208,7 @@ void layers_add(struct presents *presents, const struct timeline *timeline)
 	SORT(calls, call_count, by_queuing);
 	for (size_t i = 0; i < count; i++)
 		elect_owner(&layers[i], calls, call_count);
+	presents->has_layers = count && layers->is_named;
 	/* A counter that rises in a call by chance finds that the true one has claimed it. */
 	SORT(layers, count, by_votes);
 	for (const struct layer *layer = layers; layer < layers + count; layer++) {

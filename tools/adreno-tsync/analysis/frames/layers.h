@@ -8,6 +8,9 @@
 
 #include "analysis/frames/presents.h"
 
+/* A BufferQueue has no more slots, so a counter that goes higher counts something else. */
+#define MAX_BUFFERS	64
+
 /* Sets the layer and latched_ns of those that a counter counts. They are sorted by process. */
 void layers_add(struct presents *presents, const struct timeline *timeline);
 

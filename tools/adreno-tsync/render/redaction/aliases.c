@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "formats/known_markers.h"
 #include "render/redaction/aliases.h"
 #include "util/memory.h"
 #include "util/text.h"
@@ -14,15 +15,16 @@
 #define LONGEST_DOMAIN	3
 /* The kernel's ids are below 2^22. */
 #define ID_DIGITS	7
-/* SurfaceFlinger has such a counter for each layer, which shows it up if it has no name. */
-#define LAYER_COUNTER	"BufferTX - "
 #define ALIAS_SIZE	sizeof("[hidden 4294967295]")
 
 #define LETTERS		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define DIGITS		"0123456789"
+#define ALPHABET	26
 
+/* @shown is for a stem: how much of it may stay. */
 struct known_text {
 	u32 number;
+	u32 shown;
 	UT_hash_handle hh;
 	char text[];
 };
@@ -98,6 +100,8 @@ void aliases_free(struct aliases *aliases)
 		drop_oldest(&aliases->kept);
 	while (aliases->given)
 		drop_oldest(&aliases->given);
+	while (aliases->stems)
+		drop_oldest(&aliases->stems);
 }
 
 u32 alias_number(struct aliases *aliases, const void *bytes, size_t size)
@@ -105,14 +109,23 @@ u32 alias_number(struct aliases *aliases, const void *bytes, size_t size)
 	struct known_text *entry = add(&aliases->given, bytes, size);
 
 	entry->number = entry->number ?: ++aliases->count;
+	/* A name that is in use throughout, as a display's timeline is, must keep its number. */
+	HASH_DEL(aliases->given, entry);
+	HASH_ADD(hh, aliases->given, text, size, entry);
 	if (HASH_COUNT(aliases->given) > MAX_GIVEN)
 		drop_oldest(&aliases->given);
 	return entry->number;
 }
 
-static void put_alias(struct aliases *aliases, char *to, const char *text, size_t length)
+void alias_rest(struct aliases *aliases, char *to, size_t size, const char *text, size_t length)
 {
-	snprintf(to, ALIAS_SIZE, "[hidden %u]", alias_number(aliases, text, length));
+	if (!text[length]) {
+		text_copy(to, size, text, length);
+		return;
+	}
+	length = min_t(size_t, length, size - ALIAS_SIZE);
+	snprintf(to, size, "%.*s[hidden %u]", (int)length, text,
+		 alias_number(aliases, text + length, strlen(text + length)));
 }
 
 void alias_fence(struct aliases *aliases, char to[ITEM_TEXT_LEN], const char *name)
@@ -121,8 +134,8 @@ void alias_fence(struct aliases *aliases, char to[ITEM_TEXT_LEN], const char *na
 
 	if (fence_is_batch(name, &ctx, &timestamp))
 		snprintf(to, ITEM_TEXT_LEN, KGSL_FENCE_PREFIX "%u: %u", ctx, timestamp);
-	else if (*name)
-		put_alias(aliases, to, name, strlen(name));
+	else
+		alias_rest(aliases, to, ITEM_TEXT_LEN, name, 0);
 }
 
 /*
@@ -173,7 +186,8 @@ static bool is_hidden_id(const struct aliases *aliases, const char *word, u64 ns
 }
 
 /* The length of @text before the first word that names somebody who is hidden */
-static size_t own_length(const struct aliases *aliases, const char *text, bool broker, u64 ns)
+static size_t own_length(const struct aliases *aliases, const char *text, size_t size, bool broker,
+			 u64 ns)
 {
 	const char *at = text;
 
@@ -181,7 +195,7 @@ static size_t own_length(const struct aliases *aliases, const char *text, bool b
 		size_t length = strspn(at, LETTERS DIGITS "_.-@");
 		size_t own = name_length(aliases->kept, at, length);
 		/* A package's name that has lost its end cannot be looked up. */
-		bool cut = at + length == text + ITEM_TEXT_LEN - 1 && memchr(at, '.', length);
+		bool cut = (size_t)(at - text) + length >= size - 1 && memchr(at, '.', length);
 
 		if (name_length(aliases->hidden, at, length) > own ||
 		    (!own && (cut || looks_like_package(at, length))) ||
@@ -193,9 +207,13 @@ static size_t own_length(const struct aliases *aliases, const char *text, bool b
 }
 
 /* These two work for every app, and name its windows, whose titles can be anything. */
-static bool is_broker(const char *process)
+static bool is_brokers(const struct aliases *aliases, const char *text, s32 pid, u64 ns)
 {
-	return word_names("surfaceflinger", 1, process) || word_names("system_server", 1, process);
+	const char *process = input_process_at(aliases->whom->input, pid, ns)->name;
+
+	/* A layer's counter shows SurfaceFlinger up if it has no name. */
+	return word_names("surfaceflinger", 1, process) || word_names("system_server", 1, process) ||
+	       known_marker(text, ROLE_LAYER);
 }
 
 /*
@@ -207,8 +225,6 @@ static size_t broker_length(const char *text)
 	size_t length = strspn(text, LETTERS DIGITS "_:-");
 	const char *rest = text + length;
 
-	if (text_begins(text, LAYER_COUNTER))
-		return strlen(LAYER_COUNTER);
 	if (!islower((u8)*text) && !memmem(text, length, "::", 2))
 		return 0;
 	if (!rest[strspn(rest, DIGITS " ")])
@@ -218,30 +234,69 @@ static size_t broker_length(const char *text)
 	return *rest == ' ' && !strpbrk(rest, "#/") ? length + 1 : 0;
 }
 
-/* The length of @name without the number at its end */
-static size_t stem_length(const char *name)
+/* A known name stays whatever a hidden thread is called, so that its role does. */
+static size_t shown_length(const struct aliases *aliases, const char *text, size_t size,
+			   bool broker, u64 ns)
 {
-	size_t length = strlen(name);
+	const struct known_marker *known = known_marker(text, ~ROLE_NO_LAYER);
+	size_t length = own_length(aliases, text, size, broker, ns);
 
-	while (length && strchr("0123456789", name[length - 1]))
-		length--;
-	return length;
+	if (broker)
+		length = min_t(size_t, length, broker_length(text));
+	return max_t(size_t, length, known ? strlen(known->name) : 0);
 }
 
 void alias_others(struct aliases *aliases, char *to, size_t size, const char *text,
 		  s32 pid, u64 ns)
 {
-	bool broker = is_broker(input_process_at(aliases->whom->input, pid, ns)->name) ||
-		      text_begins(text, LAYER_COUNTER);
-	size_t length = own_length(aliases, text, broker, ns);
+	alias_rest(aliases, to, size, text,
+		   shown_length(aliases, text, size, is_brokers(aliases, text, pid, ns), ns));
+}
 
-	if (broker)
-		length = min_t(size_t, length, broker_length(text));
-	if (!text[length]) {
-		text_copy(to, size, text, length);
+/* What a broker may not say must not silence an app, so each kind has stems of its own. */
+static size_t stem_key(char key[1 + ITEM_TEXT_LEN], const char *text, bool broker)
+{
+	*key = broker;
+	return 1 + marker_stem(key + 1, text, ITEM_TEXT_LEN - 1);
+}
+
+void alias_preview_marker(struct aliases *aliases, const char *text, s32 pid, u64 ns)
+{
+	bool broker = is_brokers(aliases, text, pid, ns);
+	size_t length = shown_length(aliases, text, ITEM_TEXT_LEN, broker, ns);
+	char key[1 + ITEM_TEXT_LEN];
+	struct known_text *stem;
+
+	if (!text[length])
+		return;
+	stem = add(&aliases->stems, key, stem_key(key, text, broker));
+	length = marker_stem(key, text, min_t(size_t, length, ITEM_TEXT_LEN - ALIAS_SIZE));
+	stem->shown = stem->number ? min_t(u32, stem->shown, length) : length;
+	stem->number = stem->number ?: HASH_COUNT(aliases->stems);
+}
+
+/* Counts as a spreadsheet does its columns: A to Z, then AA. Returns the end. */
+static char *put_letters(char *to, u32 number)
+{
+	if (!number--)
+		return to;
+	to = put_letters(to, number / ALPHABET);
+	*to = 'A' + number % ALPHABET;
+	return to + 1;
+}
+
+void alias_marker(struct aliases *aliases, char to[ITEM_TEXT_LEN], const char *text,
+		  s32 pid, u64 ns)
+{
+	char key[1 + ITEM_TEXT_LEN];
+	const struct known_text *stem =
+		find(aliases->stems, key, stem_key(key, text, is_brokers(aliases, text, pid, ns)));
+
+	if (!stem) {
+		text_copy(to, ITEM_TEXT_LEN, text, strlen(text));
 		return;
 	}
-	length = min_t(size_t, length, size - ALIAS_SIZE);
-	memcpy(to, text, length);
-	put_alias(aliases, to + length, text + length, stem_length(text + length));
+	/* Digits go too, as with them the part that stays might not fit. */
+	memcpy(to, key + 1, stem->shown);
+	strcpy(put_letters(stpcpy(to + stem->shown, "[hidden "), stem->number), "]");
 }

@@ -7,7 +7,7 @@
 #include "formats/capture_file.h"
 #include "formats/fault.h"
 #include "formats/known_markers.h"
-#include "render/redaction/aliases.h"
+#include "render/redaction/own_layers.h"
 #include "render/redaction/redaction.h"
 #include "render/redaction/stand_ins.h"
 #include "util/memory.h"
@@ -39,6 +39,7 @@ struct open_markers {
  * @kept: whom the user asked for
  * @stand_ins: for everybody else's threads
  * @aliases: and for text that names them
+ * @layers: those of kept apps
  * @markers: by thread
  * @ns: the moment for which ids are looked up
  */
@@ -47,6 +48,7 @@ struct redactor {
 	struct kept kept;
 	struct stand_ins stand_ins;
 	struct aliases aliases;
+	struct own_layers layers;
 	struct open_markers *markers;
 	u64 ns;
 };
@@ -166,49 +168,76 @@ static void copy_thread(struct redactor *redactor, struct item_series *to,
 		to->tid = stand_in_for(&redactor->stand_ins, redactor->ns, -1, 0, item->tid).tid;
 }
 
-/* For a marker or a counter that tells of the display, the name that it is known by; or NULL */
-static const char *display_name(const struct item_series *item)
+static s32 writer_of(const struct redactor *redactor, const struct item_series *item)
 {
-	const struct known_marker *call = known_marker(item->text, ROLE_PRESENTS | ROLE_DEQUEUES);
-
-	return series_pick_text(series_by_id(SERIES_VSYNC_SIGNAL), item) ?:
-	       series_pick_text(series_by_id(SERIES_VSYNC_PANEL), item) ?:
-	       item->id == SERIES_MARKER && call ? call->name : NULL;
+	return input_thread_at(redactor->kept.input, item->tid, redactor->ns)->pid ?: item->pid;
 }
 
-static void copy_kept(struct redactor *redactor, struct item_series *to,
+static bool is_frame(const struct item_series *item)
+{
+	return item->id == SERIES_FRAME_PLANNED || item->id == SERIES_FRAME_ACTUAL;
+}
+
+static bool copy_kept(struct redactor *redactor, struct item_series *to,
 		      const struct item_series *item)
 {
-	s32 owner = input_thread_at(redactor->kept.input, item->tid, redactor->ns)->pid;
-	const char *name = display_name(item);
+	const struct known_marker *known = known_marker(item->text, U32_MAX);
+	s32 writer = writer_of(redactor, item);
 
 	copy_numbers(redactor, to, item);
 	copy_thread(redactor, to, item);
-	alias_others(&redactor->aliases, to->text, sizeof(to->text), item->text,
-		     owner ?: item->pid, redactor->ns);
-	if (name && !display_name(to))
-		strcpy(to->text, name);
+	if (is_frame(item))
+		own_layers_name_frame(&redactor->layers, to->text, item->text);
+	else if (item->id == SERIES_MARKER)
+		alias_marker(&redactor->aliases, to->text, item->text, writer, redactor->ns);
+	else
+		alias_others(&redactor->aliases, to->text, sizeof(to->text), item->text, writer,
+			     redactor->ns);
+	/* A name that counts only when it is whole loses its role to an alias after it. */
+	if (known && !known->is_prefix && !known_marker(to->text, U32_MAX))
+		strcpy(to->text, known->name);
 	/* A task's key is a checksum of its name, by which a guess could be confirmed. */
 	if (item->id == SERIES_APP_TASK && strncmp(to->text, item->text, strcspn(item->text, "|")))
 		to->key = alias_number(&redactor->aliases, &item->key, sizeof(item->key));
+	/* A counter that has lost the name by which it was no layer's could pass for one. */
+	return !known || item->id != SERIES_APP_VALUE || item->pid != redactor->layers.compositor_pid ||
+	       known_marker(to->text, U32_MAX);
+}
+
+static bool copy_layer(struct redactor *redactor, struct item_series *to,
+		       const struct item_series *item)
+{
+	if (!own_layers_copy_counter(&redactor->layers, to, item, redactor->ns))
+		return false;
+	to->id = SERIES_APP_VALUE;
+	to->numbers[ATRACE_LETTER] = 'C';
+	to->pid = keeps_process(redactor, item->pid) ? item->pid : REDACTED_PID;
+	return true;
 }
 
 /*
  * Whether a frame was on time depends on what others record of the display: its own frames,
  * its refreshes, and the compositor's calls to present. Of those, only fixed names stay.
+ * REDACTED_PID thereby becomes SurfaceFlinger's, so the analysis judges no hidden app's
+ * frames, and gives none of them a kept layer.
  */
 static bool copy_display(struct redactor *redactor, s32 cpu, struct item_series *to,
 			 const struct item_series *item)
 {
-	const char *name = display_name(item);
+	const struct known_marker *known = known_marker(item->text, U32_MAX);
+	u32 roles = known && item->edge != EDGE_END ? known->roles : 0;
 
-	if ((item->id == SERIES_FRAME_PLANNED || item->id == SERIES_FRAME_ACTUAL) && !*item->text) {
+	if (is_frame(item) && !*item->text) {
 		copy_numbers(redactor, to, item);
-	} else if (name) {
-		*to = (struct item_series){ .id = item->id, .edge = item->edge };
+	} else if (item->id == SERIES_MARKER && roles & (ROLES_OF_THE_DISPLAY | ROLES_OF_A_CALL)) {
+		*to = (struct item_series){ item->id, item->edge, .numbers[ATRACE_LETTER] = 'B' };
+		strcpy(to->text, known->name);
+	} else if (item->id == SERIES_APP_VALUE && roles & ROLES_OF_THE_DISPLAY) {
+		*to = (struct item_series){ item->id, .numbers[ATRACE_LETTER] = 'C' };
 		to->numbers[ATRACE_NUMBER] = !!item->numbers[ATRACE_NUMBER];
-		to->numbers[ATRACE_LETTER] = item->id == SERIES_MARKER ? 'B' : 'C';
-		strcpy(to->text, name);
+		/* Each display has counters of its own, which end in its id. */
+		alias_rest(&redactor->aliases, to->text, sizeof(to->text),
+			   known->is_prefix ? item->text : known->name, strlen(known->name));
 	} else {
 		return false;
 	}
@@ -241,10 +270,10 @@ static bool share_series(struct redactor *redactor, s32 cpu, struct item_series 
 		alias_fence(&redactor->aliases, to->text, item->text);
 		return true;
 	case SHARED_IF_KEPT:
-		if (!is_kept(redactor, item))
-			return copy_display(redactor, cpu, to, item);
-		copy_kept(redactor, to, item);
-		return true;
+		if (copy_layer(redactor, to, item))
+			return true;
+		return is_kept(redactor, item) ? copy_kept(redactor, to, item) :
+						 copy_display(redactor, cpu, to, item);
 	default:
 		return false;
 	}
@@ -344,6 +373,23 @@ static bool redact_item(struct redactor *redactor, struct item *to, const struct
 	return false;
 }
 
+/* Some names depend on those of later items. */
+static void preview_item(void *data, const struct item *item)
+{
+	const struct item_series *series = &item->series;
+	struct redactor *redactor = data;
+	bool kept;
+
+	if (item->type != ITEM_SERIES || !series_by_id(series->id))
+		return;
+	redactor->ns = item->ns;
+	kept = is_kept(redactor, series);
+	own_layers_preview(&redactor->layers, series, item->ns, kept);
+	if (kept && series->id == SERIES_MARKER)
+		alias_preview_marker(&redactor->aliases, series->text, writer_of(redactor, series),
+				     item->ns);
+}
+
 static void write_item(void *data, const struct item *item)
 {
 	struct item to = { .ns = item->ns, .type = item->type, .cpu = item->cpu };
@@ -363,6 +409,9 @@ void redact_write(struct input *input, FILE *file, const char *const *keep, size
 	kept_find(&redactor.kept, input, keep, count);
 	stand_ins_init(&redactor.stand_ins, &redactor.kept, file);
 	aliases_init(&redactor.aliases, &redactor.kept);
+	own_layers_init(&redactor.layers, &redactor.aliases);
+	if (redactor.kept.lives)
+		input_items(input, preview_item, &redactor);
 	capture_write_header(file, info->trace_clock, info->stamp_early_ns);
 	capture_write_name(file, REDACTED_PID, 0, REDACTED_NAME);
 	input_lives(input, false, write_process_name, &redactor);
@@ -372,6 +421,7 @@ void redact_write(struct input *input, FILE *file, const char *const *keep, size
 
 	while (redactor.markers)
 		forget_markers(&redactor, redactor.markers);
+	own_layers_free(&redactor.layers);
 	aliases_free(&redactor.aliases);
 	stand_ins_free(&redactor.stand_ins);
 	kept_free(&redactor.kept);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "formats/capture_file.h"
-#include "formats/known_markers.h"
 #include "render/redaction/redaction.h"
 #include "render/redaction/stand_ins.h"
 #include "util/memory.h"
@@ -51,7 +50,7 @@ static void look_at(void *data, const struct item *item)
 	const struct life *woken;
 
 	if (item->type == ITEM_SERIES && item->series.id == SERIES_MARKER &&
-	    known_marker(item->series.text, ROLE_PRESENTS | ROLE_DEQUEUES))
+	    known_marker(item->series.text, ROLES_OF_A_CALL))
 		single_out(stand_ins, key_of(stand_ins, item->ns, item->series.tid));
 	if (item->type != ITEM_WAKING || !stand_ins->kept->lives)
 		return;

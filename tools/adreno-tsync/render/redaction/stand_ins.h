@@ -8,8 +8,12 @@
 #ifndef RENDER_REDACTION_STAND_INS_H
 #define RENDER_REDACTION_STAND_INS_H
 
+#include "formats/known_markers.h"
 #include "render/redaction/kept.h"
 #include "sources/limits.h"
+
+/* A hidden thread's markers with these roles stay, under their fixed names. */
+#define ROLES_OF_A_CALL (ROLE_PRESENTS | ROLE_AWAITS_DISPLAY)
 
 /**
  * struct stand_ins - the threads of one redaction

@@ -141,6 +141,9 @@ static bool is_off_screen(const struct surface *surface, const struct presents *
 
 	if (!surface->frames->surface)
 		return true;
+	/* Redaction merges the hidden apps, and drops the signs of when each wanted a frame. */
+	if (due_is_recorded(surface->due) && surface->pid == REDACTED_PID)
+		return true;
 	if (due_is_recorded(surface->due) || surface->is_compositor)
 		return false;
 	if (surface->pid && surface->pid == presents->compositor_pid)

@@ -42,6 +42,7 @@ struct open_markers {
  * @layers: those of kept apps
  * @markers: by thread
  * @ns: the moment for which ids are looked up
+ * @cpu: of the latest item that had one
  */
 struct redactor {
 	FILE *file;
@@ -51,6 +52,7 @@ struct redactor {
 	struct own_layers layers;
 	struct open_markers *markers;
 	u64 ns;
+	s32 cpu;
 };
 
 static bool keeps_process(const struct redactor *redactor, s32 pid)
@@ -397,8 +399,26 @@ static void write_item(void *data, const struct item *item)
 
 	item_clear_body(&to);
 	redactor->ns = item->ns;
+	if (item->cpu >= 0)
+		redactor->cpu = item->cpu;
 	if (redact_item(redactor, &to, item))
 		capture_write(redactor->file, &to);
+}
+
+/*
+ * A trace that was cut short gets no end mark. If its last events were hidden markers, the end of
+ * a nameless one tells for how long it went on.
+ */
+static void write_end(const struct redactor *redactor, const struct input_info *info)
+{
+	struct item last = { info->recorded.to, .type = ITEM_SERIES, .cpu = redactor->cpu };
+
+	last.series = (struct item_series){ SERIES_MARKER, EDGE_END, .tid = REDACTED_PID,
+					    .numbers[ATRACE_LETTER] = 'E' };
+	if (!info->cut_short)
+		capture_write_end(redactor->file, info->recorded.to);
+	else if (info->has_markers)
+		capture_write(redactor->file, &last);
 }
 
 void redact_write(struct input *input, FILE *file, const char *const *keep, size_t count)
@@ -416,8 +436,7 @@ void redact_write(struct input *input, FILE *file, const char *const *keep, size
 	capture_write_name(file, REDACTED_PID, 0, REDACTED_NAME);
 	input_lives(input, false, write_process_name, &redactor);
 	input_items(input, write_item, &redactor);
-	if (!info->cut_short)
-		capture_write_end(file, info->recorded.to);
+	write_end(&redactor, info);
 
 	while (redactor.markers)
 		forget_markers(&redactor, redactor.markers);

@@ -106,7 +106,8 @@ def test_hidden_apps_are_not_judged_by_a_kept_surfaceflingers_counters(tool, pre
 
 @PREFIXES
 def test_windows_that_differ_only_in_a_number_stay_apart(tool, prefix):
-    trace = recorded(window(ev.APP, f"{prefix}Popup#1") + window(ev.APP, f"{prefix}Popup#2", 7 * MS))
+    trace = recorded(window(ev.APP, f"{prefix}Popup#1")
+                     + window(ev.APP, f"{prefix}Popup#2", 7 * MS))
     assert list(surfaces(tool, redact(tool, trace, "1000")).values()) == ["latches"] * 2
 
 

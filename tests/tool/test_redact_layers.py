@@ -73,7 +73,7 @@ def test_no_secret_of_a_layer_or_a_display_changes_a_byte(tool, prefix, keep):
     """One hidden layer rises just as the kept app queues, and so passes for that app's."""
     def trace(secrets):
         main, thread = other_process(secrets)
-        names = [f"{prefix}{main.process}/{word(secrets).title()}#{n}" for n in range(2)]
+        names = [f"{prefix}{word(secrets)}/{word(secrets).title()}#{n}" for n in range(2)]
         return recorded(window(ev.APP, names[0]) + window(thread, names[1], 6 * MS)
                         + at(T0, thread, f"C|{main.pid}|HW_VSYNC_{secrets.getrandbits(60)}|1",
                              f"C|{main.pid}|PrevFramePending {word(secrets)}|{main.pid}",

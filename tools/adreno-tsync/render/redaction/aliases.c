@@ -212,8 +212,8 @@ static bool is_brokers(const struct aliases *aliases, const char *text, s32 pid,
 	const char *process = input_process_at(aliases->whom->input, pid, ns)->name;
 
 	/* A layer's counter shows SurfaceFlinger up if it has no name. */
-	return word_names("surfaceflinger", 1, process) || word_names("system_server", 1, process) ||
-	       known_marker(text, ROLE_LAYER);
+	return known_marker(text, ROLE_LAYER) || word_names("surfaceflinger", 1, process) ||
+	       word_names("system_server", 1, process);
 }
 
 /*

@@ -187,7 +187,7 @@ static void find_one(struct kept *kept, const char *word)
 	if (search.reused)
 		die("in %s, %s has more than one owner: keep a process or a thread instead", name, word);
 	if (!search.found)
-		die("%s has no process '%s', nor such a thread or ctx:ID. See the columns of its CSV",
+		die("%s has no process '%s', nor such a thread or ctx:ID. Its report lists those that draw",
 		    name, word);
 }
 

@@ -113,8 +113,10 @@ static struct own_layer *counted_by(const struct own_layers *layers,
 	struct own_layer *layer = may_be_layers(layers, item) ?
 				  find(layers, item->text + strlen(layers->prefix)) : NULL;
 
-	return layer && (kept_has_process(kept, layer->pid, ns) ||
-			 kept_has(kept, input_thread_at(kept->input, layer->tid, ns))) ? layer : NULL;
+	if (layer && (kept_has_process(kept, layer->pid, ns) ||
+		      kept_has(kept, input_thread_at(kept->input, layer->tid, ns))))
+		return layer;
+	return NULL;
 }
 
 static const char *name_in_frame(const char *text)
@@ -143,7 +145,8 @@ static bool names_owner(const struct own_layer *layer, const struct input *input
 	const char *owner = input_process_at(input, layer->pid, ns)->name;
 	size_t package = strcspn(layer->name, "/"), length = strlen(owner);
 
-	return layer->name[package] && (package == length || (length == COMM_MAX && package > length)) &&
+	return layer->name[package] &&
+	       (package == length || (length == COMM_MAX && package > length)) &&
 	       !memcmp(layer->name + package - length, owner, length);
 }
 

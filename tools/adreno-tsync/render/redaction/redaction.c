@@ -202,8 +202,8 @@ static bool copy_kept(struct redactor *redactor, struct item_series *to,
 	if (item->id == SERIES_APP_TASK && strncmp(to->text, item->text, strcspn(item->text, "|")))
 		to->key = alias_number(&redactor->aliases, &item->key, sizeof(item->key));
 	/* A counter that has lost the name by which it was no layer's could pass for one. */
-	return !known || item->id != SERIES_APP_VALUE || item->pid != redactor->layers.compositor_pid ||
-	       known_marker(to->text, U32_MAX);
+	return !known || item->id != SERIES_APP_VALUE ||
+	       item->pid != redactor->layers.compositor_pid || known_marker(to->text, U32_MAX);
 }
 
 static bool copy_layer(struct redactor *redactor, struct item_series *to,

@@ -96,8 +96,9 @@ $(O)/print_points: $(FUZZ_OBJECTS) $(O)/tool-objects/tests/tool/print_points.o
 $(O)/fast_paths: $(FUZZ_OBJECTS) $(O)/tool-objects/tests/tool/fast_paths.o
 	@$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=input_replay -o $@ $^ $(TOOL_LIBS)
 
-# The core is written for the kernel, where signed arithmetic wraps.
-$(O)/tool-objects/drivers/%.o: private TOOL_FLAGS += -fwrapv
+# The core is written for the kernel, where signed arithmetic wraps and nothing is vectorised.
+# gcc's vectors would stall the bound, by loading at once what it has just stored in halves.
+$(O)/tool-objects/drivers/%.o: private TOOL_FLAGS += -fwrapv -fno-tree-slp-vectorize
 
 $(O)/tool-objects/%.o: %.c $(O)/tool-objects/flags
 	@echo "  CC      $<"

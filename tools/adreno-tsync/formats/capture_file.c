@@ -2,9 +2,47 @@
 #include <zlib.h>
 
 #include "formats/capture_file.h"
+#include "util/macros.h"
 #include "util/text.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "captures are little-endian");
+
+/* crc_tables[n][byte] is what @byte adds to the CRC when n more bytes follow it. */
+static u32 crc_tables[sizeof(u64)][256];
+
+static void ATTRIBUTE(__constructor__) make_crc_tables(void)
+{
+	const z_crc_t *table = get_crc_table();
+
+	for (int byte = 0; byte < 256; byte++) {
+		u32 crc = table[byte];
+
+		for (size_t n = 0; n < sizeof(u64); n++, crc = table[crc & 0xff] ^ crc >> 8)
+			crc_tables[n][byte] = crc;
+	}
+}
+
+static inline u32 crc_of_four(u32 bytes, int following)
+{
+	return crc_tables[following + 3][bytes & 0xff] ^
+	       crc_tables[following + 2][bytes >> 8 & 0xff] ^
+	       crc_tables[following + 1][bytes >> 16 & 0xff] ^
+	       crc_tables[following][bytes >> 24];
+}
+
+/* zlib takes anything as short as a record byte by byte, which is several times slower. */
+u32 capture_record_crc(const void *record, size_t size)
+{
+	u32 crc, half[2];
+
+	memcpy(half, record, sizeof(half));
+	crc = crc_of_four(~half[1], 0);
+	for (size_t at = sizeof(half); at < size; at += sizeof(half)) {
+		memcpy(half, (const u8 *)record + at, sizeof(half));
+		crc = crc_of_four(half[0] ^ crc, 4) ^ crc_of_four(half[1], 0);
+	}
+	return ~crc;
+}
 
 void capture_write_header(FILE *file, enum trace_clock clock, u32 stamp_early_ns)
 {
@@ -34,7 +72,7 @@ void capture_write(FILE *file, const struct item *item)
 		.ns = item->ns,
 	};
 	memcpy(record.words, item->words, sizeof(record.words));
-	record.head.crc = crc32(0, (const u8 *)&record + sizeof(u32), size - sizeof(u32));
+	record.head.crc = capture_record_crc(&record, size);
 	fwrite(&record, size, 1, file);
 }
 

@@ -35,6 +35,9 @@ struct capture_record {
 	u64 ns;
 };
 
+/* zlib's crc32() of all that follows a record's own. @size is the whole record's. */
+u32 capture_record_crc(const void *record, size_t size);
+
 /*
  * @clock is that of the items' times: TRACE_CLOCK_MONO_RAW if ring records are
  * among them. @stamp_early_ns is how early rounding can have made one, such as

@@ -119,7 +119,7 @@ void read_capture(struct input *input)
 			input_cut_short(input, "the recording has no end mark");
 			break;
 		}
-		if (record.crc != crc32(0, source->data + sizeof(u32), size - sizeof(u32))) {
+		if (record.crc != capture_record_crc(source->data, size)) {
 			bool zeroes;
 
 			/* The zeroes must begin inside this record, and go on beyond it. */

@@ -208,6 +208,16 @@ static inline bool take_plain_value(struct cursor *text, const struct event_fiel
 	return true;
 }
 
+/* Keys are short, and a call of memcmp() would cost more than the comparing. */
+static inline bool same_key(const char *a, const char *b, size_t length)
+{
+	if (length >= 4 && length <= 8)
+		return !memcmp(a, b, 4) && !memcmp(a + length - 4, b + length - 4, 4);
+	if (length >= 2 && length <= 4)
+		return !memcmp(a, b, 2) && !memcmp(a + length - 2, b + length - 2, 2);
+	return !memcmp(a, b, length);
+}
+
 static bool has_key(const struct event_field *field, const char *key, size_t length)
 {
 	return field->key_length == length && *field->key == *key &&
@@ -224,7 +234,7 @@ static const struct event_field *take_key(struct cursor *text, const struct even
 
 	/* It nearly always is the next, and then there is no need to look for its end. */
 	if (length && (size_t)(text->end - key) > length && key[length] == '=' &&
-	    !memcmp(next->key, key, length)) {
+	    same_key(next->key, key, length)) {
 		text->at += length + 1;
 		return next;
 	}
@@ -252,6 +262,7 @@ static enum ftrace_result parse_pairs(struct cursor text, struct ftrace_line *li
 
 	for (skip_blanks(&text); text.at < text.end; skip_blanks(&text)) {
 		const char *key = text.at;
+		struct cursor rest;
 
 		field = take_key(&text, event, event->fields + index + 1);
 		line->last_field = field;
@@ -264,9 +275,14 @@ static enum ftrace_result parse_pairs(struct cursor text, struct ftrace_line *li
 		if (line->fields & 1U << index)
 			return damaged(line, "%s has %s twice", event->name, field->key);
 		line->fields |= 1U << index;
-		if (!take_plain_value(&text, field, &line->item) && !take_value(&text, field, line))
+		if (take_plain_value(&text, field, &line->item))
+			continue;
+		/* A copy, so that @text can stay in registers */
+		rest = text;
+		if (!take_value(&rest, field, line))
 			return damaged(line, "%s has a bad value in '%.*s'", event->name,
 				       min_t(int, word_end(key, text.end) - key, 60), key);
+		text.at = rest.at;
 	}
 	if (!line->fields)
 		return damaged(line, "%s has none of its fields", event->name);

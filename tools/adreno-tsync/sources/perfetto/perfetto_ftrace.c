@@ -76,8 +76,9 @@ set_field(const struct event *event, const struct event_field *field, struct ite
 	return 1U << (field - event->fields);
 }
 
-static u32 read_numbered(const struct binding *binding, struct proto message, struct item *item)
+static u32 read_numbered(const struct binding *binding, const struct proto *body, struct item *item)
 {
+	struct proto message = proto_enter(body);
 	u32 present = 0;
 
 	while (proto_next(&message))
@@ -182,22 +183,23 @@ static void read_dense(struct perfetto_reader *reader, const struct proto *field
 	} else {
 		event_begin(binding->event, item, task);
 		if (check_fields(reader, binding->event,
-				 read_numbered(binding, proto_enter(field), item)))
+				 read_numbered(binding, field, item)))
 			add_item(reader, item);
 	}
 }
 
 /* In Perfetto's own messages, as in any protobuf, a field that is left out is 0. */
 static void read_typed(struct perfetto_reader *reader, const struct binding *binding,
-		       struct proto body, struct item *item, const struct item_task *task)
+		       const struct proto *body, struct item *item, const struct item_task *task)
 {
 	event_begin(binding->event, item, task);
 	read_numbered(binding, body, item);
 	add_item(reader, item);
 }
 
-static void read_event(struct perfetto_reader *reader, struct proto message, s32 cpu)
+static void read_event(struct perfetto_reader *reader, const struct proto *event, s32 cpu)
 {
+	struct proto message = proto_enter(event);
 	struct item_task task = {};
 	struct proto field = {};
 	struct item item;
@@ -219,7 +221,7 @@ static void read_event(struct perfetto_reader *reader, struct proto message, s32
 	if (field.number >= FTRACE_EVENT_FIRST_DENSE)
 		read_dense(reader, &field, &item, &task);
 	else if (field.number < MAX_TYPED_NUMBER && reader->typed[field.number])
-		read_typed(reader, reader->typed[field.number], proto_enter(&field), &item, &task);
+		read_typed(reader, reader->typed[field.number], &field, &item, &task);
 	else if (field.number == FTRACE_EVENT_GENERIC)
 		read_generic(reader, proto_enter(&field), &item, &task);
 	else if (field.number == FTRACE_EVENT_SUSPEND_RESUME)
@@ -349,7 +351,7 @@ void perfetto_read_bundle(struct perfetto_reader *reader, struct proto bundle)
 
 	while (proto_next(&bundle) && !reader->input->failed) {
 		if (bundle.number == BUNDLE_EVENT)
-			read_event(reader, proto_enter(&bundle), cpu);
+			read_event(reader, &bundle, cpu);
 		else if (bundle.number == BUNDLE_COMPACT_SCHED)
 			read_compact(reader, proto_enter(&bundle), cpu);
 	}

@@ -15,6 +15,9 @@ from .wire import as_perfetto
 
 SMALL, LARGE = 1_000_000, 10_000_000
 ACCURACY_BATCHES = 10_000
+# By their part of a figure's name
+OUTPUTS = {"": ["-f", "csv"], "_to_json": ["-f", "json"], "_to_pftrace": ["-f", "pftrace"],
+           "_no_frames": ["-f", "pftrace", "--no-frames"]}
 
 
 @dataclass
@@ -25,9 +28,9 @@ class Cost:
     peak_mib: float
 
 
-def measure(tool: Path, trace: Path, form: str, events: int) -> Cost:
+def measure(tool: Path, trace: Path, options: list[str], events: int) -> Cost:
     # A child's peak includes that of whatever it was forked from, so GNU time comes between.
-    done = subprocess.run(["/usr/bin/time", "-f", "%U %S %M", tool, "convert", trace, "-f", form,
+    done = subprocess.run(["/usr/bin/time", "-f", "%U %S %M", tool, "convert", trace, *options,
                            "-o", os.devnull], stderr=subprocess.PIPE, text=True, check=True)
     if f"{events // 4} timed" not in done.stderr:
         raise RuntimeError(f"the tool did not time every batch:\n{done.stderr}")
@@ -37,24 +40,29 @@ def measure(tool: Path, trace: Path, form: str, events: int) -> Cost:
 
 def speed_rows(tool: Path) -> list[tuple[str, float]]:
     generator = build_big_trace()
-    results, costs = [], []
+    results = []
+    peaks: dict[str, float] = {}
     with tempfile.TemporaryDirectory(dir=BUILD) as folder:
         trace = Path(folder) / "trace"
+
+        def write(kind: str, events: int) -> None:
+            with trace.open("wb") as file:
+                subprocess.run([generator, kind, str(events)], stdout=file, check=True)
+
         for kind in "text", "protobuf":
-            for events in SMALL, LARGE:
-                with trace.open("wb") as file:
-                    subprocess.run([generator, kind, str(events)], stdout=file, check=True)
-                costs.append(measure(tool, trace, "csv", events))
-            small, large = costs[-2:]
+            write(kind, SMALL)
+            small = measure(tool, trace, OUTPUTS[""], SMALL)
+            write(kind, LARGE)
             megabytes = trace.stat().st_size / 1e6
-            results += [
-                (f"tool_{kind}_events_per_s", LARGE / large.seconds),
-                (f"tool_{kind}_mb_per_s", megabytes / large.seconds),
-                (f"tool_{kind}_time_10m_over_1m", large.seconds / small.seconds)]
-            costs.append(measure(tool, trace, "pftrace", LARGE))
-            results += [(f"tool_{kind}_to_pftrace_events_per_s", LARGE / costs[-1].seconds),
-                        (f"tool_{kind}_to_pftrace_mb_per_s", megabytes / costs[-1].seconds)]
-    return results + [("tool_peak_mib", max(cost.peak_mib for cost in costs))]
+            costs = {name: measure(tool, trace, options, LARGE)
+                     for name, options in OUTPUTS.items()}
+            for name, cost in costs.items():
+                results += [(f"tool_{kind}{name}_events_per_s", LARGE / cost.seconds),
+                            (f"tool_{kind}{name}_mb_per_s", megabytes / cost.seconds)]
+                peaks[name] = max(peaks.get(name, 0), cost.peak_mib)
+            results.append((f"tool_{kind}_time_10m_over_1m", costs[""].seconds / small.seconds))
+    return results + [("tool_peak_mib", peaks.pop("_to_pftrace")),
+                      ("tool_bounded_peak_mib", max(peaks.values()))]
 
 
 def accuracy_rows(tool: Path) -> list[tuple[str, float]]:

@@ -67,6 +67,12 @@ def _false(name: str, counts: Counter[str], at_most: float | None = None) -> lis
                    f"{counts['false']} in {counts['healthy']} healthy frames", at_most=at_most)]
 
 
+def _all_told(counts: Counter[str]) -> Counter[str]:
+    """As if each hitch of which the tool says "cannot tell" were a plain claim"""
+    return Counter(true=counts["hitches"] + counts["doubted_true"] + counts["untold_hitches"],
+                   reported=counts["found"] + counts["doubted_true"])
+
+
 def _part(name: str, scores: list[score.Score]) -> list[Figure]:
     counts = _total(scores)
     return _share(f"found_{name}", counts, "found", "hitches") + _false(f"false_{name}", counts)
@@ -86,6 +92,9 @@ def accuracy(scores: list[score.Score]) -> list[Figure]:
             Figure("cannot_tell_percent", 100 * counts["untold_frames"] / max(counts["frames"], 1),
                    f"{counts['untold_frames']} of {counts['frames']} frames, with "
                    f"{counts['untold_hitches']} hitches"),
+            *_share("cannot_tell_of_hitches", counts + _all_told(counts), "doubted_true", "true"),
+            *_share("found_if_all_count", _all_told(counts), "reported", "true"),
+            *_false("false_if_all_count", counts + Counter(false=counts["doubted_false"])),
             Figure("cannot_tell_with_markers", counts["untold_with_markers"], "scenes", at_most=0),
             Figure("refused", counts["refused"], "scenes", at_most=0)]
     worlds = [(one, one.world) for one in scores if isinstance(one.world, World)]

@@ -50,7 +50,8 @@ class Producer:
         # One buffer is on the screen.
         layers.append(Layer(self._pid, f"{name}#{(80 + number) * (phone.android >= 13)}",
                             f"{queue}#{number}(BLAST Consumer){number}",
-                            buffers(phone.app_work) - 1, phone.interval))
+                            buffers(phone.app_work) - 1,
+                            phone.interval if self._pid == APP_PID else 1))
         return layers[-1]
 
     def _vary(self, ns: float) -> float:

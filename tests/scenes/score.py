@@ -41,7 +41,8 @@ class Score:
     hidden, honest:           found, without it; nothing innocent came first
     placed, well_placed:      found, with a surface named; it is the right one
     frames, untold_frames:    all; those of a scene where the tool may say "cannot tell", and does
-    untold_hitches:           that scene's hitches, which like its frames count nowhere else
+    untold_hitches:           that scene's hitches that are not reported; they count nowhere else
+    doubted_true, _false:     single reports that say "cannot tell"; they too count nowhere else
     untold_with_markers:      1 if it says so where it may not
     refused:                  1 if it gave no report
     """
@@ -120,33 +121,46 @@ def judge(world: Scene, truth: Truth, report: dict[str, Any]) -> Score:
     score = Score(world, Counter(
         scenes=1, frames=truth.healthy_frames + len(truth.hitches),
         rate=any(abs((report["refresh_hz"] or 0) / hz - 1) < 0.01 for hz in _rates(world))))
-    if any(one.get("ambiguous") for one in report["contexts"] if _is_ours(world, one)):
-        if not world.recorded & {"markers", *MARKERS}:
-            score.counts.update(untold_frames=score.counts["frames"], untold_hitches=sum(
-                _is_required(world, truth, hitch) for hitch in truth.hitches))
-            return score
+    untold = any(one.get("ambiguous") for one in report["contexts"] if _is_ours(world, one))
+    if untold and world.recorded & {"markers", *MARKERS}:
+        untold = False
         score.counts["untold_with_markers"] += 1
         score.faults.append("untold: it cannot tell, though the app's markers are recorded")
+    score.counts["untold_frames"] = score.counts["frames"] * untold
     score.counts["healthy"] = truth.healthy_frames
     reports = [(context, hitch) for context in report["contexts"]
                for hitch in context["hitches"] or []]
+    if world.recorded & {"markers", "gfx"} and any(
+            one.get("cannot_tell") for context, one in reports if _is_ours(world, context)):
+        score.counts["untold_with_markers"] += 1
+        score.faults.append("untold: it doubts a hitch, though the app's calls are recorded")
     unclaimed = sorted((one for one in reports if _is_ours(world, one[0])),
                        key=lambda one: int(one[1]["start_ns"]))
     for hitch in sorted(truth.hitches, key=lambda hitch: hitch.optional):
         match = _match(world, hitch, unclaimed)
         if not _is_required(world, truth, hitch):
             continue
-        score.counts["hitches"] += 1
+        if untold and not match:
+            score.counts["untold_hitches"] += 1
+            continue
+        if match and match.get("cannot_tell"):
+            score.counts["doubted_true"] += 1
+        else:
+            score.counts["hitches"] += 1
         if not match:
             score.faults.append(f"lost: {describe(hitch)}")
             continue
-        score.counts.update(found=1, counted=match["missed"] == hitch.missed)
+        if not match.get("cannot_tell"):
+            score.counts.update(found=1, counted=match["missed"] == hitch.missed)
         if match.get("surface") and hitch.surface:
             score.counts.update(placed=1, well_placed=match["surface"] == hitch.surface)
         if hitch.cause:
             _judge_cause(score, hitch, match)
     for context, one in reports:
-        if not any(_fits(world, hitch, context, one) for hitch in truth.hitches):
+        is_false = not any(_fits(world, hitch, context, one) for hitch in truth.hitches)
+        if one.get("cannot_tell"):
+            score.counts["doubted_false"] += is_false
+        elif is_false:
             score.counts["false"] += 1
             score.faults.append(
                 f"false: {one['start_ns'] / SECOND:.4f} to {one['end_ns'] / SECOND:.4f}, "

@@ -25,7 +25,11 @@ EVERYTHING, BARE = frozenset(GROUPS), frozenset()
 def scored(tool, seeds, **fixed):
     scores = [score.run(tool, draw(seed, **{"frames": 220, "pacing": "xr", **fixed}))
               for seed in seeds]
-    return sum((one.counts for one in scores), Counter()), [f for s in scores for f in s.faults]
+    counts = sum((one.counts for one in scores), Counter())
+    # These tests hold a hitch that the tool doubts to the same standard as any other.
+    counts.update(found=counts["doubted_true"], false=counts["doubted_false"],
+                  hitches=counts["doubted_true"] + counts["untold_hitches"])
+    return counts, [f for s in scores for f in s.faults]
 
 
 @pytest.mark.parametrize("cause", CAUSES)

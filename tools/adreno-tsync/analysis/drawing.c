@@ -3,9 +3,6 @@
 #include "analysis/frames/presents.h"
 #include "util/order.h"
 
-/* People take a still picture that lasts this long for a freeze, if they expected motion. */
-#define PAUSE_NS	(NSEC_PER_SEC / 2)
-
 static void list_surface(struct drawing *drawing, struct surface *surface)
 {
 	struct surfaces *list = &drawing->surfaces;
@@ -32,12 +29,12 @@ static void add_pauses(struct drawing *drawing, const struct surface *surface,
 				    is_last ? timeline->totals.recorded.to : frames[i].ready_ns };
 
 		/* Only a loop is missed when it stops for good. */
-		if (is_last ? surface->wanted != WANTED_ALWAYS :
+		if (is_last ? surface->wanted != WANTED_ALWAYS || !surface->hz :
 			      frames[i].missed && frames[i].rest_ns < PAUSE_NS)
 			continue;
-		if (span_length(gap) >= PAUSE_NS && !spans_touch(&timeline->losses, gap.from, gap.to))
-			add_pause(drawing, (struct pause){ gap, surface, is_asked && !is_last &&
-							   frames[i].rest_ns });
+		if (span_length(gap) >= PAUSE_NS &&
+		    !spans_touch(&timeline->losses, gap.from, gap.to))
+			add_pause(drawing, (struct pause){ gap, surface, is_asked });
 	}
 }
 
@@ -67,8 +64,10 @@ static void hand_back(struct drawings *drawings, struct drawing *own, struct sur
 
 	for (size_t i = 0; i < surface->frame_count; i++) {
 		const struct frame *frame = &surface->frames[i];
-		struct drawing *drawing = frame->context ? &drawings->all[frame->context->row] : own;
-		size_t place = frame->context ? frame->present->finisher_place : drawing->frame_count++;
+		struct drawing *drawing = frame->context ? &drawings->all[frame->context->row] :
+							   own;
+		size_t place = frame->context ? frame->present->finisher_place :
+						drawing->frame_count++;
 
 		drawing->frames[place] = *frame;
 		if (hitch < surface->hitches + surface->hitch_count && hitch->frame == i)
@@ -126,7 +125,8 @@ static int by_size(const void *first, const void *second)
 
 static int by_start(const void *first, const void *second)
 {
-	return ORDER(((const struct pause *)first)->span.from, ((const struct pause *)second)->span.from);
+	return ORDER(((const struct pause *)first)->span.from,
+		     ((const struct pause *)second)->span.from);
 }
 
 struct drawings drawings_gather(const struct surfaces *surfaces, const struct timeline *timeline)

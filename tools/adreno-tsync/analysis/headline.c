@@ -116,7 +116,7 @@ static void say_no_hitches(char **text, const struct summary *summary)
 			unjudged_names[surface->unjudged ?: UNJUDGED_TOO_FEW].phrase);
 }
 
-/* The longest that the trace does not show to be a rest */
+/* The longest, of a surface that otherwise draws steadily, that is not known to be a rest */
 static void say_pause(char **text, const struct summary *summary)
 {
 	const struct context_summary *owner = NULL;
@@ -127,7 +127,8 @@ static void say_pause(char **text, const struct summary *summary)
 		for (size_t i = 0; is_app(context) && i < context->drawing->pause_count; i++) {
 			const struct pause *pause = &context->drawing->pauses[i];
 
-			if (!pause->is_rest && span_length(pause->span) > span_length(longest)) {
+			if (!pause->is_rest && pause->surface->hz &&
+			    span_length(pause->span) > span_length(longest)) {
 				longest = pause->span;
 				owner = context;
 			}
@@ -137,6 +138,24 @@ static void say_pause(char **text, const struct summary *summary)
 		sentence_extend(text, " A pause: %s drew nothing for %.1f s from %.3f s, %s.", owner->name,
 				to_seconds(span_length(longest)), to_seconds(longest.from),
 				"and the trace does not say why");
+}
+
+static void say_doubts(char **text, const struct summary *summary)
+{
+	u64 gaps = 0;
+
+	for (size_t i = 0; i < summary->context_count; i++)
+		gaps += drawing_main(summary->contexts[i].drawing)->untold_gaps;
+	if (!summary->doubted && !gaps)
+		return;
+	sentence_extend(text, " Batches alone cannot tell whether ");
+	if (summary->doubted)
+		sentence_extend(text, "%llu of those %s seen%s", summary->doubted,
+				summary->doubted == 1 ? "was" : "were", gaps ? ", nor whether " : "");
+	if (gaps)
+		sentence_extend(text, "%llu gap%s, taken for a rest, %s a stall", gaps, plural(gaps, "s"),
+				gaps == 1 ? "was" : "were each");
+	sentence_extend(text, ": record the app's markers.");
 }
 
 char *headline_make(const struct summary *summary)
@@ -150,6 +169,7 @@ char *headline_make(const struct summary *summary)
 		say_no_hitches(&text, summary);
 	else if (!text)
 		return xasprintf("No hitches could be looked for: the trace has no frames.");
+	say_doubts(&text, summary);
 	say_pause(&text, summary);
 	/* Each sentence has a space before it. */
 	return memmove(text, text + 1, strlen(text));

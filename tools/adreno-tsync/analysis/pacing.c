@@ -33,7 +33,8 @@ static const struct surface *busiest(const struct surfaces *surfaces, const stru
 
 	for (size_t i = 0; i < surfaces->count; i++) {
 		const struct surface *surface = surfaces->all[i];
-		u64 weight = surface->frame_count + (surface->context ? surface->context->gpu_ns : 0);
+		u64 weight =
+			surface->frame_count + (surface->context ? surface->context->gpu_ns : 0);
 
 		if (surface->hz && surface != except && weight > most) {
 			found = surface;
@@ -109,7 +110,8 @@ static void find_finishers(const struct surface *surface)
 		const struct frame *frame = &surface->frames[i];
 		struct present *present = frame->present;
 
-		if (present && (!present->finisher || frame->span.to > present->finisher->span.to)) {
+		if (present &&
+		    (!present->finisher || frame->span.to > present->finisher->span.to)) {
 			present->finisher = frame;
 			present->finisher_place = i;
 		}
@@ -162,7 +164,8 @@ static void set_aside_off_screen(struct pacing *pacing)
 
 	for (size_t i = 0; i < pacing->surfaces.count; i++)
 		if (due_is_recorded(all[i]->due))
-			shown[count++] = (struct shown_process){ (u32)all[i]->pid, all[i]->frame_count };
+			shown[count++] =
+				(struct shown_process){ (u32)all[i]->pid, all[i]->frame_count };
 	SORT(shown, count, by_pid);
 	for (size_t i = 0; i < pacing->surfaces.count; i++)
 		if (all[i]->ends && all[i]->frame_count &&
@@ -216,6 +219,7 @@ static void judge(struct surface *surface, const struct timeline *timeline,
 			.span = { shown_on_screen_ns(surface, display, frame->due_ns),
 				  shown_on_screen_ns(surface, display, frame->shown_ns) },
 			.missed = frame->missed,
+			.doubt = frame->doubt,
 			.frame = i,
 		};
 	}

@@ -45,7 +45,8 @@ static char *refuse_process(const struct summary *summary)
 	int offered = 0;
 
 	for (size_t i = 0; i < drawings->count && offered < OFFERED_PROCESSES; i++)
-		if (!i || drawings->all[i].context->key.pid != drawings->all[i - 1].context->key.pid)
+		if (!i ||
+		    drawings->all[i].context->key.pid != drawings->all[i - 1].context->key.pid)
 			sentence_extend(&error, "%s%s", offered++ ? ", " : "; the busiest are ",
 					drawings->all[i].context->process);
 	return error;
@@ -77,8 +78,8 @@ static const struct context **choose_contexts(struct summary *summary, char **er
 	const char *what = timeline->context_count ? "batches" : "frames";
 	bool has_process = false;
 
-	for (const struct drawing *drawing = drawings->all; drawing < drawings->all + drawings->count;
-	     drawing++) {
+	for (const struct drawing *drawing = drawings->all;
+	     drawing < drawings->all + drawings->count; drawing++) {
 		const struct context *context = drawing->context;
 
 		if (!wants_process(summary, context->key.pid) &&
@@ -88,16 +89,18 @@ static const struct context **choose_contexts(struct summary *summary, char **er
 		if (is_selected(drawing, &summary->selection))
 			chosen[summary->context_count++] = context;
 	}
-	if (!drawings->count && !timeline->info->has_batches && timeline->info->format != INPUT_CAPTURE)
+	if (!drawings->count && !timeline->info->has_batches &&
+	    timeline->info->format != INPUT_CAPTURE)
 		*error = xasprintf("%s: it has no GPU batches and no frames. %s, %s", timeline->info->name,
 				   "While an app draws, record atrace's gfx and view",
 				   "or adreno_tsync/* or kgsl/adreno_cmdbatch_*");
 	else if (summary->options.process && !has_process)
 		*error = refuse_process(summary);
 	else if (summary->selection.partial && !summary->context_count)
-		*error = xasprintf("%s has no such %s in that range. Its %s run from %.6f to %.6f s; %s",
-				   timeline->info->name, what, what, to_seconds(timeline->extent.from),
-				   to_seconds(timeline->extent.to), "+SECONDS counts from the first");
+		*error = xasprintf(
+			"%s has no such %s in that range. Its %s run from %.6f to %.6f s; %s",
+			timeline->info->name, what, what, to_seconds(timeline->extent.from),
+			to_seconds(timeline->extent.to), "+SECONDS counts from the first");
 	return chosen;
 }
 
@@ -194,7 +197,7 @@ static u64 find_period(const struct drawing *drawing)
 	count = intervals.count;
 	period_ns = count >= LEAST_RECURRENCES ? figures_percentile(&intervals, 50) : 0;
 	for (size_t i = 0; period_ns && i < count; i++)
-		regular += fabs(intervals.all[i] - period_ns) <= refresh_ns + SAME_RATE / 2 * period_ns;
+		regular += fabs(intervals.all[i] - period_ns) <= SAME_RATE * period_ns;
 	figures_clear(&intervals);
 	return regular >= MOST * count ? period_ns : 0;
 }
@@ -232,6 +235,8 @@ static void sum_up_context(struct summary *summary, struct context_summary *to,
 			summary->pacing.display.rates.usual_ns ?: summary->pacing.display.guess_ns,
 			&summary->options.latency);
 	summary->hitches += to->drawing->hitch_count;
+	for (size_t i = 0; i < to->drawing->hitch_count; i++)
+		summary->doubted += !!to->drawing->hitches[i].doubt;
 	summary->missed += to->missed;
 }
 
@@ -245,10 +250,16 @@ static size_t count_with_batches(const struct summary *summary)
 	return count;
 }
 
-static void sum_up_processes(struct summary *summary, const struct context *const *chosen)
+static int by_frames(const void *first, const void *second)
 {
-	size_t count = count_with_batches(summary);
+	const struct context_summary *a = first, *b = second;
 
+	return ORDER(b->frames, a->frames) ?: ORDER(a->context->row, b->context->row);
+}
+
+static void sum_up_processes(struct summary *summary, const struct context *const *chosen,
+			     size_t count)
+{
 	summary->processes = xcalloc(count, sizeof(*summary->processes));
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		struct process_summary *process = &summary->processes[summary->process_count++];
@@ -295,6 +306,7 @@ char *summary_make(struct summary *summary, const struct timeline *timeline,
 	const char *slash = strrchr(timeline->info->name, '/');
 	const struct selection *selection = &summary->selection;
 	const struct context **chosen;
+	size_t with_batches;
 	char *error;
 
 	*summary = (struct summary){
@@ -317,12 +329,14 @@ char *summary_make(struct summary *summary, const struct timeline *timeline,
 	summary->contexts = xcalloc(summary->context_count, sizeof(*summary->contexts));
 	for (size_t i = 0; i < summary->context_count; i++)
 		sum_up_context(summary, &summary->contexts[i], chosen[i]);
-	sum_up_processes(summary, chosen);
+	with_batches = count_with_batches(summary);
+	SORT(summary->contexts + with_batches, summary->context_count - with_batches, by_frames);
+	sum_up_processes(summary, chosen, with_batches);
 	choose_faults(summary);
 	summary->headline = headline_make(summary);
 	trust_judge(&summary->trust, timeline, chosen, summary->context_count, selection);
 	series_lines_find(&summary->series, timeline, selection, wants_process, summary);
-	stages_check(&summary->stages, timeline, chosen, count_with_batches(summary), selection);
+	stages_check(&summary->stages, timeline, chosen, with_batches, selection);
 	free(chosen);
 	return NULL;
 }

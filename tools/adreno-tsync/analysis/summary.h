@@ -93,6 +93,7 @@ struct summary_options {
  * @pacing: the display's rate, and the frames of all contexts, selected or not
  * @headline: whether anything hung or stuttered
  * @hitches: how many the shown contexts have
+ * @doubted: how many of those are not sure
  * @missed: and how many refreshes those missed
  * @contexts: those shown, the busiest process's first
  * @context_count: how many
@@ -114,6 +115,7 @@ struct summary {
 	struct pacing pacing;
 	char *headline;
 	u64 hitches;
+	u64 doubted;
 	u64 missed;
 	struct context_summary *contexts;
 	size_t context_count;

@@ -173,6 +173,9 @@ static char *explain(const struct trust *trust, const struct evidence *evidence)
 			return xasprintf("%s %s %s", "The trace has none of KGSL's batches, so frames are judged by Android's own records.",
 					 "A frame's GPU work is known only by when it ended.",
 					 "With root, KGSL's events or the module add GPU time, waits, preemption and hangs.");
+		if (evidence->timeline->info->has_intervals &&
+		    !evidence->timeline->info->has_batches)
+			return xasprintf("The trace has hardware counters, and none of KGSL's batches.");
 		if (!trust->batches.total)
 			return xasprintf("The trace has no batches: was the GPU idle?");
 		return xasprintf("No batch could be placed in time. %s",

@@ -45,6 +45,8 @@ static const struct marker_form *form_of(char letter)
 
 bool atrace_is_marker(const char *text, size_t length)
 {
+	if (length == 1)
+		return *text == 'E';
 	return length > 2 && text[1] == '|' && isdigit((u8)text[2]) && form_of(*text);
 }
 

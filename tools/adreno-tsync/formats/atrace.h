@@ -12,7 +12,7 @@
 /* A marker's numbers: its value or cookie, its first character, and its value's fraction */
 enum { ATRACE_NUMBER, ATRACE_LETTER, ATRACE_BILLIONTHS };
 
-/* Whether @text begins as "B|123" does */
+/* Whether @text begins as "B|123" does, or is the bare "E" of old versions */
 bool atrace_is_marker(const char *text, size_t length);
 
 /* Fills in @to, whose tid is the writer's. Text in no known form is an instant of that name. */

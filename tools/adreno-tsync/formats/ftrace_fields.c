@@ -94,6 +94,8 @@ static const char *name_end(struct cursor text, const struct event_field *field,
 	for (const char *at = last; at > text.at; at--)
 		if (at[-1] == ' ' && begins_pair((struct cursor){ at, text.end }, next))
 			return at - 1;
+	/* Old kernels leave a name that fills its field unended, so a pid's bytes follow it. */
+	last += min_t(size_t, text.end - last, 1 + sizeof(s32));
 	for (const char *at = text.at; at < last; at++)
 		if (*at == ' ' && begins_field(at + 1, text.end, line))
 			return at;

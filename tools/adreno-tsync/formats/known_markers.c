@@ -32,6 +32,7 @@ static const struct known_marker table[] = {
 	WHOLE("input", ROLE_STAGE),
 	WHOLE("animation", ROLE_STAGE),
 	WHOLE("traversal", ROLE_STAGE),
+	WHOLE("performTraversals", ROLE_STAGE),
 	WHOLE("draw", ROLE_STAGE),
 	PREFIX("draw-VRI", ROLE_STAGE),
 	PREFIX("DrawFrame", ROLE_DRAWS_ON_DEMAND),
@@ -51,7 +52,14 @@ static const struct known_marker table[] = {
 	PREFIX("HW_VSYNC_", ROLE_PANEL),
 
 	/* SurfaceFlinger. Before Android 12, a layer's counter has only the layer's name. */
+	PREFIX("onMessageReceived", ROLE_COMPOSES),
+	PREFIX("onMessageInvalidate", ROLE_COMPOSES),
+	PREFIX("onMessageRefresh", ROLE_COMPOSES),
+	PREFIX("handleMessageRefresh", ROLE_COMPOSES),
+	PREFIX("commit ", ROLE_COMPOSES),
+	PREFIX("composite ", ROLE_COMPOSES),
 	WHOLE("VSYNC-sf", ROLE_LATCH_TICK),
+	WHOLE("VSYNC", ROLE_LATCH_TICK),
 	WHOLE("VSYNC-app", ROLE_APP_TICK),
 	PREFIX(LAYER_COUNTER, ROLE_LAYER),
 	PREFIX("VSYNC", ROLE_NO_LAYER),
@@ -91,18 +99,30 @@ size_t marker_stem(char *to, const char *name, size_t length)
 	return count;
 }
 
+static bool begins_with_any(const char *name, const char *const *starts)
+{
+	while (*starts && !text_begins(name, *starts))
+		starts++;
+	return *starts;
+}
+
 bool thread_draws_on_demand(const char *name)
 {
-	/* Flutter's threads have a number before these. The others are Chromium's. */
+	/* Flutter's threads have a number before the first two. The others are Chromium's. */
 	static const char *const names[] = {
-		".raster", ".gpu", "VizCompositor", "CompositorGpu", "CrGpuMain", "Chrome_InProcGp"
+		".raster", ".gpu", "VizCompositor", "CompositorGpu", "CrGpuMain", "Chrome_InProcGp", NULL
 	};
 
-	name += strspn(name, "0123456789");
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (text_begins(name, names[i]))
-			return true;
-	return false;
+	return begins_with_any(name + strspn(name, "0123456789"), names);
+}
+
+bool thread_sends_vsync(const char *name)
+{
+	static const char *const names[] = {
+		"TimerDispatch", "DispSync", "appEventThread", "EventThread", NULL
+	};
+
+	return !strcmp(name, "app") || begins_with_any(name, names);
 }
 
 bool thread_is_drivers(const char *name)

@@ -28,7 +28,8 @@ enum marker_role {
 	ROLE_APP_TICK = 1 << 13,	/* apps that had asked for a vsync were woken */
 	ROLE_LAYER = 1 << 14,		/* it counts the buffers of the layer named after this */
 	ROLE_HOLDS_BACK = 1 << 15,	/* while it is not 0, SurfaceFlinger latches nothing */
-	ROLE_NO_LAYER = 1 << 16,	/* another counter of SurfaceFlinger's */
+	ROLE_COMPOSES = 1 << 16,	/* a part of SurfaceFlinger's work on one refresh */
+	ROLE_NO_LAYER = 1 << 17,	/* another counter of SurfaceFlinger's */
 };
 
 /* From Android 12, what a layer's counter has before the layer's name */
@@ -57,6 +58,9 @@ size_t marker_stem(char *to, const char *name, size_t length);
 
 /* Whether a thread of this name is known to draw only when something has changed */
 bool thread_draws_on_demand(const char *name);
+
+/* Whether a thread of this name is the one by which SurfaceFlinger wakes apps */
+bool thread_sends_vsync(const char *name);
 
 /* Whether a thread of this name is one of KGSL's own */
 bool thread_is_drivers(const char *name);

@@ -143,9 +143,12 @@ void points_add(struct points *points, const struct point *point)
 		.key = item->key,
 		.numbers = { item->numbers[1], item->numbers[2], item->numbers[3] },
 	};
-	if (point->series->id == SERIES_MARKER)
-		list->all[list->count - 1].outer_back = open->depth > 1 && open->depth <= MAX_DEPTH ?
-			list->count - 1 - open->stack[open->depth - 2] : 0;
+	if (point->series->id != SERIES_MARKER)
+		return;
+	list->all[list->count - 1].outer_back = 0;
+	if (open->depth > 1 && open->depth <= MAX_DEPTH)
+		list->all[list->count - 1].outer_back =
+			list->count - 1 - open->stack[open->depth - 2];
 }
 
 void points_free(struct points *points)

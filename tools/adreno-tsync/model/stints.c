@@ -76,7 +76,8 @@ struct stint thread_longest_stint(const struct thread *thread, struct span span,
 	struct stint stint, longest = {};
 
 	for (size_t next = 0; thread && thread_next_stint(thread, span, &next, &stint);)
-		if (states >> stint.state & 1 && span_length(stint.span) > span_length(longest.span))
+		if (states >> stint.state & 1 &&
+		    span_length(stint.span) > span_length(longest.span))
 			longest = stint;
 	return longest;
 }

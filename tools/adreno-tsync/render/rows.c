@@ -21,7 +21,7 @@ void rows_begin(struct cell_table *table, const struct input *input)
 
 	if (table->json)
 		fprintf(table->file, "{\"version\":%d,\"source\":\"%s\",\"cut_short\":%s",
-			JSON_VERSION, info->from_module ? "module" : "kgsl",
+			JSON_VERSION, input_is_coarse(info) ? "android" : info->from_module ? "module" : "kgsl",
 			info->cut_short ? "true" : "false");
 }
 

@@ -18,6 +18,7 @@ struct keyed {
 
 /* In linear time. Those with equal keys keep their order. */
 void sort_keyed(struct keyed *all, size_t count);
+
 /* In a sorted array, the index of the first element that sorts after @key, or @count */
 #define SORTED_AFTER(array, count, key, compare) \
 	sorted_after(array, count, sizeof(*(array)), key, compare)

@@ -49,7 +49,9 @@ static void follow_back(struct chain *chain, struct habits *habits, size_t last,
 
 		for (int part = 0; part < PATH_PARTS; part++)
 			grown_ns += path.ns[part] - inquiry->usual_ns[part];
-		/* An earlier frame that had a hitch of its own passes on only a part of its delay. */
+		/*
+		 * An earlier frame that had a hitch of its own passes on only a part of its delay.
+		 */
 		if (i < last && grown_ns > left_ns)
 			share = left_ns / grown_ns;
 		left_ns -= grown_ns;
@@ -73,12 +75,12 @@ static void blame_earlier(struct blame *blame, struct habits *habits, size_t i)
 {
 	const struct inquiry *inquiry = habits->inquiry;
 
-	for (size_t back = 1; back <= IN_FLIGHT && back < i && frame_has_path(inquiry->surface, i - back) &&
-	     !inquiry->surface->frames[i - back + 1].rest_ns; back++) {
-		struct frame_path path = frame_path_of(inquiry, i - back);
+	for (size_t last = i; i && last - i < IN_FLIGHT && !inquiry->surface->frames[i].rest_ns &&
+	     frame_has_path(inquiry->surface, i - 1); i--) {
+		struct frame_path path = frame_path_of(inquiry, i - 1);
 
-		gpu_causes_blame(blame, inquiry, i - back, &path);
-		cpu_causes_blame(blame, habits, i - back);
+		gpu_causes_blame(blame, inquiry, i - 1, &path);
+		cpu_causes_blame(blame, habits, i - 1);
 	}
 }
 
@@ -118,9 +120,10 @@ static void blame_faults(struct blame *blame, const struct inquiry *inquiry, siz
 	const struct timeline *timeline = inquiry->timeline;
 	const struct frame *frame = &inquiry->surface->frames[i];
 	struct span wait = { i ? frame[-1].ready_ns : frame->span.from, frame->ready_ns };
+	const struct fault *fault = timeline->faults + timeline_first_fault_to(timeline, wait.from);
 
-	for (const struct fault *fault = timeline->faults + timeline_first_fault_to(timeline, wait.from);
-	     fault < timeline->faults + timeline->fault_count && fault->span.to <= wait.to; fault++)
+	for (; fault < timeline->faults + timeline->fault_count && fault->span.to <= wait.to;
+	     fault++)
 		blame_add(blame, CAUSE_GPU_FAULT, span_overlap(fault->span, wait), "the GPU",
 			  fault->culprit ?: "", "%s%s", fault->culprit ? " after a fault in " : "",
 			  fault->culprit ?: "");
@@ -143,29 +146,37 @@ static void blame_app(struct blame *blame, struct habits *habits, size_t i, doub
 	blame_idle(blame, habits, &chain);
 }
 
-static void explain(struct hitch *hitch, struct habits *habits)
+/* Adds @part to @blame, scaled down to @most_ns if it comes to more. */
+static void add_at_most(struct blame *blame, struct blame *part, double most_ns)
+{
+	blame_move(blame, part, fmin(blame_total(part), most_ns));
+}
+
+static void find_reasons(struct hitch *hitch, struct habits *habits)
 {
 	const struct inquiry *inquiry = habits->inquiry;
-	const struct frame *frame = &inquiry->surface->frames[hitch->frame];
-	double late_ns = (s64)(frame->ready_ns - frame_deadline_ns(frame)) + inquiry->usual_slack_ns;
-	struct blame blame = {}, faults = {}, others = {};
-	double stopped_ns, held_ns;
+	const struct frame *frames = inquiry->surface->frames, *frame = &frames[hitch->frame];
+	size_t awaited = frame_first_awaited(inquiry->surface, hitch->frame);
+	s64 past_ns = frames[awaited].ready_ns - frame_deadline_ns(frame);
+	double late_ns = past_ns + inquiry->usual_slack_ns, stopped_ns, held_ns, left_ns;
+	struct blame blame = {}, running = {}, app = {}, faults = {};
 
-	held_ns = compositor_causes_blame(&blame, inquiry, hitch->frame);
-	if (round(held_ns / frame->refresh_ns) < frame->missed)
-		blame_app(&blame, habits, hitch->frame, late_ns);
+	/* An app seems slow while it waits for SurfaceFlinger, so it gets only what is left. */
+	held_ns = compositor_causes_blame(&running, inquiry, hitch->frame);
+	left_ns = frame->missed * frame->refresh_ns - held_ns;
+	if (left_ns > frame->refresh_ns / 2)
+		blame_app(&app, habits, awaited, late_ns);
+	add_at_most(&running, &app, held_ns ? MOST * left_ns : INFINITY);
 
-	/* All else seems slow too while the GPU is stopped, so it gets only what is left over. */
+	/* Likewise all else, while the GPU is stopped. */
 	blame_faults(&faults, inquiry, hitch->frame);
 	stopped_ns = fmin(blame_total(&faults), fmax(late_ns, 1));
-	if (stopped_ns) {
-		blame_move(&others, &blame, fmin(blame_total(&blame), late_ns - stopped_ns));
-		blame = others;
-		blame_move(&blame, &faults, stopped_ns);
-	}
+	add_at_most(&blame, &running, stopped_ns ? late_ns - stopped_ns : INFINITY);
+	add_at_most(&blame, &faults, stopped_ns);
+
 	if (!held_ns && blame_total(&blame) < fmax(ENOUGH * late_ns, 1))
-		blame_add(&blame, CAUSE_UNKNOWN, late_ns > 1 ? late_ns : span_length(hitch->span) + 1, "",
-			  "", "%s", frame->ready_ns < frame_deadline_ns(frame) ?
+		blame_add(&blame, CAUSE_UNKNOWN, late_ns > 1 ? late_ns : left_ns + 1, "", "", "%s",
+			  past_ns < 0 && due_is_recorded(inquiry->surface->due) ?
 			  "the frame was queued in time, so its GPU work or SurfaceFlinger was late" :
 			  "nothing in the trace grew by enough to explain it");
 	blame_settle(&blame, hitch, inquiry->refresh_ns);
@@ -186,9 +197,9 @@ static void explain_surface(struct inquiry *inquiry, const struct surface *surfa
 		inquiry_learn_usual(inquiry);
 		habits_init(&habits, inquiry);
 		for (struct hitch *hitch = first; hitch < end; hitch++)
-			if (!hitch->reason_count &&
-			    about(surface->frames[hitch->frame].refresh_ns, inquiry->refresh_ns, SAME_RATE))
-				explain(hitch, &habits);
+			if (!hitch->reason_count && about(surface->frames[hitch->frame].refresh_ns,
+							  inquiry->refresh_ns, SAME_RATE))
+				find_reasons(hitch, &habits);
 		habits_free(&habits);
 		free(inquiry->samples);
 	}
@@ -242,7 +253,8 @@ char *causes_advice(const struct surfaces *surfaces, const struct timeline *time
 	vague = unknown || (first[CAUSE_NO_WORK] && !queued);
 	on_cpu = first[CAUSE_NO_WORK] || first[CAUSE_CPU_BUSY] || first[CAUSE_CPU_BLOCKED];
 	advise(&list, vague && !queued, "adreno_cmdbatch_queued, for when the app handed work over");
-	advise(&list, (first[CAUSE_NO_WORK] || first[CAUSE_UNKNOWN] > unknown) && !timeline->threads.cpu_count,
+	advise(&list, (first[CAUSE_NO_WORK] || (first[CAUSE_UNKNOWN] && !unknown)) &&
+	       !timeline->threads.cpu_count,
 	       "sched_switch and sched_waking, for what its threads did");
 	advise(&list, on_cpu && !of[SERIES_MARKER].count, "the app's atrace markers, for where");
 	advise(&list, unknown && !of[SERIES_FREQUENCY].count,

@@ -7,6 +7,9 @@
 #include "analysis/sentences.h"
 #include "util/units.h"
 
+/* Of a longer hitch, the last so many refreshes stand for all. */
+#define MOST_REFRESHES 1000
+
 static const struct word jank_meanings[] = {
 	{ JANK_SF_CPU, "its own work on the CPU ran long" },
 	{ JANK_SF_GPU, "its own work on the GPU ran long" },
@@ -15,16 +18,52 @@ static const struct word jank_meanings[] = {
 	{}
 };
 
-/* SurfaceFlinger takes nothing up at a tick at which its last image has not reached the screen. */
-static bool held_back(const struct inquiry *inquiry, struct span span)
+/* Whether its counter says that its last image had not reached the screen at the tick at @ns */
+static bool held_back(const struct inquiry *inquiry, u64 ns)
 {
 	const struct point_list *values = &inquiry->timeline->points.of[SERIES_APP_VALUE];
+	u64 half_ns = inquiry->refresh_ns / 2;
 
-	for (size_t i = points_first_from(values, span.from);
-	     i < values->count && values->all[i].span.from < span.to; i++)
+	for (size_t i = points_first_from(values, elapsed(half_ns, ns));
+	     i < values->count && values->all[i].span.from < ns + half_ns; i++)
 		if (point_roles(&values->all[i]) & ROLE_HOLDS_BACK && values->all[i].value)
 			return true;
 	return false;
+}
+
+/* Whether it was still at work on the refresh before, at the tick at @ns */
+static bool overran(const struct inquiry *inquiry, u64 ns)
+{
+	const struct thread *thread = threads_find(&inquiry->timeline->threads,
+						   inquiry->compositor_pid);
+	const struct kept_point *work = marker_within(thread_marker_at(thread, ns), ROLE_COMPOSES);
+
+	return work && elapsed(work->span.from, ns) > inquiry->refresh_ns / 2;
+}
+
+/*
+ * Whether the refresh whose deadline was @ns was lost to SurfaceFlinger. While that is behind, it
+ * frees no buffer either, so the app or its GPU work may have been waiting for one.
+ */
+static bool lost_to_compositor(const struct inquiry *inquiry, const struct frame *frame, u64 ns)
+{
+	const struct thread *thread =
+		threads_find(&inquiry->timeline->threads, frame->present->tid);
+	double refresh_ns = inquiry->refresh_ns;
+	/*
+	 * A frame is held until the refresh that it was drawn for, as the one before may have been.
+	 */
+	double held_ns = elapsed(frame[-1].ready_ns + frame[-1].present->composing_ns,
+				 frame[-1].shown_ns);
+	u64 due_ns = frame->ready_ns + refresh_ns * floor(held_ns / refresh_ns);
+
+	if (frame->present->plan.to)
+		due_ns = elapsed(refresh_ns / 2, frame->present->plan.to);
+	if (frame->ready_ns <= ns && due_ns <= ns && inquiry->surface->gpu_end)
+		return true;
+	return (frame->handed_ns <= ns ||
+		marker_within(thread_marker_at(thread, ns), ROLE_AWAITS_DISPLAY)) &&
+	       (held_back(inquiry, ns) || overran(inquiry, ns));
 }
 
 /* The marker of its main thread that filled much of @span */
@@ -48,35 +87,31 @@ static void add_marker(char **text, const struct inquiry *inquiry, struct span s
 
 double compositor_causes_blame(struct blame *blame, const struct inquiry *inquiry, size_t i)
 {
-	const struct frame *frame = &inquiry->surface->frames[i], *first = frame;
+	const struct frame *frame = &inquiry->surface->frames[i];
+	const struct frame *first =
+		&inquiry->surface->frames[frame_first_awaited(inquiry->surface, i)];
 	const struct present *present = frame->present;
 	u64 deadline_ns = frame_deadline_ns(frame);
-	double refresh_ns = frame->refresh_ns, refreshes;
+	double refresh_ns = frame->refresh_ns, refreshes = 0;
 	struct span wait;
-	bool was_held;
 	char *text;
 
 	if (!due_is_recorded(inquiry->surface->due))
 		return 0;
-	/* A frame that was dropped for this one would have done as well. */
-	while (first > inquiry->surface->frames + 1 && !first[-1].shown_ns)
-		first--;
 	wait = (struct span){ deadline_ns, deadline_ns + (frame->shown_ns - frame->due_ns) };
-	was_held = held_back(inquiry, (struct span){ elapsed(refresh_ns / 2, wait.from),
-						     elapsed(refresh_ns / 2, wait.to) });
-	if (!was_held && !inquiry->surface->gpu_end)
+	for (u32 back = 1; back <= frame->missed && back <= MOST_REFRESHES; back++)
+		refreshes += lost_to_compositor(inquiry, first, wait.to - back * refresh_ns);
+	if (!refreshes)
 		return 0;
-	/* While it holds back it frees no buffer either, and GPU work that needs one must wait. */
-	refreshes = frame->missed -
-		    ceil(elapsed(deadline_ns, was_held ? first->handed_ns : first->ready_ns) / refresh_ns);
-	if (refreshes <= 0)
-		return 0;
+	refreshes *= fmax((double)frame->missed / MOST_REFRESHES, 1);
 
-	text = xasprintf("%s", was_held ? ": its last image had not reached the screen" : "");
+	text = xasprintf("%s", held_back(inquiry, wait.to - refresh_ns) ?
+			 ": its last image had not reached the screen" : "");
 	for (const struct word *jank = jank_meanings; !*text && jank->name; jank++)
 		if ((present->jank | present->display_jank) & jank->value)
 			sentence_extend(&text, ": %s", jank->name);
-	add_marker(&text, inquiry, (struct span){ elapsed(refresh_ns, wait.from), wait.to }, refresh_ns);
+	add_marker(&text, inquiry, (struct span){ elapsed(refresh_ns, wait.from), wait.to },
+		   refresh_ns);
 	blame_add(blame, CAUSE_COMPOSITOR, refreshes * refresh_ns, "SurfaceFlinger",
 		  *text ? text + strlen(": ") : "", "%s", text);
 	free(text);

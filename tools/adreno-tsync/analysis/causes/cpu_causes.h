@@ -1,32 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Why an app queued a frame late. A thread that works on every frame is compared with itself:
- * its time running, waiting for a CPU and asleep, over this frame and over a usual one.
- */
+/* Why an app queued a frame late: follows it back through the threads that worked on it. */
 #ifndef ANALYSIS_CAUSES_CPU_CAUSES_H
 #define ANALYSIS_CAUSES_CPU_CAUSES_H
 
 #include "analysis/causes/blame.h"
-#include "analysis/causes/frame_path.h"
-
-/**
- * struct habits - what the app's threads usually do
- * @inquiry: whose
- * @by_tid: what has been learned of each thread so far
- * @submitter: the thread to suspect for batches that name none, or 0
- * @submits_in_present_call: it usually ends a frame inside a marker such as eglSwapBuffers
- * @pid: the app's, or 0 if that is not known
- */
-struct habits {
-	const struct inquiry *inquiry;
-	struct habit *by_tid;
-	s32 submitter;
-	bool submits_in_present_call;
-	s32 pid;
-};
-
-void habits_init(struct habits *habits, const struct inquiry *inquiry);
-void habits_free(struct habits *habits);
+#include "analysis/causes/habits.h"
 
 /*
  * Blames what grew on the thread that queued frame @i, and on those that it waited for. A usual

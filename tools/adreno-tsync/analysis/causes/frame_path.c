@@ -79,11 +79,11 @@ static void follow_batch(struct frame_path *path, const struct inquiry *inquiry,
 	struct span fence = {}, wake;
 	const struct wait *wait = waits_last_for(inquiry->waits, context, batch, &fence.to);
 	struct batch_split split = split_batch(batch, now);
-	double fence_ns = 0;
+	double fence_ns = 0, aside_ns;
 
 	fence.from = wait ? max_t(u64, wait->point->span.from, seen_ns) : 0;
-	wake = wake_in(inquiry->timeline, (struct span){ max_t(u64, seen_ns, fence.to), batch->start },
-		       batch->queued);
+	wake = wake_in(inquiry->timeline,
+		       (struct span){ max_t(u64, seen_ns, fence.to), batch->start }, batch->queued);
 	wake.from = max_t(u64, wake.from, max_t(u64, seen_ns, fence.to));
 	for (int phase = PHASE_APP; phase < PHASE_ACTIVE; phase++) {
 		struct span span = split.spans[phase];
@@ -94,12 +94,12 @@ static void follow_batch(struct frame_path *path, const struct inquiry *inquiry,
 		ns -= span_overlap(span, fence) + span_overlap(span, wake);
 		span.from = max_t(u64, span.from, max_t(u64, fence.to, wake.to));
 		if (phase == PHASE_DISPATCH || phase == PHASE_RING) {
-			u64 ring_ns = clamp_t(u64, batch->ring ?: batch->submit, span.from, span.to);
+			u64 put_ns = clamp_t(u64, batch->ring ?: batch->submit, span.from, span.to);
+			struct span off_ring = { span.from, put_ns };
+			struct span on_ring = { max_t(u64, span.from, put_ns), span.to };
 
-			ns -= charge_holders(path, inquiry, context, (struct span){ span.from, ring_ns },
-					     false);
-			ns -= charge_holders(path, inquiry, context,
-					     (struct span){ max_t(u64, span.from, ring_ns), span.to }, true);
+			ns -= charge_holders(path, inquiry, context, off_ring, false);
+			ns -= charge_holders(path, inquiry, context, on_ring, true);
 		}
 		path->ns[phase == PHASE_APP ? PATH_IDLE : PATH_STALLED] += ns;
 	}
@@ -109,9 +109,10 @@ static void follow_batch(struct frame_path *path, const struct inquiry *inquiry,
 		path->wait_ns = fence_ns;
 	}
 	path->ns[PATH_ACTIVE] += split.ns[PHASE_ACTIVE];
-	if (split.ns[PHASE_PREEMPTED])
-		path->ns[PATH_STALLED] += fmax(split.ns[PHASE_PREEMPTED] -
-			charge_holders(path, inquiry, context, split.spans[PHASE_PREEMPTED], true), 0);
+	aside_ns = split.ns[PHASE_PREEMPTED];
+	if (aside_ns)
+		aside_ns -= charge_holders(path, inquiry, context, split.spans[PHASE_ACTIVE], true);
+	path->ns[PATH_STALLED] += fmax(aside_ns, 0);
 }
 
 struct frame_path frame_path_of(const struct inquiry *inquiry, size_t i)
@@ -205,6 +206,7 @@ double take_usual(struct figures *figures, double refresh_ns, double *noise_ns)
 {
 	double deviation_ns, usual_ns = take_median_and_deviation(figures, &deviation_ns);
 
-	*noise_ns = fmin(NOISE_DEVIATIONS * deviation_ns + NEGLIGIBLE * refresh_ns, MOST_NOISE * refresh_ns);
+	*noise_ns = fmin(NOISE_DEVIATIONS * deviation_ns + NEGLIGIBLE * refresh_ns,
+			 MOST_NOISE * refresh_ns);
 	return usual_ns;
 }

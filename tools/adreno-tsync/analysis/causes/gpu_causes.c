@@ -133,7 +133,8 @@ static double least_slowdown(const struct inquiry *inquiry, size_t i)
 		struct figures durations = {};
 		double usual_ns;
 
-		for (size_t j = 0; j < inquiry->sample_count; j += inquiry->sample_count / NEIGHBOURS + 1) {
+		for (size_t j = 0; j < inquiry->sample_count;
+		     j += inquiry->sample_count / NEIGHBOURS + 1) {
 			const struct frame *sample = &frames[inquiry->samples[j]];
 
 			if (sample->first && sample->last - sample->first == last)
@@ -164,7 +165,8 @@ static bool is_lone_spike(const struct inquiry *inquiry, size_t i)
 	       i + 1 < surface->frame_count && i > 1 &&
 	       frame_gpu_work_ns(&surface->frames[i - 1]) < most_ns &&
 	       frame_gpu_work_ns(&surface->frames[i + 1]) < most_ns &&
-	       elapsed(surface->frames[i - 1].span.to, surface->frames[i].span.from) < inquiry->budget_ns;
+	       elapsed(surface->frames[i - 1].span.to, surface->frames[i].span.from) <
+		       inquiry->budget_ns;
 }
 
 /* Where the frequency is unknown, other work shows whether the whole GPU was slow. */
@@ -188,7 +190,8 @@ static void split_by_witness(struct blame *blame, const struct inquiry *inquiry,
 	else
 		blame_add(blame, CAUSE_UNKNOWN, grown_ns, "the frame's GPU time was ", NULL,
 			  AGAINST_USUAL ", from more work%s or a slower clock",
-			  to_ms(frame_gpu_work_ns(frame)), to_ms(usual_ns), frame->first ? "" : ", a wait");
+			  to_ms(frame_gpu_work_ns(frame)), to_ms(usual_ns),
+			  frame->first ? "" : ", a wait");
 }
 
 static void blame_part(struct blame *blame, const struct inquiry *inquiry, size_t i,
@@ -238,7 +241,8 @@ double gpu_causes_top_hz(const struct timeline *timeline)
 	return hz;
 }
 
-bool gpu_causes_blame_budget(struct blame *blame, const struct inquiry *inquiry, size_t i, double ns)
+bool gpu_causes_blame_budget(struct blame *blame, const struct inquiry *inquiry, size_t i,
+			     double ns)
 {
 	const struct frame *frame = &inquiry->surface->frames[i];
 	const struct kept_point *cap = cap_during(inquiry->timeline, frame);
@@ -251,8 +255,8 @@ bool gpu_causes_blame_budget(struct blame *blame, const struct inquiry *inquiry,
 	fit = xasprintf("each takes %.1f ms, in a budget of %.1f", to_ms(work_ns),
 			to_ms(inquiry->budget_ns));
 	if (work_ns * hz < room_ns * inquiry->top_hz)
-		blame_add(blame, cap && cap->value < AT_CAP * hz ? CAUSE_THERMAL : CAUSE_LOW_CLOCK, ns,
-			  "the GPU", NULL, "%.0f MHz, of %.0f, and of its frames %s", hz / MHZ,
+		blame_add(blame, cap && cap->value < AT_CAP * hz ? CAUSE_THERMAL : CAUSE_LOW_CLOCK,
+			  ns, "the GPU", NULL, "%.0f MHz of %.0f, too slow for its frames: %s", hz / MHZ,
 			  inquiry->top_hz / MHZ, fit);
 	else
 		blame_add(blame, CAUSE_GPU_LOAD, ns, "the frames", NULL, "%s", fit);

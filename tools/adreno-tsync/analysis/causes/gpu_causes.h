@@ -11,7 +11,8 @@ void gpu_causes_blame(struct blame *blame, const struct inquiry *inquiry, size_t
 		      const struct frame_path *path);
 
 /* If even a usual frame's GPU time does not fit the budget, blames @ns and returns true. */
-bool gpu_causes_blame_budget(struct blame *blame, const struct inquiry *inquiry, size_t i, double ns);
+bool gpu_causes_blame_budget(struct blame *blame, const struct inquiry *inquiry, size_t i,
+			     double ns);
 
 /* For struct inquiry's top_hz */
 double gpu_causes_top_hz(const struct timeline *timeline);

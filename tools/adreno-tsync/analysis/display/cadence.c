@@ -8,6 +8,15 @@
 #define DEVIATIONS	5
 /* The most slack that a frame is credited with, as a share of a refresh */
 #define MOST_SLACK	0.75
+/*
+ * An app slips by a part of its period only on a display that is faster than it, and no faster than
+ * this.
+ */
+#define FASTEST_NS	(NSEC_PER_SEC / 150.0)
+/* To tell a slip of half a period from one of a third, it must be known to this share. */
+#define MOST_SLIP_ERROR	0.125
+/* Intervals within this many standard deviations of the period keep the beat. */
+#define STEADY_DEVIATIONS 3
 /* The beat moves by this share of each on-time frame's distance from it. */
 #define FOLLOW		0.125
 
@@ -25,6 +34,11 @@ struct beat {
 	double slack_ns;
 };
 
+static double steady_ns(double jitter_ns, double period_ns)
+{
+	return STEADY_DEVIATIONS * jitter_ns + NEGLIGIBLE / 2 * period_ns;
+}
+
 static bool arrived_on_beat(const struct frame *frame, double period_ns, double within_ns)
 {
 	return fabs(elapsed(frame[-1].span.from, frame->span.from) - period_ns) <= within_ns;
@@ -41,7 +55,8 @@ static bool keeps_interval(const struct frame *frame, double interval_ns, double
 double cadence_refresh_ns(const struct surface *surface)
 {
 	double period_ns = NSEC_PER_SEC / surface->hz;
-	double within_ns = fmin(3 * surface->jitter_ns + period_ns / 100, period_ns / 8);
+	double within_ns =
+		fmin(steady_ns(surface->jitter_ns, period_ns), MOST_SLIP_ERROR * period_ns);
 	size_t halves = 0, thirds = 0, others = 0;
 	const struct frame *last = NULL;
 
@@ -64,9 +79,9 @@ double cadence_refresh_ns(const struct surface *surface)
 		else if (slip_ns > 2 * within_ns)
 			others++;
 	}
-	if (halves > 2 * (thirds + others) + 1 && period_ns / 2 > NSEC_PER_SEC / 150.0)
+	if (halves > 2 * (thirds + others) + 1 && period_ns / 2 > FASTEST_NS)
 		return period_ns / 2;
-	if (thirds > 2 * (halves + others) + 1 && period_ns / 3 > NSEC_PER_SEC / 150.0)
+	if (thirds > 2 * (halves + others) + 1 && period_ns / 3 > FASTEST_NS)
 		return period_ns / 3;
 	return period_ns;
 }
@@ -88,14 +103,15 @@ static struct beat beat_of(const struct surface *surface)
 	}
 	beat.latency_ns = take_median(&latencies);
 	take_median_and_deviation(&intervals, &jitter_ns);
-	beat.steady_ns = 3 * fmax(jitter_ns, surface->jitter_ns) + beat.period_ns / 100;
+	beat.steady_ns = steady_ns(fmax(jitter_ns, surface->jitter_ns), beat.period_ns);
 	/*
 	 * An app begins a frame at about a refresh, so the frame is due a whole number of refreshes
 	 * after that. An interval has the jitter of two ends, hence the root.
 	 */
 	beat.slack_ns = refresh_ns - fmod(beat.latency_ns, refresh_ns);
 	beat.slack_ns = fmin(beat.slack_ns, MOST_SLACK * refresh_ns);
-	beat.slack_ns = fmax(beat.slack_ns, DEVIATIONS * jitter_ns / M_SQRT2 + refresh_ns / 20);
+	beat.slack_ns =
+		fmax(beat.slack_ns, DEVIATIONS * jitter_ns / M_SQRT2 + NEGLIGIBLE * refresh_ns);
 	return beat;
 }
 
@@ -133,13 +149,10 @@ static double judge(struct surface *surface, struct beat beat, double queued_ns)
 		}
 		if (late_ns > beat.slack_ns + (frame->last ? frame->last->error : 0)) {
 			/*
-			 * Jitter alone never makes a hitch. It shows that the beat was
-			 * misplaced.
+			 * Jitter alone never makes a hitch. It shows that the beat was misplaced.
 			 */
-			if (longer_ns > beat.steady_ns * 2 / 3 || !settled(surface, i, &beat))
+			if (longer_ns > beat.steady_ns / 2)
 				missed = ceil((late_ns - beat.slack_ns) / refresh_ns);
-			if (longer_ns <= beat.steady_ns / 3)
-				missed = 0;
 			late_ns = missed ? late_ns - missed * refresh_ns : beat.slack_ns;
 		}
 		/*

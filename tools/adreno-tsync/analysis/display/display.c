@@ -4,6 +4,10 @@
 #include "analysis/display/display.h"
 #include "analysis/frames/rhythm.h"
 
+/* In refreshes, what SurfaceFlinger allows itself from a latch to the screen, on phones seen */
+#define SHORTEST_COMPOSING	0.5
+#define LONGEST_COMPOSING	1.7
+
 /* What tells one display's or one timeline's events from another's */
 static s64 line_of(const struct kept_point *point)
 {
@@ -81,32 +85,56 @@ u64 display_last_tick(const struct display *display, enum tick_kind kind, u64 ns
 	return after ? times->all[after - 1] : 0;
 }
 
-/* From SurfaceFlinger's tick to the panel's. It is given at least half a refresh for its work. */
-static double composing_ns(const struct display *display)
+/* From SurfaceFlinger's tick to the panel's next, in refreshes; or NAN */
+static double tick_lead(const struct display *display)
 {
 	const struct figures *panel = &display->ticks[TICKS_PANEL].times;
-	struct figures leads = {};
+	struct figures thousandths = {};
 
-	for (size_t i = 0; i < panel->count; i++) {
-		u64 lead_ns = panel->all[i] - display_last_tick(display, TICKS_LATCH, panel->all[i]);
+	for (size_t i = 0; display->rates.count && i < panel->count; i++) {
+		double lead =
+			(panel->all[i] - display_last_tick(display, TICKS_LATCH, panel->all[i])) /
+			rates_period_at(&display->rates, panel->all[i]);
 
-		if (lead_ns < display->rates.usual_ns)
-			figures_add(&leads, lead_ns);
+		if (lead < 1)
+			figures_add(&thousandths, 1000 * lead);
 	}
-	return leads.count ? take_median(&leads) : display->rates.usual_ns / 2;
+	return thousandths.count ? take_median(&thousandths) / 1000.0 : NAN;
+}
+
+/* FrameTimeline's plans say. The panel's events say, but for a whole refresh. */
+static double longest_composing(const struct display *display, const struct timeline *timeline)
+{
+	const struct point_list *plans = &timeline->points.of[SERIES_FRAME_PLANNED];
+	struct figures thousandths = {};
+	double lead = tick_lead(display);
+
+	for (const struct kept_point *plan = plans->all;
+	     display->rates.count && plan < plans->all + plans->count; plan++)
+		if (!*plan->text && plan->span.to != TSYNC_NEVER)
+			figures_add(&thousandths,
+				    1000 * (span_length(plan->span) /
+					    rates_period_at(&display->rates, plan->span.from)));
+	if (thousandths.count)
+		return take_median(&thousandths) / 1000.0;
+	return isnan(lead) ? LONGEST_COMPOSING : lead + (lead + 1 <= LONGEST_COMPOSING);
 }
 
 void display_find(struct display *display, const struct timeline *timeline, double hz)
 {
+	struct figures latch = times_of(timeline, SERIES_VSYNC_SIGNAL, ROLE_LATCH_TICK);
+	struct figures app = times_of(timeline, SERIES_VSYNC_SIGNAL, ROLE_APP_TICK);
+
 	*display = (struct display){ .ticks = {
-		[TICKS_LATCH] = { times_of(timeline, SERIES_VSYNC_SIGNAL, ROLE_LATCH_TICK), DUE_VSYNC },
+		[TICKS_LATCH] = { latch, DUE_VSYNC },
 		[TICKS_PANEL] = { panel_times(timeline), DUE_VSYNC, true },
 		[TICKS_PRESENT_FENCE] = { times_of(timeline, SERIES_FENCE_SIGNAL, 0), DUE_VSYNC },
-		[TICKS_APP] = { times_of(timeline, SERIES_VSYNC_SIGNAL, ROLE_APP_TICK), DUE_VSYNC },
+		[TICKS_APP] = { app, DUE_VSYNC },
 		[TICKS_FRAME_TIMELINE] = { frame_timeline_times(timeline), DUE_FRAME_TIMELINE },
 		[TICKS_COMPOSITOR] = { .from = DUE_COMPOSITOR },
 	} };
-	display->rates = hz ? rates_fixed(NSEC_PER_SEC / hz) : rates_find(display->ticks, TICK_KINDS);
+	display->rates = hz ? rates_fixed(NSEC_PER_SEC / hz) :
+			      rates_find(display->ticks, TICK_KINDS);
 	for (int kind = 0; kind < TICKS_COMPOSITOR && !display->vsync.count; kind++) {
 		/* The composer's counter is on for a moment at a time, and the others go on. */
 		if (kind == TICKS_PANEL &&
@@ -115,8 +143,10 @@ void display_find(struct display *display, const struct timeline *timeline, doub
 		display->vsync = refreshes_of(&display->ticks[kind], &display->rates);
 		display->vsync.from = DUE_VSYNC;
 		if (kind == TICKS_LATCH)
-			display->vsync.gpu_grace_ns = composing_ns(display);
+			display->vsync.gpu_grace_ns = fmax(tick_lead(display), SHORTEST_COMPOSING) *
+						      display->rates.usual_ns;
 	}
+	display->longest_composing = longest_composing(display, timeline);
 }
 
 bool display_add_compositor(struct display *display, const struct surface *compositor)

@@ -22,6 +22,7 @@ enum tick_kind {
  * @ticks: the events
  * @vsync: the refreshes by the best of those that are no compositor's batches
  * @compositor: and by those that are
+ * @longest_composing: the most refreshes that can lie between a latch and the screen
  * @guess_ns: with no @rates, the period that the busiest app suggests, or 0
  */
 struct display {
@@ -29,6 +30,7 @@ struct display {
 	struct ticks ticks[TICK_KINDS];
 	struct refreshes vsync;
 	struct refreshes compositor;
+	double longest_composing;
 	double guess_ns;
 };
 

@@ -7,7 +7,9 @@
 /* No display is outside these. */
 #define SLOWEST_NS	(NSEC_PER_SEC / 20.0)
 #define FASTEST_NS	(NSEC_PER_SEC / 500.0)
-/* Android drives none below 48 Hz, so slower ticks of its own come at every second refresh or so. */
+/*
+ * Android drives none below 48 Hz, so slower ticks of its own come at every second refresh or so.
+ */
 #define SLOWEST_ANDROID_NS (NSEC_PER_SEC / 47.0)
 /* Intervals of one run are this close to its mean. That tells 72 Hz from 80. */
 #define RUN_JITTER	0.08
@@ -80,11 +82,12 @@ static void add_runs(struct tick_runs *runs, const struct ticks *source)
 	for (size_t first = 0, last; first + 1 < source->times.count; first = last) {
 		for (last = first + 1; last + 1 < source->times.count; last++)
 			if (!about(elapsed(times[last], times[last + 1]),
-				   (double)elapsed(times[first], times[last]) / (last - first), RUN_JITTER))
+				   (double)elapsed(times[first], times[last]) / (last - first),
+				   RUN_JITTER))
 				break;
 		if (last - first >= RHYTHM_MIN_INTERVALS)
-			add_run(runs, (struct tick_run){ { times[first], times[last] }, last - first,
-							 source, false });
+			add_run(runs, (struct tick_run){ { times[first], times[last] },
+							 last - first, source, false });
 	}
 }
 
@@ -98,7 +101,8 @@ static void add_rhythm(struct tick_runs *runs, const struct ticks *source)
 	if (!rhythm.period_ns)
 		return;
 	span = (struct span){ times->all[0], times->all[times->count - 1] };
-	add_run(runs, (struct tick_run){ span, span_length(span) / rhythm.period_ns, source, false });
+	add_run(runs,
+		(struct tick_run){ span, span_length(span) / rhythm.period_ns, source, false });
 }
 
 static int by_start(const void *first, const void *second)

@@ -32,7 +32,8 @@ struct refreshes refreshes_of(const struct ticks *ticks, const struct rates *rat
 		double periods = elapsed(last->ns, times->all[i]) / period_ns;
 
 		if (round(periods) >= 1 &&
-		    (fabs(periods - round(periods)) <= ON_BEAT || periods * period_ns > KNOWN_FOR_NS ||
+		    (fabs(periods - round(periods)) <= ON_BEAT ||
+		     periods * period_ns > KNOWN_FOR_NS ||
 		     begins_beat(times, i, rates_period_at(rates, times->all[i]))))
 			refreshes.seen[refreshes.count++] =
 				(struct refresh){ times->all[i], last->number + round(periods) };

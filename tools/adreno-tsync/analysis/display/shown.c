@@ -12,16 +12,23 @@
 /* A frame that misses the true deadline costs its app a refresh within this many frames. */
 #define IN_FLIGHT	2
 
-/* SurfaceFlinger can be slow to reach a latch, so that is dated by the tick that woke it. */
-static u64 recorded_ns(const struct surface *surface, const struct present *present,
-		       const struct display *display)
+/*
+ * SurfaceFlinger can be slow to reach a latch, so that is dated by the tick that woke it. If it
+ * latched the frame unfinished, the display then waits for the GPU for whole refreshes.
+ */
+static u64 recorded_ns(const struct frame *frame, const struct display *display)
 {
-	u64 ns = present->latched_ns, tick_ns;
+	u64 ns = frame->present->latched_ns, tick_ns;
+	double refresh_ns = rates_period_at(&display->rates, ns);
 
-	if (surface->due == DUE_FRAME_TIMELINE)
-		return present->shown_ns;
+	if (frame->surface->due == DUE_FRAME_TIMELINE || !ns)
+		return frame->surface->due == DUE_FRAME_TIMELINE ? frame->present->shown_ns : 0;
 	tick_ns = display_last_tick(display, TICKS_LATCH, ns);
-	return ns - tick_ns < rates_period_at(&display->rates, ns) ? tick_ns : ns;
+	ns = ns - tick_ns < refresh_ns ? tick_ns : ns;
+	if (frame->surface->latches_unfinished)
+		ns += refresh_ns * ceil(elapsed(ns + display->longest_composing * refresh_ns,
+						frame->ready_ns) / refresh_ns);
+	return ns;
 }
 
 static void read_shown(struct surface *surface, const struct timeline *timeline,
@@ -34,12 +41,13 @@ static void read_shown(struct surface *surface, const struct timeline *timeline,
 		const struct present *present = frame->present;
 		double refresh_ns, missed;
 
-		if (!(surface->due == DUE_FRAME_TIMELINE ? present->in_timeline : present->is_counted)) {
+		if (!(surface->due == DUE_FRAME_TIMELINE ? present->in_timeline :
+							   present->is_counted)) {
 			last_ns = 0;
 			continue;
 		}
 		/* A frame that was dropped has no time, and the wait goes on. */
-		frame->shown_ns = recorded_ns(surface, present, display);
+		frame->shown_ns = recorded_ns(frame, display);
 		if (!frame->shown_ns)
 			continue;
 		if (last_ns && frame->budget_ns &&
@@ -58,13 +66,16 @@ static void read_shown(struct surface *surface, const struct timeline *timeline,
 static struct ticks find_queue(struct surface *surface, const struct timeline *timeline)
 {
 	const struct frame *middle = &surface->frames[surface->frame_count / 2];
-	s32 tid = middle->present ? middle->present->tid : surface->lead_tid ?: frame_queuer(middle);
-	const struct thread *thread = threads_find(&timeline->threads, tid);
+	s32 tid = surface->lead_tid ?: frame_queuer(middle);
+	const struct thread *thread = threads_find(&timeline->threads,
+						   middle->present ? middle->present->tid : tid);
 	struct ticks releases = { .from = DUE_RELEASES };
-	size_t calls = 0, i;
+	size_t calls = 0, blocked_at_first = 0, i;
 
-	i = thread ? FIRST_FROM(thread->markers, thread->marker_count, surface->frames->span.from) : 0;
-	for (; thread && i < thread->marker_count &&
+	if (!thread)
+		return releases;
+	for (i = FIRST_FROM(thread->markers, thread->marker_count, surface->frames->span.from);
+	     i < thread->marker_count &&
 	       thread->markers[i].ns < surface->frames[surface->frame_count - 1].ready_ns; i++) {
 		const struct kept_point *call = thread->markers[i].marker;
 
@@ -75,10 +86,13 @@ static struct ticks find_queue(struct surface *surface, const struct timeline *t
 		calls++;
 		if (span_length(call->span) > BLOCKED_NS)
 			figures_add(&releases.times, call->span.to);
+		if (calls <= RHYTHM_MIN_INTERVALS)
+			blocked_at_first = releases.times.count;
 	}
+	/* A queue that fills only after a late frame did not hide that frame. */
 	if (2 * calls >= surface->frame_count)
-		surface->showing = 2 * releases.times.count > calls ? SHOWS_ALL_FROM_FULL_QUEUE :
-								      SHOWS_ALL;
+		surface->showing = 2 * blocked_at_first > RHYTHM_MIN_INTERVALS ?
+				   SHOWS_ALL_FROM_FULL_QUEUE : SHOWS_ALL;
 	return releases;
 }
 
@@ -93,11 +107,13 @@ static void move_misses_back(struct surface *surface)
 
 	for (size_t i = 0; i < surface->frame_count; i++)
 		if (surface->frames[i].due_ns)
-			figures_add(&slacks, surface->frames[i].due_ns - surface->frames[i].ready_ns);
+			figures_add(&slacks,
+				    surface->frames[i].due_ns - surface->frames[i].ready_ns);
 	usual_ns = take_median_and_deviation(&slacks, &deviation_ns);
 	for (size_t i = IN_FLIGHT + 1; i < surface->frame_count; i++) {
 		struct frame *frame = &surface->frames[i], *late = NULL;
-		double skipped_ns = elapsed(frame[-1].span.from, frame->span.from) - frame->budget_ns;
+		double skipped_ns =
+			elapsed(frame[-1].span.from, frame->span.from) - frame->budget_ns;
 		u64 lost_ns = frame->shown_ns - frame->due_ns;
 
 		if (!frame->missed || frame->missed > IN_FLIGHT || skipped_ns < lost_ns / 2)
@@ -144,7 +160,7 @@ static void judge_by_app(struct surface *surface, const struct display *display,
 
 	take_refresh_from_cadence(surface, display);
 	rates = rates_fixed(surface->frames->refresh_ns);
-	if (surface->showing == SHOWS_ALL_FROM_FULL_QUEUE)
+	if (2 * ticks->times.count > surface->frame_count)
 		releases = refreshes_of(ticks, &rates);
 	if (!slots_judge(surface, &releases)) {
 		surface->due = DUE_CADENCE;
@@ -152,6 +168,17 @@ static void judge_by_app(struct surface *surface, const struct display *display,
 	}
 	free(releases.seen);
 	free(rates.all);
+}
+
+static void estimate(struct surface *surface, const struct display *display,
+		     const struct ticks *releases)
+{
+	surface->due = DUE_NONE;
+	if ((surface->is_compositor || !slots_judge(surface, &display->compositor)) &&
+	    !slots_judge(surface, &display->vsync) && surface->hz)
+		judge_by_app(surface, display, releases);
+	if (surface->due > DUE_COMPOSITOR)
+		move_misses_back(surface);
 }
 
 void shown_find(struct surface *surface, const struct timeline *timeline,
@@ -163,13 +190,20 @@ void shown_find(struct surface *surface, const struct timeline *timeline,
 		read_shown(surface, timeline, display);
 		return;
 	}
-	surface->due = DUE_NONE;
 	releases = find_queue(surface, timeline);
-	if ((surface->is_compositor || !slots_judge(surface, &display->compositor)) &&
-	    !slots_judge(surface, &display->vsync) && surface->hz)
-		judge_by_app(surface, display, &releases);
-	if (surface->due > DUE_COMPOSITOR)
-		move_misses_back(surface);
+	/*
+	 * With no marker to say whether there is a queue, a hitch is sure if it is one either way.
+	 */
+	if (!surface->frames->present && !surface->lead_tid && !surface->is_compositor &&
+	    surface->showing == SHOWS_NEWEST) {
+		surface->showing = SHOWS_ALL_FROM_FULL_QUEUE;
+		estimate(surface, display, &releases);
+		for (size_t i = 0; i < surface->frame_count; i++)
+			surface->frames[i].doubt = surface->frames[i].missed ? DOUBT_NONE :
+									       DOUBT_QUEUE;
+		surface->showing = SHOWS_NEWEST;
+	}
+	estimate(surface, display, &releases);
 	figures_clear(&releases.times);
 }
 

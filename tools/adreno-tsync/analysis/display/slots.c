@@ -26,19 +26,21 @@ struct slotting {
 	const struct refreshes *refreshes;
 };
 
-/* From when a refresh could take @frame up */
-static u64 takeable_ns(const struct slotting *slotting, const struct frame *frame)
-{
-	double grace_ns = slotting->surface->latches_unfinished ? slotting->refreshes->gpu_grace_ns : 0;
-
-	return max_t(u64, frame->handed_ns, elapsed(grace_ns, frame->ready_ns));
-}
-
 /* The first refresh that can take @frame up, if its end was as early as its error bound allows */
 static s64 slot_of(const struct slotting *slotting, const struct frame *frame)
 {
-	return refreshes_first_from(slotting->refreshes, elapsed(frame->last ? frame->last->error : 0,
-								 takeable_ns(slotting, frame)));
+	return refreshes_first_from(slotting->refreshes,
+				    elapsed(frame->last ? frame->last->error : 0, frame->ready_ns));
+}
+
+/* The same, if SurfaceFlinger latches a frame whose GPU work goes on, as it may from Android 13 */
+static s64 unfinished_slot_of(const struct slotting *slotting, const struct frame *frame)
+{
+	const struct refreshes *refreshes = slotting->refreshes;
+
+	return refreshes_first_from(refreshes,
+				    max_t(u64, frame->handed_ns,
+					  elapsed(refreshes->gpu_grace_ns, frame->ready_ns)));
 }
 
 static bool has_slot(const struct frame *frame, const struct refreshes *refreshes)
@@ -49,7 +51,7 @@ static bool has_slot(const struct frame *frame, const struct refreshes *refreshe
 static double slack_of(const struct slotting *slotting, const struct frame *frame)
 {
 	return (s64)(refreshes_time(slotting->refreshes, slot_of(slotting, frame)) -
-		     takeable_ns(slotting, frame));
+		     frame->ready_ns);
 }
 
 /**
@@ -116,7 +118,8 @@ static bool waits_for_next(const struct slotting *slotting, const struct frame *
 	double slack_ns = slack_of(slotting, frame);
 
 	if (due && slot_of(slotting, frame) <= *due)
-		return slot_of(slotting, frame) < *due && (ending->straddles || ending->just_after) &&
+		return slot_of(slotting, frame) < *due &&
+		       (ending->straddles || ending->just_after) &&
 		       slack_ns < NEAR_REFRESH * frame->refresh_ns;
 	/* The first frame, or the first after a hitch, has no beat to keep. Is it a usual one? */
 	return ending->straddles && slack_ns < ending->spread_ns &&
@@ -142,6 +145,8 @@ static s64 assign(const struct slotting *slotting, const struct ending *ending, 
 		if (!has_slot(frame, refreshes))
 			continue;
 		ready = slot_of(slotting, frame);
+		if (follows && ready > due && slotting->surface->latches_unfinished)
+			ready = clamp_t(s64, unfinished_slot_of(slotting, frame), due, ready);
 		slot = ready + waits_for_next(slotting, frame, ending, follows ? &due : NULL);
 		if (slotting->surface->showing != SHOWS_NEWEST)
 			slot = max_t(s64, slot,

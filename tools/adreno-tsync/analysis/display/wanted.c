@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
+#include "analysis/display/requests.h"
+#include "analysis/display/rest.h"
 #include "analysis/display/wanted.h"
 #include "analysis/frames/presents.h"
 #include "analysis/frames/rhythm.h"
@@ -12,118 +14,6 @@
 #define LONG_GAP_NS	(100 * NSEC_PER_MSEC)
 /* A frame passes through this many threads: a UI's or a game's, a renderer's and a driver's. */
 #define PIPELINE_THREADS 3
-/* A thread is asked what it was doing this long before a vsync, which may itself wake it. */
-#define BEFORE_VSYNC_NS	(500 * NSEC_PER_USEC)
-
-/* Of what @frame has missed, only @missed was wanted. */
-static void limit_missed(struct frame *frame, double missed)
-{
-	missed = clamp_t(double, missed, 0, frame->missed);
-	if (frame->missed)
-		frame->due_ns = frame->shown_ns - (u64)(elapsed(frame->due_ns, frame->shown_ns) *
-							missed / frame->missed);
-	frame->missed = missed;
-}
-
-/* The app rested for @refreshes before @frame, which it wanted from @wanted_ns on. */
-static void set_rest(struct frame *frame, double refreshes, u64 wanted_ns)
-{
-	frame->rest_ns = fmin(fmax(refreshes, 0) * frame->refresh_ns,
-			      elapsed(frame[-1].ready_ns, wanted_ns));
-}
-
-static bool busy_at(const struct thread *thread, u64 ns)
-{
-	struct spans busy = {};
-
-	thread_add_busy(&busy, thread, (struct span){ ns, ns + 1 }, true);
-	free(busy.all);
-	return busy.count;
-}
-
-/* When @thread last asked for a vsync during @span, or never */
-static u64 request_in(const struct thread *thread, struct span span)
-{
-	size_t i = thread ? FIRST_FROM(thread->markers, thread->marker_count, span.to) : 0;
-
-	for (; i && thread->markers[i - 1].ns > span.from; i--)
-		if (thread->markers[i - 1].marker &&
-		    point_roles(thread->markers[i - 1].marker) & ROLE_ASKS_FOR_VSYNC)
-			return thread->markers[i - 1].ns;
-	return TSYNC_NEVER;
-}
-
-/*
- * How many vsyncs passed before @frame with none wanted. One that finds the UI thread idle was not
- * asked for, or led to nothing. One that finds it busy was wanted if the app was in mid-animation,
- * or is recorded to have asked.
- */
-static u32 vsyncs_at_rest(struct frame *frame, const struct timeline *timeline,
-			  const struct display *display)
-{
-	const struct present *present = frame->present, *before = frame[-1].present;
-	const struct thread *thread = threads_find(&timeline->threads,
-						   present->asked ? present->asked->tid : present->tid);
-	struct span gap = { before->asked ? before->asked->span.to : before->queued_ns,
-			    present->began_ns };
-	u64 vsync_ns = display_last_tick(display, TICKS_APP, gap.to), asked_ns;
-	double passed, rested = 0;
-
-	if (vsync_ns <= before->began_ns)
-		vsync_ns = gap.to;
-	passed = floor(elapsed(gap.from + BEFORE_VSYNC_NS, vsync_ns) / frame->refresh_ns);
-	asked_ns = passed ? request_in(thread, gap) : 0;
-	/* Only the last part of a long rest can have been wanted. */
-	if (passed * frame->refresh_ns > STOPPED_NS && !busy_at(thread, gap.from + span_length(gap) / 2))
-		rested = ceil(passed / 2);
-	for (double back = passed - rested; back >= 1; back--) {
-		u64 ns = vsync_ns - back * frame->refresh_ns;
-
-		if (!busy_at(thread, ns - BEFORE_VSYNC_NS) || (rested && ns < asked_ns))
-			rested = passed - back + 1;
-		if (rested && asked_ns == TSYNC_NEVER) {
-			rested = passed;
-			break;
-		}
-	}
-	set_rest(frame, rested, vsync_ns);
-	return fmin(rested, U32_MAX);
-}
-
-static void follow_requests(struct surface *surface, const struct timeline *timeline,
-			    const struct display *display)
-{
-	/* Since the last frame that was shown: the vsyncs at rest, and the first deadline */
-	double rested = 0;
-	u64 deadline_ns = 0;
-
-	for (size_t i = 1; i < surface->frame_count; i++) {
-		struct frame *frame = &surface->frames[i];
-		const struct present *present = frame->present, *before = frame[-1].present;
-		double missed;
-
-		if (surface->wanted == WANTED_FRAME_TIMELINE && present->plan.to) {
-			deadline_ns = deadline_ns ?: present->plan.to;
-			set_rest(frame, round(elapsed(before->plan.from ?: before->began_ns,
-						      present->plan.from) / frame->refresh_ns) - 1,
-				 present->plan.from);
-		} else {
-			rested += vsyncs_at_rest(frame, timeline, display);
-		}
-		if (!frame->shown_ns)
-			continue;
-		missed = frame->missed - rested;
-		if (deadline_ns)
-			missed = round(elapsed(deadline_ns + present->composing_ns, frame->shown_ns) /
-				       frame->refresh_ns);
-		/* With no plan, a frame that follows a rest may just have had further to go. */
-		else if (rested > 1 && missed == 1)
-			missed = 0;
-		limit_missed(frame, missed);
-		rested = 0;
-		deadline_ns = 0;
-	}
-}
 
 /* For how much of @gap one of the threads that lead up to @frame had something to do */
 static u64 busy_ns(const struct frame *frame, const struct timeline *timeline, struct span gap)
@@ -178,38 +68,60 @@ static bool was_idle(const struct frame *frame, const struct timeline *timeline)
 	       fmax(frame->refresh_ns, missed_ns(frame) / 2);
 }
 
-static bool draws_on_demand(const struct surface *surface, const bool *idle)
+/* The long gaps in which @surface was idle: how many, and in *@ns how long */
+static size_t count_long_gaps(const struct surface *surface, const bool *idle, double *ns)
 {
-	const struct frame *frames = surface->frames;
-	double rest_ns = 0;
-	size_t rests = 0;
+	size_t count = 0;
 
+	*ns = 0;
 	for (size_t i = 0; i < surface->frame_count; i++) {
-		if (idle[i] && missed_ns(&frames[i]) >= LONG_GAP_NS) {
-			rest_ns += missed_ns(&frames[i]);
-			rests++;
+		if (idle[i] && missed_ns(&surface->frames[i]) >= LONG_GAP_NS) {
+			*ns += missed_ns(&surface->frames[i]);
+			count++;
 		}
 	}
-	return rests > 1 &&
-	       2 * rest_ns > elapsed(frames->span.from, frames[surface->frame_count - 1].span.to);
+	return count;
 }
 
-/* Where its threads are not known, an app that is woken by vsync is seen to go on asking for it. */
+/*
+ * Where its threads are not known, an app that draws on demand is seen to want @frame by a vsync
+ * at every refresh, up to the one that began it. Other apps can keep those going, but hardly
+ * for a whole long gap by chance.
+ */
 static bool vsync_went_on(const struct frame *frame, const struct timeline *timeline,
 			  const struct display *display)
 {
 	const struct figures *ticks = &display->ticks[TICKS_APP].times;
+	size_t first = FIRST_FROM(ticks->all, ticks->count, frame[-1].handed_ns);
+	size_t end = FIRST_FROM(ticks->all, ticks->count, frame->span.from);
 
-	return !timeline->threads.cpu_count && missed_ns(frame) < LONG_GAP_NS &&
-	       FIRST_FROM(ticks->all, ticks->count, frame->shown_ns) -
-	       FIRST_FROM(ticks->all, ticks->count, frame->due_ns) >= MAJORITY * frame->missed;
+	return !timeline->threads.cpu_count && missed_ns(frame) < LONG_GAP_NS && end > first &&
+	       elapsed(frame[-1].handed_ns, ticks->all[end - 1]) <
+		       (end - first) * frame->refresh_ns;
 }
 
-static void take_rest(struct frame *frame, u32 refreshes)
+/* Whether it is Android's vsync that begins the chain of wakes that ends in a usual frame */
+static bool is_woken_by_vsync(const struct surface *surface, const struct timeline *timeline)
 {
-	refreshes = min_t(u32, refreshes, frame->missed);
-	set_rest(frame, refreshes, frame->span.from);
-	limit_missed(frame, frame->missed - refreshes);
+	size_t samples = 0, woken = 0;
+
+	for (size_t i = 1; i < surface->frame_count;
+	     i += surface->frame_count / USUAL_SAMPLES + 1) {
+		struct span window = { surface->frames[i - 1].handed_ns,
+				       surface->frames[i].handed_ns };
+		s32 tid = frame_queuer(&surface->frames[i]);
+
+		for (int hop = 0; tid && hop < PIPELINE_THREADS; hop++) {
+			tid = thread_longest_stint(threads_find(&timeline->threads, tid), window,
+						   1 << THREAD_ASLEEP).waker;
+			if (thread_sends_vsync(timeline_thread_name(timeline, tid))) {
+				woken++;
+				break;
+			}
+		}
+		samples++;
+	}
+	return 2 * woken > samples;
 }
 
 /* An idle app that misses at every frame, or every other, for long enough has a new rate. */
@@ -240,29 +152,61 @@ static void take_new_rates(struct surface *surface, const bool *idle)
 	}
 }
 
+/*
+ * Batches alone do not tell an app that stalls from one that rests, or whose display slowed down.
+ * Only a loop that never stops for long is sure to have wanted every frame.
+ */
+static void doubt_gaps(struct surface *surface)
+{
+	for (size_t i = 1; i < surface->frame_count; i++) {
+		struct frame *frame = &surface->frames[i];
+		double late_ns = elapsed(frame[-1].span.from, frame->span.from) - frame->budget_ns;
+
+		if (frame->missed && late_ns > 0 && frame_gpu_work_ns(frame) < frame->budget_ns)
+			frame->doubt = DOUBT_REST;
+	}
+}
+
 void wanted_find(struct surface *surface, const struct timeline *timeline,
 		 const struct display *display)
 {
-	bool *idle;
+	/* A phone pauses an engine whenever it is hidden, which its idle threads show sooner. */
+	double stopped_ns = due_is_recorded(surface->due) && timeline->threads.cpu_count ?
+				    PAUSE_NS :
+				    STOPPED_NS;
+	struct frame *frames = surface->frames;
+	bool *idle, has_markers = frames->present || surface->lead_tid;
+	size_t long_gaps;
+	double long_ns;
 
 	if (surface->wanted == WANTED_FRAME_TIMELINE || surface->wanted == WANTED_VSYNC) {
-		follow_requests(surface, timeline, display);
+		requests_follow(surface, timeline, display);
 		return;
 	}
 	idle = xcalloc(surface->frame_count, sizeof(*idle));
 	for (size_t i = 1; i < surface->frame_count; i++)
-		idle[i] = was_idle(&surface->frames[i], timeline);
+		idle[i] = was_idle(&frames[i], timeline);
+	long_gaps = count_long_gaps(surface, idle, &long_ns);
 	/* A compositor runs only when there is something new. */
-	if (!surface->wanted)
-		surface->wanted = surface->is_compositor || draws_on_demand(surface, idle) ?
-				  WANTED_WHILE_BUSY : WANTED_ALWAYS;
-	for (size_t i = 1; i < surface->frame_count; i++) {
-		struct frame *frame = &surface->frames[i];
+	if (surface->is_compositor || (!has_markers && is_woken_by_vsync(surface, timeline)) ||
+	    (long_gaps > 1 && 2 * long_ns > elapsed(frames->span.from,
+						    frames[surface->frame_count - 1].span.to)))
+		surface->wanted = WANTED_WHILE_BUSY;
+	surface->wanted = surface->wanted ?: WANTED_ALWAYS;
 
-		if (idle[i] && (surface->wanted == WANTED_ALWAYS ? missed_ns(frame) >= STOPPED_NS :
-				!vsync_went_on(frame, timeline, display)))
-			take_rest(frame, frame->missed);
+	for (size_t i = 1; i < surface->frame_count; i++) {
+		if (!idle[i] || (surface->wanted == WANTED_ALWAYS ?
+					 missed_ns(&frames[i]) < stopped_ns :
+					 vsync_went_on(&frames[i], timeline, display)))
+			continue;
+		set_rest(&frames[i], frames[i].missed, frames[i].span.from);
+		limit_missed(&frames[i], 0);
+		surface->untold_gaps += !has_markers && !surface->is_compositor &&
+					surface->wanted == WANTED_WHILE_BUSY;
 	}
 	take_new_rates(surface, idle);
+	if (!has_markers && (surface->wanted == WANTED_WHILE_BUSY ||
+			     (long_gaps && !timeline->threads.cpu_count)))
+		doubt_gaps(surface);
 	free(idle);
 }

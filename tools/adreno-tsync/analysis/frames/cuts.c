@@ -29,7 +29,8 @@ static bool is_presented_by(const struct present *present, const struct batch *b
 									  present->call->span.from);
 }
 
-static bool cut_by_presents(struct cuts *cuts, const struct context *context, struct present_run run)
+static bool cut_by_presents(struct cuts *cuts, const struct context *context,
+			    struct present_run run)
 {
 	size_t next = 0;
 
@@ -123,7 +124,8 @@ static enum frame_ends cut(struct cuts *cuts, struct surface *surface,
 		speak_for(surface, run.count ? run : other);
 		return ENDS_FLAG;
 	}
-	if (!evidence->options->has_gap && context->key.pid && cut_by_presents(cuts, context, other))
+	if (!evidence->options->has_gap && context->key.pid &&
+	    cut_by_presents(cuts, context, other))
 		return ENDS_MARKER;
 	speak_for(surface, run.count ? run : other);
 	if (evidence->options->has_gap) {
@@ -177,7 +179,9 @@ static void add_frame(struct surface *surface, struct frame frame, const struct 
 {
 	const struct frame *before = surface->frame_count ?
 		&surface->frames[surface->frame_count - 1] : NULL;
-	/* A loss since the frame before may have taken this one's first batches, or whole frames. */
+	/*
+	 * A loss since the frame before may have taken this one's first batches, or whole frames.
+	 */
 	u64 since = before ? min_t(u64, frame.span.from, before->span.to) : frame.span.from;
 
 	if (spans_touch(&timeline->losses, since, frame.span.to))

@@ -49,3 +49,8 @@ const struct evidence_name unjudged_names[UNJUDGED_KINDS] = {
 	[UNJUDGED_OFF_SCREEN] = { "off_screen", "the frames are not an app's on the screen" },
 	[UNJUDGED_NO_FRAMES] = { "no_frames", "nothing shows where frames end" },
 };
+
+const struct evidence_name doubt_names[DOUBT_KINDS] = {
+	[DOUBT_REST] = { "rest", "whether the app stalled or rested" },
+	[DOUBT_QUEUE] = { "queue", "whether spare frames in a queue covered it" },
+};

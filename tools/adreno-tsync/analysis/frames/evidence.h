@@ -12,6 +12,7 @@ struct evidence_name {
 };
 
 extern const struct evidence_name ends_names[ENDS_KINDS], due_names[DUE_KINDS],
-	wanted_names[WANTED_KINDS], gpu_end_names[GPU_END_KINDS], unjudged_names[UNJUDGED_KINDS];
+	wanted_names[WANTED_KINDS], gpu_end_names[GPU_END_KINDS], unjudged_names[UNJUDGED_KINDS],
+	doubt_names[DOUBT_KINDS];
 
 #endif /* ANALYSIS_FRAMES_EVIDENCE_H */

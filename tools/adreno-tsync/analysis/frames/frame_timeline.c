@@ -13,7 +13,9 @@ struct tokens {
 	size_t count;
 };
 
-/* A layer, the thread that last presented a frame of it, and the name of its counter if it has one */
+/*
+ * A layer, the thread that last presented a frame of it, and the name of its counter if it has one
+ */
 struct layer_thread {
 	const char *layer;
 	const char *name;
@@ -72,7 +74,8 @@ static struct present *call_of(const struct presents *presents, const struct kep
 
 	for (size_t back = 0; back <= CALLS_BETWEEN; back++) {
 		/* The frame's end is stamped in the call, just before the marker that queues it. */
-		present = presents_latest(presents, frame->pid, frame->span.to + NSEC_PER_MSEC, back);
+		present =
+			presents_latest(presents, frame->pid, frame->span.to + NSEC_PER_MSEC, back);
 		if (!present || present->queued_ns < frame->span.from)
 			break;
 		if (present->in_timeline ||

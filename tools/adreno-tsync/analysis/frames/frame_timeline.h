@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* From Android 12, SurfaceFlinger records its plan for each frame that has a vsync id, and the outcome. */
+/*
+ * From Android 12, SurfaceFlinger records its plan for each frame that has a vsync id, and the
+ * outcome.
+ */
 #ifndef ANALYSIS_FRAMES_FRAME_TIMELINE_H
 #define ANALYSIS_FRAMES_FRAME_TIMELINE_H
 

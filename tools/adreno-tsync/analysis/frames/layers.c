@@ -162,9 +162,9 @@ static struct layer *list_layers(const struct kept_point **points, size_t point_
 	for (size_t i = 0; i < point_count; i++) {
 		if (!i || points[i]->text != points[i - 1]->text) {
 			layers = array_grow(layers, *count, sizeof(*layers));
-			layers[(*count)++] = (struct layer){
-				.points = &points[i], .is_named = point_roles(points[i]) & ROLE_LAYER
-			};
+			layers[(*count)++] =
+				(struct layer){ .points = &points[i],
+						.is_named = point_roles(points[i]) & ROLE_LAYER };
 		}
 		layers[*count - 1].count++;
 	}

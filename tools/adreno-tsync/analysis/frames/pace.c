@@ -6,8 +6,6 @@
 #include "analysis/frames/rhythm.h"
 #include "model/stints.h"
 
-/* What repeats more slowly is a blinking cursor or a chore, and not an animation. */
-#define SLOWEST_HZ	12
 /* Intervals that are spread wider than this share of their length keep no rate. */
 #define MOST_JITTER	0.16
 /* An app that holds a rate for this long means to, and is not catching up after a stall. */
@@ -48,7 +46,8 @@ static struct rhythm steady_rhythm(const struct frame *frames, size_t count)
 }
 
 /* How long the GPU, or else the thread that queues them, works on a usual one of @frames */
-static double usual_work_ns(const struct timeline *timeline, const struct frame *frames, size_t count)
+static double usual_work_ns(const struct timeline *timeline, const struct frame *frames,
+			    size_t count)
 {
 	struct figures work = {};
 
@@ -57,7 +56,8 @@ static double usual_work_ns(const struct timeline *timeline, const struct frame 
 		const struct thread *thread = threads_find(&timeline->threads, frame_queuer(frame));
 		struct span window = { frame[-1].handed_ns, frame->handed_ns };
 
-		figures_add(&work, max_t(u64, frame_gpu_work_ns(frame), thread_running_ns(thread, window)));
+		figures_add(&work, max_t(u64, frame_gpu_work_ns(frame),
+					 thread_running_ns(thread, window)));
 	}
 	return take_median(&work);
 }
@@ -137,7 +137,8 @@ void pace_find(struct surface *surface, const struct timeline *timeline, const s
 
 		end = pace_stretch_end(surface, first);
 		rhythm = steady_rhythm(frames + first, end - first);
-		budget_ns = budget_of(surface, timeline, frames + first, end - first, rhythm.period_ns);
+		budget_ns =
+			budget_of(surface, timeline, frames + first, end - first, rhythm.period_ns);
 		for (size_t i = first; i < end; i++)
 			frames[i].budget_ns = budget_ns;
 		if (rhythm.period_ns && end - first > most) {

@@ -4,14 +4,31 @@
 #include "analysis/frames/pattern.h"
 #include "analysis/frames/rhythm.h"
 
+/* No frame is looked for that has more batches. */
 #define MAX_LENGTH	16
+#define AMBIGUOUS_LENGTH (MAX_LENGTH + 1)
+/*
+ * The usual batches are learned from this many frames in a row, and the mean gap from runs as long.
+ */
+#define LEARNED_FRAMES	16
+/* Cutting at gaps is preferred to a pattern only if it puts this share more on the beat. */
+#define CLEARLY_STEADIER 0.05
+/* An interval that is within this share of the period is on the beat. */
+#define ON_BEAT		0.15
+/*
+ * The gaps that are tried as the end of a frame grow by this factor, from the mean over MAX_LENGTH.
+ */
+#define GAP_STEP	1.2
 /* The pattern is chosen on this many batches from the middle of the trace. */
 #define SAMPLE		4096
 /* No display is faster, so batches that come more often than this share frames. */
 #define FASTEST_NS	(NSEC_PER_SEC / 170.0)
 /* Evenly spaced batches that come less often than this are frames, whatever their durations. */
 #define SURELY_FRAME_NS	(NSEC_PER_SEC / 100.0)
-/* Jitter alone makes neighbours differ more than batches further apart, by up to a quarter. */
+/*
+ * A short frame fits as well as a longer one if its batches differ by no more than this many times
+ * as much: among many lengths, some fit better by chance.
+ */
 #define AS_GOOD		1.6
 /* Leaving the pattern costs as much as this many batches that do not fit it at all. */
 #define SLIP_COST	2.5
@@ -21,6 +38,9 @@ enum feature {
 	GROWTH,		/* the log of its duration over that batch's: a change of clock keeps it */
 	FEATURES
 };
+
+/* A difference that means nothing, however steady the batches */
+static const double least_mismatch[FEATURES] = { [GAP] = 0.03, [GROWTH] = 0.1 };
 
 /* A batch that ran */
 struct step {
@@ -45,10 +65,10 @@ struct pattern {
 /* Freezes are left out by taking the median of many short stretches. */
 static double mean_gap_ns(const struct steps *steps)
 {
-	size_t stretch = min_t(size_t, 24, steps->count - 1);
+	size_t stretch = min_t(size_t, LEARNED_FRAMES, steps->count - 1);
 	struct figures lengths = {};
 
-	for (size_t i = stretch; i < steps->count; i += stretch / 4 + 1)
+	for (size_t i = stretch; i < steps->count; i++)
 		figures_add(&lengths,
 			    elapsed(steps->all[i - stretch].arrival, steps->all[i].arrival));
 	return fmax((double)take_median(&lengths) / stretch, 1);
@@ -89,7 +109,7 @@ static double difference(const struct step *step, size_t lag, enum feature featu
 	return fabs(step->feature[feature] - (step - lag)->feature[feature]);
 }
 
-/* How much batches that are @lag apart differ, but for the quarter that differ most */
+/* How much batches that are @lag apart differ, but for the few that differ most */
 static double mismatch(const struct steps *steps, size_t lag, enum feature feature)
 {
 	struct figures millionths = {};
@@ -97,16 +117,28 @@ static double mismatch(const struct steps *steps, size_t lag, enum feature featu
 
 	for (size_t i = lag; i < steps->count; i++)
 		figures_add(&millionths, 1e6 * fmin(difference(&steps->all[i], lag, feature), 1e6));
-	result = figures_percentile(&millionths, 75) / 1e6;
+	result = figures_percentile(&millionths, 100 * MOST) / 1e6;
 	figures_clear(&millionths);
 	return result;
+}
+
+static double shortest_frame_ns(double refresh_ns)
+{
+	return refresh_ns ? MOST * refresh_ns : FASTEST_NS;
+}
+
+/* Whether batches that are @lag apart come about as evenly, and last as alike, as any do */
+static bool fits_lag(double found[][FEATURES], const double best[FEATURES], size_t lag,
+		     enum feature feature)
+{
+	return found[lag][feature] <= (feature == GAP ? 1 : 2) * AS_GOOD * best[feature] +
+				      least_mismatch[feature];
 }
 
 /* How many batches a frame has, or 0 if no number fits better than the others */
 static size_t find_length(const struct steps *sample, double refresh_ns, double *tolerance)
 {
 	size_t longest = min_t(size_t, MAX_LENGTH, sample->count / RHYTHM_MIN_INTERVALS);
-	double shortest_ns = refresh_ns ? 0.8 * refresh_ns : FASTEST_NS;
 	double found[MAX_LENGTH + 1][FEATURES], best[FEATURES] = { INFINITY, INFINITY };
 
 	for (size_t lag = 1; lag <= longest; lag++) {
@@ -117,16 +149,24 @@ static size_t find_length(const struct steps *sample, double refresh_ns, double 
 	}
 	for (size_t lag = 1; lag <= longest; lag++) {
 		double ns = lag * sample->gap_ns;
-		bool one_refresh = refresh_ns ? about(ns, refresh_ns, 0.2) : ns > SURELY_FRAME_NS;
-		bool even = found[lag][GAP] <= AS_GOOD * best[GAP] + 0.02;
-		bool alike = found[lag][GROWTH] <= 2 * AS_GOOD * best[GROWTH] + 0.1;
+		bool one_refresh = refresh_ns ? about(ns, refresh_ns, 1 - MOST) :
+						ns > SURELY_FRAME_NS;
+		bool even = fits_lag(found, best, lag, GAP),
+		     alike = fits_lag(found, best, lag, GROWTH);
 
-		if (ns < shortest_ns || !even)
+		/*
+		 * With no display to go by, what repeats faster than any may be a frame or part of
+		 * one.
+		 */
+		if (!refresh_ns && ns < FASTEST_NS && even && alike)
+			return AMBIGUOUS_LENGTH;
+		if (ns < shortest_frame_ns(refresh_ns) || !even)
 			continue;
 		/* Some apps do more on every other frame. Such frames still come on the beat. */
-		if (alike || (one_refresh && found[lag][GAP] < 0.15)) {
-			tolerance[GAP] = 4 * found[lag][GAP] + 0.05;
-			tolerance[GROWTH] = 4 * found[lag][GROWTH] + 0.1;
+		if (alike || (one_refresh && found[lag][GAP] < ON_BEAT)) {
+			for (int feature = 0; feature < FEATURES; feature++)
+				tolerance[feature] = JITTER_DEVIATIONS * found[lag][feature] +
+						     least_mismatch[feature];
 			return lag;
 		}
 	}
@@ -136,7 +176,8 @@ static size_t find_length(const struct steps *sample, double refresh_ns, double 
 /* Takes the usual batches from the stretch of the trace that repeats best. */
 static void learn(struct pattern *pattern, const struct steps *sample)
 {
-	size_t length = pattern->length, frames = min_t(size_t, 16, sample->count / length - 1);
+	size_t length = pattern->length,
+	       frames = min_t(size_t, LEARNED_FRAMES, sample->count / length - 1);
 	size_t window = frames * length, best = 0;
 	double sum = 0, least = INFINITY;
 
@@ -209,7 +250,7 @@ static double place_jitter(const struct steps *steps, const u8 *places, size_t p
 			figures_add(&times, steps->all[i].arrival);
 	rhythm = rhythm_of(&times);
 	figures_clear(&times);
-	return rhythm.period_ns ? rhythm.jitter_ns + 10 * NSEC_PER_USEC : INFINITY;
+	return rhythm.period_ns ? rhythm.jitter_ns : INFINITY;
 }
 
 /*
@@ -226,7 +267,7 @@ static size_t first_place(const struct pattern *pattern, const struct steps *ste
 		if (pattern->usual[place][GAP] > pattern->usual[longest][GAP])
 			longest = place;
 	first = longest;
-	least = place_jitter(steps, places, longest) / 1.25;
+	least = place_jitter(steps, places, longest) * MOST;
 	for (size_t place = 0; place < pattern->length; place++) {
 		double jitter = INFINITY;
 
@@ -274,7 +315,7 @@ static void cut_by_pattern(bool *closes, const struct steps *steps, struct patte
 
 		if (i + 1 < steps->count) {
 			next = (places[i + 1] + length - first) % length;
-			long_gap = steps->all[i + 1].feature[GAP] > 0.6 * length;
+			long_gap = steps->all[i + 1].feature[GAP] > MAJORITY * length;
 		}
 		closes[steps->all[i].index] = next < place ||
 					      (next == place && (length == 1 || long_gap));
@@ -309,13 +350,14 @@ static double steadiness(const bool *closes, const struct steps *sample, double 
 			figures_add(&starts, sample->all[i].arrival);
 	rhythm = rhythm_of(&starts);
 	figures_clear(&starts);
-	if (rhythm.period_ns < (refresh_ns ? 0.8 * refresh_ns : FASTEST_NS))
+	if (rhythm.period_ns < shortest_frame_ns(refresh_ns) ||
+	    rhythm.period_ns > NSEC_PER_SEC / SLOWEST_HZ)
 		return 0;
 	for (size_t i = 1; i < sample->count; i++) {
 		if (!closes[sample->all[i - 1].index])
 			continue;
 		if (about(elapsed(sample->all[first].arrival, sample->all[i].arrival),
-			  rhythm.period_ns, 0.15))
+			  rhythm.period_ns, ON_BEAT))
 			on_beat += i - first;
 		first = i;
 	}
@@ -333,8 +375,8 @@ static u64 best_gap_ns(const struct context *context, const struct steps *sample
 	bool *closes = xcalloc(context->count, sizeof(*closes));
 	u64 best_ns = 0;
 
-	to_beat = fmax(to_beat + 0.05, 0.5);
-	for (double gap = 0.125; gap < 2 * MAX_LENGTH && to_beat < 1; gap *= 1.2) {
+	to_beat = fmax(to_beat + CLEARLY_STEADIER, 0.5);
+	for (double gap = 1.0 / MAX_LENGTH; gap < 2 * MAX_LENGTH && to_beat < 1; gap *= GAP_STEP) {
 		double found;
 
 		for (size_t i = 1; i < sample->count; i++)
@@ -359,7 +401,7 @@ enum pattern_outcome pattern_find(bool *closes, const struct context *context, d
 	if (steps.count > RHYTHM_MIN_INTERVALS) {
 		sample = sample_of(&steps);
 		pattern.length = find_length(&sample, refresh_ns, pattern.tolerance);
-		if (pattern.length) {
+		if (pattern.length && pattern.length != AMBIGUOUS_LENGTH) {
 			cut_by_pattern(closes, &steps, &pattern);
 			steady = steadiness(closes, &sample, refresh_ns);
 		}
@@ -368,5 +410,7 @@ enum pattern_outcome pattern_find(bool *closes, const struct context *context, d
 	if (gap_ns)
 		pattern_cut_at_gaps(closes, context, gap_ns);
 	free(steps.all);
-	return gap_ns || steady ? PATTERN_FOUND : PATTERN_NONE;
+	if (gap_ns || steady)
+		return PATTERN_FOUND;
+	return pattern.length == AMBIGUOUS_LENGTH ? PATTERN_AMBIGUOUS : PATTERN_NONE;
 }

@@ -16,13 +16,14 @@ static int by_key(const void *first, const void *second)
 
 void presenters_init(struct presenters *presenters, const struct presents *presents)
 {
-	*presenters = (struct presenters){
-		.presents = presents, .by_time = xcalloc(presents->count, sizeof(struct present_key))
-	};
+	*presenters = (struct presenters){ .presents = presents,
+					   .by_time = xcalloc(presents->count,
+							      sizeof(struct present_key)) };
 	for (size_t i = 0; i < presents->count; i++) {
 		struct present *present = &presents->all[i];
 
-		presenters->by_time[i] = (struct present_key){ present_called_ns(present), present };
+		presenters->by_time[i] =
+			(struct present_key){ present_called_ns(present), present };
 		if (i && present->pid == present[-1].pid && present->tid == present[-1].tid)
 			continue;
 		presenters->by_tid = array_grow(presenters->by_tid, presenters->thread_count,
@@ -67,7 +68,8 @@ static struct present_run covering(struct present_run run, const struct context 
 	for (size_t i = 0; i < context->count; i++) {
 		u64 ns = batch_arrival(&context->batches[i]);
 
-		outside += ns < run.all->began_ns || ns > present_returned_ns(&run.all[run.count - 1]);
+		outside += ns < run.all->began_ns ||
+			   ns > present_returned_ns(&run.all[run.count - 1]);
 	}
 	/* A frame's worth at each end is outside as a matter of course. */
 	outside -= min_t(size_t, outside, 2 * context->count / run.count);
@@ -121,7 +123,8 @@ struct present_run presenter_by_process(const struct presenters *presenters,
 	     next->pid == context->key.pid; tried++) {
 		struct present_run run = covering(during(presents, next, context), context);
 
-		if (run.count && (run_is_recorded(run) ? holds_batches(run, context) : !only_recorded))
+		if (run.count &&
+		    (run_is_recorded(run) ? holds_batches(run, context) : !only_recorded))
 			return run;
 		next += presents_of_thread(presents, next->pid, next->tid).count;
 	}
@@ -138,7 +141,8 @@ static bool submits_in(struct present_run run, const struct context *context)
 		       batch_arrival(&context->batches[next]) < present_called_ns(present))
 			next++;
 		count += next < context->count &&
-			 batch_arrival(&context->batches[next]) < present_returned_ns(present) + DISPATCH_NS;
+			 batch_arrival(&context->batches[next]) <
+				 present_returned_ns(present) + DISPATCH_NS;
 	}
 	return 2 * count > run.count;
 }

@@ -58,7 +58,8 @@ static void add_calls(struct presents *presents, const struct point_list *marker
 	     marker++) {
 		const struct kept_point *call, *frame;
 
-		if (!(point_roles(marker) & role) || !marker->span.from || marker->span.to == TSYNC_NEVER)
+		if (!(point_roles(marker) & role) || !marker->span.from ||
+		    marker->span.to == TSYNC_NEVER)
 			continue;
 		call = outermost(marker, role);
 		/* Up to Android 11, SurfaceFlinger marks its side of each app's call. */
@@ -160,13 +161,21 @@ static int by_thread(const void *first, const void *second)
 {
 	const struct present *a = first, *b = second;
 
-	return ORDER(a->pid, b->pid) ?: ORDER(a->tid, b->tid) ?: ORDER(a->queued_ns, b->queued_ns) ?:
-	       ORDER(a->shown_ns, b->shown_ns);
+	return ORDER(a->pid, b->pid) ?: ORDER(a->tid, b->tid) ?:
+	       ORDER(a->queued_ns, b->queued_ns) ?: ORDER(a->shown_ns, b->shown_ns);
 }
 
 void presents_sort_by_thread(struct presents *presents)
 {
 	SORT(presents->all, presents->count, by_thread);
+	for (size_t i = 1; i < presents->count; i++) {
+		struct present *present = &presents->all[i];
+
+		if (present->asked && present->asked == present[-1].asked) {
+			present->has_sibling = true;
+			present[-1].has_sibling = true;
+		}
+	}
 }
 
 struct present_run presents_of_thread(const struct presents *presents, s32 pid, s32 tid)
@@ -176,6 +185,7 @@ struct present_run presents_of_thread(const struct presents *presents, s32 pid, 
 	size_t from = SORTED_AFTER(presents->all, presents->count, &first, by_thread);
 
 	return (struct present_run){
-		presents->all + from, SORTED_AFTER(presents->all, presents->count, &last, by_thread) - from
+		presents->all + from,
+		SORTED_AFTER(presents->all, presents->count, &last, by_thread) - from
 	};
 }

@@ -26,6 +26,7 @@
  * @jank: likewise: the jank bits of the frame
  * @display_jank: and those of the display's frame that showed it
  * @queuings: how many calls to queueBuffer it took: none in XR, and two from Android 12
+ * @has_sibling: its doFrame drew another window too
  * @is_counted: a layer's counter has it
  * @in_timeline: FrameTimeline has it
  * @is_spoken_for: a context is known to draw it, but has its frames cut by other evidence
@@ -49,6 +50,7 @@ struct present {
 	u16 jank;
 	u16 display_jank;
 	u8 queuings;
+	bool has_sibling;
 	bool is_counted;
 	bool in_timeline;
 	bool is_spoken_for;

@@ -8,6 +8,8 @@
 /* With fewer intervals than this, a few that agree could be chance. */
 #define RHYTHM_MIN_INTERVALS 5
 
+/* What repeats more slowly is a blinking cursor or a chore, and not an animation. */
+#define SLOWEST_HZ	12
 /* Two measurements of one rate agree this well. */
 #define SAME_RATE	0.05
 /* The share that counts as nearly all of something, and as clearly more than half */

@@ -69,11 +69,19 @@ enum unjudged {
 	UNJUDGED_KINDS
 };
 
+/* Why batches alone cannot tell whether a hitch was one */
+enum doubt {
+	DOUBT_NONE,
+	DOUBT_REST,	/* the app was idle, perhaps by choice */
+	DOUBT_QUEUE,	/* spare frames in a BufferQueue would have covered it */
+	DOUBT_KINDS
+};
+
 /* What the display is taken to do with finished frames, where the trace does not record it */
 enum showing {
 	SHOWS_NEWEST,			/* as an XR compositor does */
 	SHOWS_ALL,			/* each in turn, from Android's BufferQueue */
-	SHOWS_ALL_FROM_FULL_QUEUE	/* likewise, and the app usually waits for a free buffer */
+	SHOWS_ALL_FROM_FULL_QUEUE	/* likewise, and it is full as the trace begins */
 };
 
 /**
@@ -94,6 +102,7 @@ struct reason {
  * struct hitch - refreshes in a row with no new frame, though one was wanted
  * @span: from when the frame was due until one was shown
  * @missed: how many refreshes
+ * @doubt: whether that is sure
  * @frame: the index of the frame that ended it, in the surface or the drawing that lists it
  * @reasons: at least one, the largest first
  * @reason_count: how many
@@ -101,10 +110,14 @@ struct reason {
 struct hitch {
 	struct span span;
 	u32 missed;
+	enum doubt doubt;
 	size_t frame;
 	struct reason *reasons;
 	size_t reason_count;
 };
+
+/* People take a still picture that lasts this long for a freeze, if they expected motion. */
+#define PAUSE_NS (NSEC_PER_SEC / 2)
 
 /* A long time with no new frame that is no hitch. With @is_rest, the trace shows none wanted. */
 struct pause {
@@ -133,6 +146,7 @@ struct pause {
  * @refresh_ns: the display's period at the time, or the app's where no display is known
  * @budget_ns: how long the app means each frame to stay
  * @missed: refreshes that were missed while it was awaited
+ * @doubt: enum doubt, for those
  * @timed: it has batches, and all of them are timed
  * @placed: all have a start and an end, if only doubtful ones, but for any that faulted
  * @whole: none of its batches or events can be missing from the trace
@@ -156,6 +170,7 @@ struct frame {
 	float refresh_ns;
 	float budget_ns;
 	u32 missed;
+	u8 doubt;
 	bool timed;
 	bool placed;
 	bool whole;
@@ -170,6 +185,7 @@ struct frame {
  * @frames: in order. Once they are judged they move to drawings, and only the count stays.
  * @frame_count: how many
  * @judged: how many of them could have ended a hitch
+ * @untold_gaps: how many gaps were taken for rests by batches alone, and may have been stalls
  * @hitches: in order; they move too
  * @hitch_count: how many
  * @ends: the evidence for where its frames end
@@ -192,6 +208,7 @@ struct surface {
 	struct frame *frames;
 	size_t frame_count;
 	size_t judged;
+	size_t untold_gaps;
 	struct hitch *hitches;
 	size_t hitch_count;
 	enum frame_ends ends;
@@ -248,6 +265,14 @@ static inline bool frame_on_judged_surface(const struct frame *frame)
 static inline bool frame_judgeable(const struct frame *frame)
 {
 	return frame->placed && frame->whole;
+}
+
+/* Frame @i, or the first of those that were dropped for it, which would have done as well */
+static inline size_t frame_first_awaited(const struct surface *surface, size_t i)
+{
+	while (i > 1 && due_is_recorded(surface->due) && !surface->frames[i - 1].shown_ns)
+		i--;
+	return i;
 }
 
 /* Whether frame @i and the one before it are well enough known for it to have a path */

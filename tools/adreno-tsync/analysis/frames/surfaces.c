@@ -40,7 +40,9 @@ static struct frame frame_of(struct present *present, const struct timeline *tim
 
 	if (present->finisher) {
 		frame = *present->finisher;
-		/* The last batch need not be queued by the call, and the thread can stall between. */
+		/*
+		 * The last batch need not be queued by the call, and the thread can stall between.
+		 */
 		if (present->call)
 			frame.handed_ns = max_t(u64, frame.handed_ns, present->queued_ns);
 		frame.ready_ns = max_t(u64, frame.ready_ns, present->in_timeline || !frame.timed ?
@@ -73,15 +75,18 @@ static void weigh_evidence(struct surface *surface, struct present **presents, s
 			figures_add(&gpu_ends, finisher && finisher->timed ? GPU_END_BATCHES :
 									     present->gpu_end);
 	}
-	surface->ends = 2 * in_timeline > count ? ENDS_FRAME_TIMELINE : ENDS_MARKER;
-	surface->due = 2 * in_timeline > count ? DUE_FRAME_TIMELINE : counted ? DUE_LATCHES : DUE_NONE;
-	if (2 * in_timeline > count)
+	surface->ends = ENDS_MARKER;
+	surface->due = counted ? DUE_LATCHES : DUE_NONE;
+	if (2 * in_timeline > count) {
+		surface->ends = ENDS_FRAME_TIMELINE;
+		surface->due = DUE_FRAME_TIMELINE;
 		surface->wanted = WANTED_FRAME_TIMELINE;
-	else if (2 * asked > count)
+	} else if (2 * asked > count) {
 		surface->wanted = WANTED_VSYNC;
-	else if (2 * on_demand > count ||
-		 thread_draws_on_demand(timeline_thread_name(timeline, presents[0]->tid)))
+	} else if (2 * on_demand > count ||
+		   thread_draws_on_demand(timeline_thread_name(timeline, presents[0]->tid))) {
 		surface->wanted = WANTED_WHILE_BUSY;
+	}
 	surface->latches_unfinished = 2 * blast > count;
 	surface->lead_tid = figures_commonest(&leads, &times);
 	surface->gpu_end = figures_commonest(&gpu_ends, &times);
@@ -119,10 +124,14 @@ static void add_surface(struct surfaces *surfaces, struct present **presents, si
 
 /*
  * On a thread whose frames are those of layers, one with no layer is of unknown use. A thread
- * whose frames a context has cut for itself needs no surface besides.
+ * whose frames a context has cut for itself needs no surface besides. SurfaceFlinger's own
+ * frames matter only for their batches.
  */
-static bool has_surface(const struct present *present, bool thread_has_layers)
+static bool has_surface(const struct presents *presents, const struct present *present,
+			bool thread_has_layers)
 {
+	if (present->pid == presents->compositor_pid && present->pid && !present->finisher)
+		return false;
 	return present->layer || (!thread_has_layers && !present->is_spoken_for);
 }
 
@@ -132,14 +141,15 @@ void surfaces_add_presented(struct surfaces *surfaces, const struct presents *pr
 	struct present **sorted = xcalloc(presents->count, sizeof(*sorted));
 	size_t count = 0;
 
-	for (const struct present *first = presents->all; first < presents->all + presents->count;) {
+	for (const struct present *first = presents->all;
+	     first < presents->all + presents->count;) {
 		struct present_run run = presents_of_thread(presents, first->pid, first->tid);
 		size_t layered = 0;
 
 		for (size_t i = 0; i < run.count; i++)
 			layered += !!run.all[i].layer;
 		for (size_t i = 0; i < run.count; i++)
-			if (has_surface(&run.all[i], layered))
+			if (has_surface(presents, &run.all[i], layered))
 				sorted[count++] = &run.all[i];
 		first += run.count;
 	}

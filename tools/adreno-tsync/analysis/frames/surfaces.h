@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Sorts the frames that apps presented into surfaces: one for each layer, or else for each thread. */
+/*
+ * Sorts the frames that apps presented into surfaces: one for each layer, or else for each thread.
+ */
 #ifndef ANALYSIS_FRAMES_SURFACES_H
 #define ANALYSIS_FRAMES_SURFACES_H
 

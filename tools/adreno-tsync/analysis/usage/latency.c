@@ -21,7 +21,8 @@ static void split_frame(struct frame_split *total, const struct frame *frame,
 		for (int phase = 0; phase < PHASES; phase++) {
 			total->ns[phase] += split.ns[phase];
 			total->known[phase] |= split.known[phase];
-			if (timeline && phase != PHASE_APP && phase != PHASE_ACTIVE && !batch->concurrent)
+			if (timeline && phase != PHASE_APP && phase != PHASE_ACTIVE &&
+			    !batch->concurrent)
 				holders_tally(&total->holders[phase], timeline, split.spans[phase],
 					      phase == PHASE_PREEMPTED ? frame->context : NULL);
 		}

@@ -72,9 +72,11 @@ static void say_pair(const struct page *page, const struct pair *pair)
 	}
 	table_row(&table, ROW_PLAIN);
 	table_cell(&table, "frames, hitches");
-	for (const struct context_summary *const *side = pair->sides; side < pair->sides + 2; side++)
+	for (const struct context_summary *const *side = pair->sides; side < pair->sides + 2;
+	     side++)
 		if ((*side)->judged)
-			table_cell(&table, "%llu, %zu", (*side)->frames, (*side)->drawing->hitch_count);
+			table_cell(&table, "%llu, %zu", (*side)->frames,
+				   (*side)->drawing->hitch_count);
 		else
 			table_cell(&table, "%llu, -", (*side)->frames);
 	table_cell(&table, "-");

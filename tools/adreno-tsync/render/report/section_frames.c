@@ -136,6 +136,8 @@ static void say_hitch(const struct page *page, const struct context_summary *con
 	for (size_t i = 1; i < hitch->reason_count; i++)
 		page_append(&card.text, " Also, %s (%s).", hitch->reasons[i].sentence,
 			    cause_table[hitch->reasons[i].cause].name);
+	if (hitch->doubt)
+		page_append(&card.text, " Cannot tell %s.", doubt_names[hitch->doubt].phrase);
 	if (context->drawing->surfaces.count > 1 && frame->surface->name)
 		page_append(&card.text, " In '%s'.", frame->surface->name);
 	page->hitch(page->file, &card);
@@ -194,9 +196,11 @@ static void say_pauses(const struct page *page, const struct summary *summary)
 		SORT(pauses, count, by_length);
 		for (size_t i = 0; i < count && i < summary->options.listed; i++)
 			page_say(page, STYLE_ITEM, "No frame for %.3f s from %.3f s: %s.",
-				 to_seconds(span_length(pauses[i].span)), to_seconds(pauses[i].span.from),
-				 pauses[i].is_rest ? "the app asked for none" :
-						     "a freeze or a rest; the trace does not say which");
+				 to_seconds(span_length(pauses[i].span)),
+				 to_seconds(pauses[i].span.from),
+				 pauses[i].is_rest ?
+					 "the app asked for none" :
+					 "a freeze or a rest; the trace does not say which");
 		if (count > summary->options.listed)
 			page_say(page, STYLE_NOTE, "Only the longest %zu; --late all lists them all.",
 				 summary->options.listed);

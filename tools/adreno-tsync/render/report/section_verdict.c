@@ -10,7 +10,10 @@ void section_title(const struct page *page, const struct summary *summary)
 	page_say(page, STYLE_TITLE, "GPU report for %s", summary->title);
 	page_say(page, STYLE_NOTE, "From %s: %.6f s, starting at %.6f s on the %s clock.",
 		 summary->trust.frames_only ? "Android's records of frames" :
-		 timeline->info->from_module ? "the module's records" : "KGSL's own events",
+		 timeline->info->has_intervals && !timeline->info->has_batches ?
+					      "hardware counters" :
+		 timeline->info->from_module ? "the module's records" :
+					       "KGSL's own events",
 		 to_seconds(summary->duration_ns), to_seconds(summary->extent.from),
 		 timeline_clock_name(timeline));
 	if (summary->selection.marked)
@@ -34,7 +37,8 @@ void section_verdict(const struct page *page, const struct summary *summary)
 	const struct trust *trust = &summary->trust;
 	const struct tally *batches = &trust->batches;
 
-	page_say(page, trust->frames_only ? STYLE_MIXED_NEWS : styles[trust->verdict], "Verdict: %s", verdict_names[trust->verdict]);
+	page_say(page, trust->frames_only ? STYLE_MIXED_NEWS : styles[trust->verdict],
+		 "Verdict: %s", verdict_names[trust->verdict]);
 	page_say(page, STYLE_PLAIN, "%s", trust->sentence);
 	if (!trust->frames_only)
 		page_say(page, STYLE_ITEM, "Timed: %llu of %llu batch%s.", batches->timed, batches->total,

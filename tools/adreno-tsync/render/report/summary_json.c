@@ -57,6 +57,7 @@ static void put_hitch(struct json *json, const struct drawing *drawing, const st
 	json_count(json, "end_ns", hitch->span.to);
 	json_count(json, "missed", hitch->missed);
 	json_text(json, "surface", drawing->frames[hitch->frame].surface->name);
+	json_text(json, "cannot_tell", doubt_names[hitch->doubt].key);
 	json_text(json, "sentence", sentence);
 	json_open(json, "causes", '[');
 	for (size_t i = 0; i < hitch->reason_count; i++) {
@@ -165,7 +166,8 @@ static void put_context(struct json *json, const struct context_summary *context
 	json_count(json, "frames", context->frames);
 	json_count(json, "judged", context->judged);
 	put_evidence(json, drawing_main(drawing));
-	json_bool(json, "ambiguous", drawing_main(drawing)->unjudged == UNJUDGED_AMBIGUOUS);
+	json_bool(json, "ambiguous", drawing_main(drawing)->unjudged == UNJUDGED_AMBIGUOUS ||
+				     drawing_main(drawing)->untold_gaps);
 	put_spread(json, "frame_time_ns", &context->frame_time);
 	put_spread(json, "frame_gpu_ns",
 		   context->frames ? &context->frame_gpu : &(struct spread){});

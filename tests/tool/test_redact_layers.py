@@ -125,6 +125,21 @@ def test_a_layers_counter_and_its_frames_still_agree(tool, name):
     assert compare_each_process(tool, trace) and b"ecret" not in redact(tool, trace, "1000")
 
 
+def test_a_late_surfaceflinger_is_still_to_blame(tool):
+    """It works through one tick, and so latches two buffers at the next."""
+    tick_ns, counter = T0 + 11 * PERIOD, f"C|600|{OWN}|"
+    trace = recorded([
+        *(event for event in window(ev.APP, OWN)
+          if event.task != FLINGER or not tick_ns < event.ns < tick_ns + PERIOD),
+        *at(tick_ns - 8 * MS, FLINGER, "B|600|composite secret"),
+        *at(tick_ns + 2 * MS, FLINGER, "E|600"), *at(tick_ns + 3100 * US, FLINGER, counter + "2")])
+    output = redact(tool, trace, "1000")
+    for one in trace, output:
+        assert "compositor" in [hitch["causes"][0]["cause"]
+                                for hitch in report_of(tool, one)["contexts"][0]["hitches"]]
+    assert b"secret" not in output
+
+
 def test_two_displays_stay_apart(tool):
     trace = wire.as_perfetto(window(ev.APP, None) + [
         event for display, period_ns in enumerate((PERIOD, 17 * MS)) for n in range(60 - display)

@@ -219,7 +219,7 @@ static bool copy_layer(struct redactor *redactor, struct item_series *to,
 
 /*
  * Whether a frame was on time depends on what others record of the display: its own frames,
- * its refreshes, and the compositor's calls to present. Of those, only fixed names stay.
+ * its refreshes, and the compositor's work and calls. Of those, only fixed names stay.
  * REDACTED_PID thereby becomes SurfaceFlinger's, so the analysis judges no hidden app's
  * frames, and gives none of them a kept layer.
  */
@@ -228,10 +228,13 @@ static bool copy_display(struct redactor *redactor, s32 cpu, struct item_series 
 {
 	const struct known_marker *known = known_marker(item->text, U32_MAX);
 	u32 roles = known && item->edge != EDGE_END ? known->roles : 0;
+	bool composes = roles & ROLE_COMPOSES && item->tid &&
+			item->tid == redactor->layers.compositor_pid;
 
 	if (is_frame(item) && !*item->text) {
 		copy_numbers(redactor, to, item);
-	} else if (item->id == SERIES_MARKER && roles & (ROLES_OF_THE_DISPLAY | ROLES_OF_A_CALL)) {
+	} else if (item->id == SERIES_MARKER &&
+		   (composes || roles & (ROLES_OF_THE_DISPLAY | ROLES_OF_A_CALL))) {
 		*to = (struct item_series){ item->id, item->edge, .numbers[ATRACE_LETTER] = 'B' };
 		strcpy(to->text, known->name);
 	} else if (item->id == SERIES_APP_VALUE && roles & ROLES_OF_THE_DISPLAY) {
@@ -244,7 +247,9 @@ static bool copy_display(struct redactor *redactor, s32 cpu, struct item_series 
 		return false;
 	}
 	to->pid = REDACTED_PID;
-	if (item->id == SERIES_MARKER) {
+	if (item->id == SERIES_MARKER && composes) {
+		to->tid = REDACTED_PID;
+	} else if (item->id == SERIES_MARKER) {
 		to->tid = item->tid;
 		redact_task(redactor, cpu, &to->pid, &to->tid, NULL);
 	}
@@ -407,14 +412,14 @@ static void write_item(void *data, const struct item *item)
 
 /*
  * A trace that was cut short gets no end mark. If its last events were hidden markers, the end of
- * a nameless one tells for how long it went on.
+ * a nameless one tells for how long it went on. Its key is such that it closes nothing.
  */
 static void write_end(const struct redactor *redactor, const struct input_info *info)
 {
 	struct item last = { info->recorded.to, .type = ITEM_SERIES, .cpu = redactor->cpu };
 
 	last.series = (struct item_series){ SERIES_MARKER, EDGE_END, .tid = REDACTED_PID,
-					    .numbers[ATRACE_LETTER] = 'E' };
+					    .key = U32_MAX, .numbers[ATRACE_LETTER] = 'E' };
 	if (!info->cut_short)
 		capture_write_end(redactor->file, info->recorded.to);
 	else if (info->has_markers)

@@ -90,6 +90,12 @@ static struct item_task as_itself(struct stand_ins *stand_ins, struct thread_key
 	return task;
 }
 
+/* The analysis knows some threads by name, so their stand-ins get a name of the same kind. */
+static const char *fixed_name(const char *name)
+{
+	return thread_is_drivers(name) ? "kgsl" : thread_sends_vsync(name) ? "EventThread" : "hidden";
+}
+
 static struct item_task as_nameless(struct stand_ins *stand_ins, struct thread_key key)
 {
 	struct shown_thread *thread = single_out(stand_ins, key);
@@ -99,7 +105,7 @@ static struct item_task as_nameless(struct stand_ins *stand_ins, struct thread_k
 	if (is_new)
 		thread->tid = REDACTED_OWN_TID + stand_ins->own_count++;
 	task.tid = thread->tid;
-	strcpy(task.comm, thread_is_drivers(key.life->name) ? "kgsl" : "hidden");
+	strcpy(task.comm, fixed_name(key.life->name));
 	if (is_new)
 		capture_write_name(stand_ins->file, task.pid, task.tid, task.comm);
 	return task;

@@ -9,7 +9,8 @@
 #define SORT(array, count, compare) sort_array(array, count, sizeof(*(array)), compare)
 
 /* qsort() that takes an empty array as NULL */
-void sort_array(void *array, size_t count, size_t size, int (*compare)(const void *, const void *));
+void sort_array(void *array, size_t count, size_t size,
+		int (*compare)(const void *a, const void *b));
 
 struct keyed {
 	u64 key;
@@ -23,7 +24,7 @@ void sort_keyed(struct keyed *all, size_t count);
 #define SORTED_AFTER(array, count, key, compare) \
 	sorted_after(array, count, sizeof(*(array)), key, compare)
 size_t sorted_after(const void *array, size_t count, size_t size, const void *key,
-		    int (*compare)(const void *, const void *));
+		    int (*compare)(const void *a, const void *b));
 
 struct figures {
 	s64 *all;

@@ -29,7 +29,7 @@ def main(only: str) -> None:
         "bound": ("The bound on simulated healthy devices", lambda: bound.figures(main_kernel)),
         "cost": ("Cost in instructions, under QEMU's -icount shift=0",
                  lambda: cost.figures(main_kernel)),
-        "frames": ("Hitches and their causes, in generated scenes", _frames),
+        "frames": ("Hitches and their causes, in real traces and generated scenes", _frames),
         "tool": ("The tool, on this machine", _tool),
     }
     if real.driver() or only == "real":

@@ -66,12 +66,9 @@ void text_copy(char *to, size_t size, const char *text, size_t length)
 /* Writes the two digits of a number below 100. */
 static inline char *put_pair(char *to, u32 value)
 {
-	static const char pairs[] =
-		"00010203040506070809101112131415161718192021222324252627282930313233"
-		"34353637383940414243444546474849505152535455565758596061626364656667"
-		"6869707172737475767778798081828384858687888990919293949596979899";
-
-	return (char *)memcpy(to, pairs + 2 * value, 2) + 2;
+	to[0] = '0' + value / 10;
+	to[1] = '0' + value % 10;
+	return to + 2;
 }
 
 static inline char *put_four(char *to, u32 value)

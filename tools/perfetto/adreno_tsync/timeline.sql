@@ -27,7 +27,7 @@ WHERE category NOT IN ('gpu_wait', 'gpu_unknown')
   AND EXTRACT_ARG(arg_set_id, 'debug.start_ns') IS NOT NULL
   AND EXTRACT_ARG(arg_set_id, 'debug.quality') IS NOT NULL;
 
--- Each frame, from the queuing of its first batch to the end of its last.
+-- Each frame, from the queuing of its first batch to the end of its last; with none, by its markers.
 CREATE PERFETTO VIEW adreno_tsync_frames AS
 SELECT
   id,

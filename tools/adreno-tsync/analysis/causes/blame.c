@@ -2,8 +2,9 @@
 #include "analysis/causes/blame.h"
 #include "util/order.h"
 
-/* A cause is worth naming if it is this share of the largest, or a quarter of a refresh. */
-#define WORTH_NAMING 0.15
+/* A cause is worth naming if it is this share of the largest, or that share of a refresh. */
+#define OF_LARGEST	0.15
+#define OF_REFRESH	0.25
 
 /* Takes over the texts of @more. */
 static void add(struct charge *charge, struct charge more)
@@ -76,7 +77,7 @@ void blame_settle(struct blame *blame, struct hitch *hitch, double refresh_ns)
 		struct charge *charge = &blame->of[cause];
 
 		if (!charge->ns ||
-		    charge->ns < min_t(double, WORTH_NAMING * largest_ns, refresh_ns / 4)) {
+		    charge->ns < min_t(double, OF_LARGEST * largest_ns, OF_REFRESH * refresh_ns)) {
 			free(charge->detail);
 			free(charge->sentence);
 			continue;

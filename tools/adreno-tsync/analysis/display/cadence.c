@@ -96,7 +96,7 @@ static struct beat beat_of(const struct surface *surface)
 		const struct frame *frame = &surface->frames[i];
 
 		if (!frame_judgeable(frame) ||
-		    !arrived_on_beat(frame, beat.period_ns, beat.period_ns / 3))
+		    !arrived_on_beat(frame, beat.period_ns, beat.period_ns / 2))
 			continue;
 		figures_add(&latencies, frame->span.to - frame->span.from);
 		figures_add(&intervals, elapsed(frame[-1].span.to, frame->span.to));

@@ -375,7 +375,8 @@ static u64 best_gap_ns(const struct context *context, const struct steps *sample
 	bool *closes = xcalloc(context->count, sizeof(*closes));
 	u64 best_ns = 0;
 
-	to_beat = fmax(to_beat + CLEARLY_STEADIER, 0.5);
+	/* With fewer than half of the batches on the beat, there are no frames. */
+	to_beat = fmax(to_beat + CLEARLY_STEADIER, 1 / 2.0);
 	for (double gap = 1.0 / MAX_LENGTH; gap < 2 * MAX_LENGTH && to_beat < 1; gap *= GAP_STEP) {
 		double found;
 

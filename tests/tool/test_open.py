@@ -16,8 +16,10 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from . import events as ev
+from .report_input import write_trace
 from .run import run
 from .samples import busy_system
+from .test_hitches import GAPS
 from .test_timeline import pftrace
 from .timeline import decode
 from .wire import as_perfetto
@@ -101,16 +103,25 @@ def test_idle_and_broken_connections_hold_nothing_up(tool, trace):
         assert ask(server)[0] == 200
 
 
-def test_the_startup_commands_pin_our_tracks(tool, trace):
-    with serving(tool, trace, "-n") as server:
-        timeline = decode(ask(server)[2])
+def pinned_tracks(server):
+    timeline = decode(ask(server)[2])
     names = {track.name for track in timeline.tracks.values()} | {
         stage.queue for stage in timeline.stages}
     pinned = set()
     for command in json.loads(server.arguments["startupCommands"]):
         assert (command["id"], command["args"][1]) == ("dev.perfetto.PinTracksByRegex", "name")
         pinned |= {name for name in names if re.search(command["args"][0], name)}
-    assert pinned == {"KGSL ring 2", "GPU frequency", "GPU marks"}
+    return pinned
+
+
+def test_the_startup_commands_pin_our_tracks(tool, trace):
+    with serving(tool, trace, "-n") as server:
+        assert pinned_tracks(server) == {"KGSL ring 2", "GPU frequency", "GPU marks"}
+
+
+def test_they_pin_frames_and_hitches(tool, tmp_path):
+    with serving(tool, write_trace(tmp_path / "trace.txt", GAPS), "-n") as server:
+        assert {"Frames ctx 5", "Hitches ctx 5"} <= pinned_tracks(server)
 
 
 @pytest.mark.parametrize("data", [as_perfetto(busy_system())], ids=["perfetto"])

@@ -14,7 +14,7 @@ from .run import run
 from .samples import T0
 from .series_events import marker
 from .test_adb_capture import MOCKS, Host
-from .test_open import ask, serving
+from .test_open import ask, pinned_tracks, serving
 from .timeline import decode
 
 PERIOD = SECOND // 60
@@ -108,5 +108,6 @@ def test_open_serves_its_hitches(tool, tmp_path):
     (tmp_path / "trace").write_bytes(TRACE)
     with serving(tool, tmp_path / "trace", "--no-browser") as server:
         timeline = decode(ask(server)[2])
+        assert {"Frames", "Hitches"} <= pinned_tracks(server)
         assert "With root" in server.process.stderr.readline()
     assert len(timeline.of("gpu_frame")) == FRAMES and len(timeline.of("gpu_hitch")) == 1

@@ -81,7 +81,7 @@ INFLATE = phone(INFLATING) + a.sched(INFLATING) + mark(UI, "inflate", 200.5, 220
 @pytest.mark.parametrize("trace, expected", [
     (phone(RESTING), []), (phone(RESTING) + a.sched(RESTING), []), (phone(RESTING) + EMPTY, []),
     (phone(RESTING) + BUSY, [(210, 10)]),
-    (phone(RESTING) + EMPTY[:2] + mark(UI, "onMessage", 201, 299.9), []),
+    (phone(RESTING) + mark(UI, "input", 199, 200) + EMPTY[:2] + mark(UI, "load", 201, 299.9), []),
     (with_timeline(RESTING), []),
     (with_timeline(RESTING, a.views(RESTING) + BUSY), [(220, 10)]),
 ], ids=["idle", "asleep", "empty doFrames", "too busy", "busy after the animation ended",
@@ -123,6 +123,11 @@ def test_a_layers_counter_says_what_was_shown(report, frames, prefix, expected):
     result = report(a.views(frames) + a.gpu_waits(frames) + a.latches(frames, prefix)
                     + a.ticks("VSYNC-sf", range(0, 520, 10)))
     assert (app(result)["due"], hitches(result)) == ("latches", expected)
+
+
+def test_of_two_buffers_that_go_at_once_the_newer_is_shown(tool):
+    rows = convert(tool, as_bytes(phone(late_by_one(200))), "--table=frames").rows
+    assert [row["shown_ns"] for row in rows[19:22]] == [str(ns(200)), "", str(ns(220))]
 
 
 @pytest.mark.parametrize("blast, gpu, expected", [(True, 9, 0), (True, 14, 1), (False, 9, 1)])
@@ -218,19 +223,33 @@ def over_budget(begin, work):
     return [Frame(at, (at + 15.1) // 10 * 10 + 10, render=12.1) for at in starts]
 
 
-def fenced(*names, signal=None):
-    """The batch that is queued at 202.95 is held until 222.95."""
-    frames = stalled(2, gpu=22)
-    events = game(frames) + [a.fence("signaled", *signal)] if signal else game(frames)
+def held(*others, **changes):
+    """The batch that is queued at 202.95 starts only at 222.95."""
+    events = game(stalled(2, gpu=22))
     for one in events:
         if one.fields.get("timestamp") == 21:
-            one.fields.update(ready_ns=ns(222.95), submit_ns=ns(222.95), start_ns=ns(222.95),
-                              active_ns=2_000_000)
-    return events + [a.at(ms, event(kind, "ctx=7 fence={name}", name=name), RENDER)
-                     for ms, kind in [(202.94, "syncpoint_fence"),
-                                      (222.94, "syncpoint_fence_expire")] for name in names]
+            one.fields.update(start_ns=ns(222.95), active_ns=2_000_000, **changes)
+    return events + list(others)
 
 
+def fenced(*names, signal=None):
+    waits = [a.at(ms, event(kind, "ctx=7 fence={name}", name=name), RENDER) for name in names
+             for ms, kind in [(202.94, "syncpoint_fence"), (222.94, "syncpoint_fence_expire")]]
+    return held(*waits, *([a.fence("signaled", *signal)] if signal else []),
+                ready_ns=ns(222.95), submit_ns=ns(222.95))
+
+
+def slow_gpu(cap):
+    return (game(stalled(1, gpu=8)) + gpu_mhz(0, 800) + gpu_mhz(200, 200, cap)
+            + gpu_mhz(215, 800, cap))
+
+
+OVERLAY = ev.module_batch(ns(223), ns(202), 1, ev.COMPOSITOR, 3, end_ns=ns(222.95),
+                          retired_ns=ns(223), active_ns=20_950_000)
+FAULT = ev.Event(ns(222.9), "adreno_tsync_fault", dict(
+    ctx=3, timestamp=1, pid=2000, tid=2000, fault_ns=ns(215), began_ns=ns(202),
+    resumed_ns=ns(222.9), boot_offset_ns=0, thread="compositor"))
+WAKE = [ev.power(ns(ms), state) for ms, state in [(0, 2), (199, 0x80), (203, 1), (222.9, 2)]]
 KGSL_FENCE = "kgsl-timeline kgsl-3d0_12-com.example.gam(4100)-UnityGfxDeviceW(4120): 45"
 MERGED = "display crtc1: 88", "camera cam_sync: 7"
 CAUSES = {
@@ -267,6 +286,11 @@ CAUSES = {
     "a cap for most of the trace": (game(steady(0, 40, gpu=5) + over_budget(40, "gpu"))
                                     + gpu_mhz(0, 750) + gpu_mhz(42, 300, cap=True), "thermal",
                                     "capped at 300 MHz"),
+    "a brief cap": (slow_gpu(cap=True), "thermal", "capped at 200 MHz, usually 800"),
+    "low clock": (slow_gpu(cap=False), "low_clock", "ran at 200 MHz, usually 800"),
+    "preempted": (held(OVERLAY), "preempted", "ctx 3"),
+    "wake": (held(*WAKE, submit_ns=ns(222.95)), "gpu_wake", "to wake"),
+    "fault": (held(FAULT), "gpu_fault", "the GPU was reset"),
     "merged fence": (fenced(*MERGED, signal=(222.93, "display", "crtc1", 88)), "fence",
                      "20.0 ms for fence 'display crtc1: 88'$"),
     "its other member": (fenced(*MERGED, signal=(222.93, "camera", "cam_sync", 7)), "fence",
@@ -289,6 +313,8 @@ def test_cause(report, name):
     ("rival", "priority and affinity"), ("waker", "lock, call or I/O"),
     ("long composite", "The app cannot mend this"), ("GPU over budget", "Draw less"),
     ("a cap for most of the trace", "stays cool"), ("cut name", "whoever signals"),
+    ("low clock", "higher GPU level"), ("preempted", "shorter batches"),
+    ("wake", "Keep some GPU work going"), ("fault", "guilty batch"),
     ("no scheduling", "scheduling events"), ("FrameTimeline alone", "Record what")])
 def test_advice_is_in_the_json_the_text_and_the_page(tool, report, name, words):
     trace, expected, _ = CAUSES[name]

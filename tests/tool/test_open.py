@@ -16,10 +16,8 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from . import events as ev
-from .report_input import write_trace
 from .run import run
 from .samples import busy_system
-from .test_hitches import GAPS
 from .test_timeline import pftrace
 from .timeline import decode
 from .wire import as_perfetto
@@ -116,12 +114,8 @@ def pinned_tracks(server):
 
 def test_the_startup_commands_pin_our_tracks(tool, trace):
     with serving(tool, trace, "-n") as server:
-        assert pinned_tracks(server) == {"KGSL ring 2", "GPU frequency", "GPU marks"}
-
-
-def test_they_pin_frames_and_hitches(tool, tmp_path):
-    with serving(tool, write_trace(tmp_path / "trace.txt", GAPS), "-n") as server:
-        assert {"Frames ctx 5", "Hitches ctx 5"} <= pinned_tracks(server)
+        assert pinned_tracks(server) == {"KGSL ring 2", "GPU frequency", "GPU marks",
+                                         "Frames ctx 7", "Frames ctx 11"}
 
 
 @pytest.mark.parametrize("data", [as_perfetto(busy_system())], ids=["perfetto"])

@@ -113,6 +113,7 @@ def test_the_simulators_captures(case):
     assert causes(report) == {"gpu_load"} and "in a budget of 11.1" in report["headline"]
     report, app = case("pacing/sim-cpubound")
     assert app["frames"] == 180 and "45 Hz on a display of 90" in report["headline"]
+    assert "13.1 ms of work a frame" in report["headline"]
     report, app = case("pacing/sim-periodic")
     assert len(app["hitches"]) == 6 and "every 2.01 s" in report["headline"]
 
@@ -121,6 +122,19 @@ def test_a_long_freeze_is_listed(case):
     report, app = case("safety/freeze-2.1s")
     assert [round((one["end_ns"] - one["start_ns"]) / 1e9, 1) for one in app["pauses"]] == [2.1]
     assert "drew nothing for 2.1 s" in report["headline"]
+
+
+def test_a_fault_explains_a_pause_and_leaves_no_doubt(case):
+    report, _ = case("real-kgsl/q3-causes/timeout")
+    assert "4.6 s from 5.667 s; the GPU had a fault" in report["headline"]
+    report, _ = case("real-kgsl/q3-causes/firsthang")
+    assert [(one["causes"][0]["cause"], one["cannot_tell"]) for one in hitches(report)] == [
+        ("gpu_fault", None)] * 2
+
+
+def test_the_gpus_thermal_zones_come_first(tool, shared_data):
+    text = run_report(tool, shared_data.parent / "cases/pacing/thermal-zones.txt.gz").text
+    assert text.split("Temperature, ")[1].startswith("gpuss-")
 
 
 def test_frames_in_a_hole_are_not_counted_as_smooth(case):

@@ -338,7 +338,7 @@ def test_a_long_pause_is_listed_and_is_news_unless_it_is_a_rest(report, draw, re
     frames = steady(0, 3000) + steady(5500, 8000)
     result = report(draw(frames) + a.gpu_waits(frames) + a.latches(frames) + a.vsyncs(frames))
     assert hitches(result) == [] and app(result)["pauses"] == [
-        dict(start_ns=ns(2995), end_ns=ns(5505), surface="Main", rest=rest)]
+        dict(start_ns=ns(2995), end_ns=ns(5505), surface="Main", rest=rest, marker=None)]
     assert ("drew nothing for 2.5 s from 102.995 s" in result["headline"]) != rest
 
 

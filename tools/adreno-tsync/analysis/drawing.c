@@ -11,31 +11,14 @@ static void list_surface(struct drawing *drawing, struct surface *surface)
 	list->all[list->count++] = surface;
 }
 
-static void add_pause(struct drawing *drawing, struct pause pause)
+static void take_pauses(struct drawing *drawing, struct pauses pauses)
 {
-	drawing->pauses = array_grow(drawing->pauses, drawing->pause_count, sizeof(pause));
-	drawing->pauses[drawing->pause_count++] = pause;
-}
-
-static void add_pauses(struct drawing *drawing, const struct surface *surface,
-		       const struct timeline *timeline)
-{
-	bool is_asked = surface->wanted == WANTED_FRAME_TIMELINE || surface->wanted == WANTED_VSYNC;
-	const struct frame *frames = surface->frames;
-
-	for (size_t i = 1; surface->ends && i <= surface->frame_count; i++) {
-		bool is_last = i == surface->frame_count;
-		struct span gap = { frames[i - 1].ready_ns,
-				    is_last ? timeline->totals.recorded.to : frames[i].ready_ns };
-
-		/* Only a loop is missed when it stops for good. */
-		if (is_last ? surface->wanted != WANTED_ALWAYS || !surface->hz :
-			      frames[i].missed && frames[i].rest_ns < PAUSE_NS)
-			continue;
-		if (span_length(gap) >= PAUSE_NS &&
-		    !spans_touch(&timeline->losses, gap.from, gap.to))
-			add_pause(drawing, (struct pause){ gap, surface, is_asked });
+	for (size_t i = 0; i < pauses.count; i++) {
+		drawing->pauses = array_grow(drawing->pauses, drawing->pause_count,
+					     sizeof(*drawing->pauses));
+		drawing->pauses[drawing->pause_count++] = pauses.all[i];
 	}
+	free(pauses.all);
 }
 
 static struct drawing *drawing_without_batches(struct drawings *drawings,
@@ -134,6 +117,7 @@ struct drawings drawings_gather(const struct surfaces *surfaces, const struct ti
 	size_t contexts = timeline->context_count;
 	struct drawings drawings = { xcalloc(surfaces->count, sizeof(*drawings.all)), contexts };
 	struct drawing **homes = xcalloc(surfaces->count, sizeof(*homes));
+	struct pauses *pauses = pauses_find(surfaces, timeline);
 	size_t *room = xcalloc(surfaces->count, sizeof(*room));
 
 	for (size_t i = 0; i < surfaces->count; i++) {
@@ -141,10 +125,9 @@ struct drawings drawings_gather(const struct surfaces *surfaces, const struct ti
 
 		homes[i] = surface->context ? &drawings.all[surface->context->row] :
 			   drawing_without_batches(&drawings, timeline, surface->pid);
-		if (i >= contexts || !surface->frame_count || surface->frames->surface) {
+		if (i >= contexts || !surface->frame_count || surface->frames->surface)
 			list_surface(homes[i], surface);
-			add_pauses(homes[i], surface, timeline);
-		}
+		take_pauses(homes[i], pauses[i]);
 		for (size_t j = 0; j < surface->frame_count; j++)
 			room[homes[i] - drawings.all] += !surface->frames[j].context;
 	}
@@ -176,6 +159,7 @@ struct drawings drawings_gather(const struct surfaces *surfaces, const struct ti
 		SORT(drawing->surfaces.all, drawing->surfaces.count, by_size);
 	}
 	free(room);
+	free(pauses);
 	free(homes);
 	return drawings;
 }

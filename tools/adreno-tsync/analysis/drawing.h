@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_DRAWING_H
 #define ANALYSIS_DRAWING_H
 
-#include "analysis/frames/surfaces.h"
+#include "analysis/pauses.h"
 
 /**
  * struct drawing - what one context drew, or one process with no recorded batches

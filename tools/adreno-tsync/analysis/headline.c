@@ -79,6 +79,15 @@ static bool is_app(const struct context_summary *context)
 	return !surface->is_compositor && surface->unjudged != UNJUDGED_OFF_SCREEN;
 }
 
+static void say_lower_rate(char **text, const struct surface *surface, double display_hz)
+{
+	sentence_extend(text, ", which draws at %.0f Hz on a display of %.0f", surface->hz,
+			display_hz);
+	if (surface->usual_work_ns * display_hz > NSEC_PER_SEC)
+		sentence_extend(text, " (its %.1f ms of work a frame do not fit a refresh)",
+				to_ms(surface->usual_work_ns));
+}
+
 /* It speaks of the app with the most judged frames, and of the busiest if that has none. */
 static void say_no_hitches(char **text, const struct summary *summary)
 {
@@ -103,8 +112,7 @@ static void say_no_hitches(char **text, const struct summary *summary)
 				plural(app->judged, "s"), app->name);
 		if (surface->hz && summary->pacing.display.rates.count == 1 &&
 		    surface->hz < (1 - SAME_RATE) * display_hz)
-			sentence_extend(text, ", which draws at %.0f Hz on a display of %.0f",
-					surface->hz, display_hz);
+			say_lower_rate(text, surface, display_hz);
 		if (others)
 			sentence_extend(text, ", nor in %zu other%s", others, plural(others, "s"));
 		sentence_extend(text, ".");
@@ -116,28 +124,32 @@ static void say_no_hitches(char **text, const struct summary *summary)
 			unjudged_names[surface->unjudged ?: UNJUDGED_TOO_FEW].phrase);
 }
 
-/* The longest, of a surface that otherwise draws steadily, that is not known to be a rest */
+/* The longest that is not known to be a rest, if its app was in a marker or draws steadily */
 static void say_pause(char **text, const struct summary *summary)
 {
 	const struct context_summary *owner = NULL;
-	struct span longest = {};
+	const struct pause *longest = NULL;
+	char *why;
 
 	for (const struct context_summary *context = summary->contexts;
 	     context < summary->contexts + summary->context_count; context++) {
 		for (size_t i = 0; is_app(context) && i < context->drawing->pause_count; i++) {
 			const struct pause *pause = &context->drawing->pauses[i];
 
-			if (!pause->is_rest && pause->surface->hz &&
-			    span_length(pause->span) > span_length(longest)) {
-				longest = pause->span;
+			if (!pause->is_rest && (pause->surface->hz || pause->marker) &&
+			    (!longest || span_length(pause->span) > span_length(longest->span))) {
+				longest = pause;
 				owner = context;
 			}
 		}
 	}
-	if (owner)
-		sentence_extend(text, " A pause: %s drew nothing for %.1f s from %.3f s, %s.", owner->name,
-				to_seconds(span_length(longest)), to_seconds(longest.from),
-				"and the trace does not say why");
+	if (!owner)
+		return;
+	why = pause_why(longest);
+	sentence_extend(text, " A pause: %s drew nothing for %.1f s from %.3f s; %s.", owner->name,
+			to_seconds(span_length(longest->span)), to_seconds(longest->span.from),
+			why);
+	free(why);
 }
 
 static void say_doubts(char **text, const struct summary *summary)

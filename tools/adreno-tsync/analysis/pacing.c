@@ -206,6 +206,7 @@ static void judge(struct surface *surface, const struct timeline *timeline,
 	}
 	for (size_t i = 0; i < surface->frame_count; i++) {
 		struct frame *frame = &surface->frames[i];
+		struct span wait = { frame->due_ns, frame->shown_ns };
 
 		surface->judged += !!frame->due_ns;
 		/* A frame time is no measure of an app that chose to wait. */
@@ -219,7 +220,7 @@ static void judge(struct surface *surface, const struct timeline *timeline,
 			.span = { shown_on_screen_ns(surface, display, frame->due_ns),
 				  shown_on_screen_ns(surface, display, frame->shown_ns) },
 			.missed = frame->missed,
-			.doubt = frame->doubt,
+			.doubt = timeline_fault_during(timeline, wait) ? DOUBT_NONE : frame->doubt,
 			.frame = i,
 		};
 	}
@@ -238,8 +239,8 @@ void pacing_find(struct pacing *pacing, const struct timeline *timeline,
 	struct surface *compositor;
 
 	*pacing = (struct pacing){};
-	display_find(display, timeline, options->hz);
 	find_presents(&pacing->presents, timeline);
+	display_find(display, timeline, &pacing->presents, options->hz);
 	compositor = cut_contexts(pacing, timeline, options);
 	for (size_t i = 0; i < timeline->context_count; i++)
 		find_finishers(surfaces->all[i]);

@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include "formats/atrace.h"
+#include "formats/known_markers.h"
 #include "formats/series.h"
 #include "util/text.h"
 
@@ -121,5 +122,8 @@ void atrace_parse(const char *text, size_t length, struct item_series *to)
 	atrace_set_letter(to, form ? form->letter : 0);
 	if (to->id == SERIES_APP_TASK)
 		to->key = task_key(name, to->numbers[ATRACE_NUMBER]);
-	text_copy(to->text, sizeof(to->text), name, strlen(name));
+	if (to->id == SERIES_APP_VALUE)
+		layer_name_copy(to->text, name, strlen(name));
+	else
+		text_copy(to->text, sizeof(to->text), name, strlen(name));
 }

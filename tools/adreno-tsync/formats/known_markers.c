@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 
+#include "formats/item.h"
 #include "formats/known_markers.h"
 #include "util/text.h"
 
 #define WHOLE(name, roles)	{ name, roles, false }
 #define PREFIX(name, roles)	{ name, roles, true }
+
+/* A layer's id is an int. */
+#define LAYER_ID_DIGITS		10
 
 /* A call that presents can block until the display has taken an earlier frame. */
 #define PRESENT_CALL		(ROLE_PRESENTS | ROLE_AWAITS_DISPLAY)
@@ -26,7 +30,7 @@ static const struct known_marker table[] = {
 
 	/* Android's own toolkits */
 	PREFIX("Choreographer#scheduleVsyncLocked", ROLE_ASKS_FOR_VSYNC),
-	PREFIX("Choreographer#doFrame - resynced", ROLE_STAGE),
+	PREFIX("Choreographer#doFrame - resynced", ROLE_STAGE | ROLE_BEGINS_LATE),
 	PREFIX("Choreographer#doFrame", ROLE_ANSWERS_VSYNC),
 	PREFIX("android.view.Choreographer$FrameHandler", ROLE_STAGE),
 	WHOLE("input", ROLE_STAGE),
@@ -36,6 +40,7 @@ static const struct known_marker table[] = {
 	WHOLE("draw", ROLE_STAGE),
 	PREFIX("draw-VRI", ROLE_STAGE),
 	PREFIX("DrawFrame", ROLE_DRAWS_ON_DEMAND),
+	WHOLE("prepareAndDraw", ROLE_DRAWS_ON_DEMAND),
 	PREFIX("Drawing ", ROLE_STAGE),
 	PREFIX("waiting for GPU completion", ROLE_AWAITS_GPU),
 	PREFIX("GPU completion fence", ROLE_GPU_DONE),
@@ -97,6 +102,20 @@ size_t marker_stem(char *to, const char *name, size_t length)
 			to[count++] = name[i];
 	to[count] = '\0';
 	return count;
+}
+
+void layer_name_copy(char *to, const char *name, size_t length)
+{
+	size_t size = ITEM_TEXT_LEN, id = length;
+
+	/* A counter and a frame must cut one layer's name at the same place. */
+	if (length > strlen(LAYER_PREFIX) && text_begins(name, LAYER_PREFIX))
+		size -= strlen(LAYER_COUNTER) - strlen(LAYER_PREFIX);
+	text_copy(to, ITEM_TEXT_LEN, name, min_t(size_t, length, size - 1));
+	while (length >= size && length - id < LAYER_ID_DIGITS && isdigit((u8)name[id - 1]))
+		id--;
+	if (id < length && name[--id] == '#')
+		memcpy(to + size - 1 - (length - id), name + id, length - id);
 }
 
 static bool begins_with_any(const char *name, const char *const *starts)

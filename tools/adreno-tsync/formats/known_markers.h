@@ -11,29 +11,32 @@
 /* What a name stands for. A row can have several of these. */
 enum marker_role {
 	/* Markers of an app */
-	ROLE_PRESENTS = 1 << 0,		/* it hands a finished frame over */
-	ROLE_QUEUES = 1 << 1,		/* the innermost such call, which a consumer marks too */
-	ROLE_DEQUEUES = 1 << 2,		/* it takes a free buffer from a BufferQueue */
-	ROLE_AWAITS_DISPLAY = 1 << 3,	/* a sleep in it is the result of an earlier delay */
+	ROLE_PRESENTS = 1 << 0, /* it hands a finished frame over */
+	ROLE_QUEUES = 1 << 1, /* the innermost such call, which a consumer marks too */
+	ROLE_DEQUEUES = 1 << 2, /* it takes a free buffer from a BufferQueue */
+	ROLE_AWAITS_DISPLAY = 1 << 3, /* a sleep in it is the result of an earlier delay */
 	ROLE_ASKS_FOR_VSYNC = 1 << 4,
-	ROLE_ANSWERS_VSYNC = 1 << 5,	/* it runs at a vsync that the app asked for */
-	ROLE_DRAWS_ON_DEMAND = 1 << 6,	/* it draws one window, when that has changed */
-	ROLE_LOOPS = 1 << 7,		/* one turn of an engine's loop */
-	ROLE_STAGE = 1 << 8,		/* any frame has it, so its name explains little */
-	ROLE_AWAITS_GPU = 1 << 9,	/* it ends when a frame's GPU work has */
-	ROLE_GPU_DONE = 1 << 10,	/* that had ended before the frame was queued */
+	ROLE_ANSWERS_VSYNC = 1 << 5, /* it runs at a vsync that the app asked for */
+	ROLE_DRAWS_ON_DEMAND = 1 << 6, /* it draws one window, when that has changed */
+	ROLE_LOOPS = 1 << 7, /* one turn of an engine's loop */
+	ROLE_STAGE = 1 << 8, /* any frame has it, so its name explains little */
+	ROLE_AWAITS_GPU = 1 << 9, /* it ends when a frame's GPU work has */
+	ROLE_GPU_DONE = 1 << 10, /* that had ended before the frame was queued */
+	ROLE_BEGINS_LATE = 1 << 11, /* the doFrame around it began after a later vsync had come */
 	/* Markers and counters of the display */
-	ROLE_PANEL = 1 << 11,		/* the panel refreshed */
-	ROLE_LATCH_TICK = 1 << 12,	/* SurfaceFlinger was woken to take frames up */
-	ROLE_APP_TICK = 1 << 13,	/* apps that had asked for a vsync were woken */
-	ROLE_LAYER = 1 << 14,		/* it counts the buffers of the layer named after this */
-	ROLE_HOLDS_BACK = 1 << 15,	/* while it is not 0, SurfaceFlinger latches nothing */
-	ROLE_COMPOSES = 1 << 16,	/* a part of SurfaceFlinger's work on one refresh */
-	ROLE_NO_LAYER = 1 << 17,	/* another counter of SurfaceFlinger's */
+	ROLE_PANEL = 1 << 12, /* the panel refreshed */
+	ROLE_LATCH_TICK = 1 << 13, /* SurfaceFlinger was woken to take frames up */
+	ROLE_APP_TICK = 1 << 14, /* apps that had asked for a vsync were woken */
+	ROLE_LAYER = 1 << 15, /* it counts the buffers of the layer named after this */
+	ROLE_HOLDS_BACK = 1 << 16, /* while it is not 0, SurfaceFlinger latches nothing */
+	ROLE_COMPOSES = 1 << 17, /* a part of SurfaceFlinger's work on one refresh */
+	ROLE_NO_LAYER = 1 << 18, /* another counter of SurfaceFlinger's */
 };
 
 /* From Android 12, what a layer's counter has before the layer's name */
 #define LAYER_COUNTER "BufferTX - "
+/* And what FrameTimeline has */
+#define LAYER_PREFIX "TX - "
 
 #define ROLES_OF_THE_DISPLAY (ROLE_PANEL | ROLE_LATCH_TICK | ROLE_APP_TICK | ROLE_HOLDS_BACK)
 #define ROLES_OF_A_FRAME (ROLE_ANSWERS_VSYNC | ROLE_DRAWS_ON_DEMAND | ROLE_LOOPS | ROLE_STAGE)
@@ -55,6 +58,12 @@ const struct known_marker *known_marker(const char *name, u32 roles);
 
 /* Copies up to @length bytes of @name, less its digits, and ends them. Returns how many stay. */
 size_t marker_stem(char *to, const char *name, size_t length);
+
+/*
+ * Copies a counter's or a frame's name to an item's text. One that must be cut keeps the "#id" at
+ * its end, which may be all that tells two of an app's windows apart.
+ */
+void layer_name_copy(char *to, const char *name, size_t length);
 
 /* Whether a thread of this name is known to draw only when something has changed */
 bool thread_draws_on_demand(const char *name);

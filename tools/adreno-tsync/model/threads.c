@@ -133,6 +133,21 @@ const struct kept_point *thread_marker_at(const struct thread *thread, u64 ns)
 	return after ? thread->markers[after - 1].marker : NULL;
 }
 
+const struct kept_point *thread_last_marker(const struct thread *thread, struct span span,
+					    u32 roles)
+{
+	size_t i = thread ? FIRST_FROM(thread->markers, thread->marker_count, span.to) : 0;
+
+	for (; i && thread->markers[i - 1].ns > span.from; i--) {
+		const struct kept_point *marker = thread->markers[i - 1].marker;
+
+		if (marker && marker->span.from == thread->markers[i - 1].ns &&
+		    point_roles(marker) & roles)
+			return marker;
+	}
+	return NULL;
+}
+
 void threads_free(struct threads *threads)
 {
 	struct thread *thread, *next;

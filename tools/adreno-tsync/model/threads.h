@@ -71,6 +71,10 @@ void threads_add_markers(struct threads *threads, const struct point_list *marke
 /* Its innermost marker at @ns, or NULL. @thread may be NULL. */
 const struct kept_point *thread_marker_at(const struct thread *thread, u64 ns);
 
+/* The last of its markers to begin inside @span that has any of @roles, or NULL */
+const struct kept_point *thread_last_marker(const struct thread *thread, struct span span,
+					    u32 roles);
+
 /* NULL if the trace says nothing of it */
 const struct thread *threads_find(const struct threads *threads, s32 tid);
 void threads_free(struct threads *threads);

@@ -450,6 +450,13 @@ size_t timeline_first_fault_to(const struct timeline *timeline, u64 ns)
 	return ns ? SORTED_AFTER(timeline->faults, timeline->fault_count, &key, by_end) : 0;
 }
 
+bool timeline_fault_during(const struct timeline *timeline, struct span span)
+{
+	size_t next = timeline_first_fault_to(timeline, span.from);
+
+	return next < timeline->fault_count && timeline->faults[next].span.from < span.to;
+}
+
 struct context *context_without_batches(const struct timeline *timeline, s32 pid, size_t row)
 {
 	const char *name = timeline_process_name(timeline, pid);

@@ -227,6 +227,7 @@ void timeline_free(struct timeline *timeline);
 
 /* The index of the first fault whose span ends at or after @ns */
 size_t timeline_first_fault_to(const struct timeline *timeline, u64 ns);
+bool timeline_fault_during(const struct timeline *timeline, struct span span);
 
 /* Stands for a process that draws with no recorded batches. It is not among @timeline's own. */
 struct context *context_without_batches(const struct timeline *timeline, s32 pid, size_t row);

@@ -133,14 +133,15 @@ static void blame_faults(struct blame *blame, const struct inquiry *inquiry, siz
 static void blame_app(struct blame *blame, struct habits *habits, size_t i, double late_ns)
 {
 	const struct inquiry *inquiry = habits->inquiry;
-	double budget_ns = fmin(late_ns, inquiry->budget_ns);
+	double usual_ns = inquiry->usual_ns[PATH_IDLE] + inquiry->usual_ns[PATH_ACTIVE];
+	double excess_ns = fmin(late_ns, fmax(usual_ns - inquiry->budget_ns, inquiry->budget_ns));
 	struct chain chain = { .idlest = i };
 
 	/* What is always too slow never grew, and by itself costs a refresh now and then. */
 	if (frame_has_path(inquiry->surface, i) &&
-	    (gpu_causes_blame_budget(blame, inquiry, i, budget_ns) ||
-	     cpu_causes_blame_budget(blame, habits, i, budget_ns)))
-		late_ns -= budget_ns;
+	    (gpu_causes_blame_budget(blame, inquiry, i, excess_ns) ||
+	     cpu_causes_blame_budget(blame, habits, i, excess_ns)))
+		late_ns -= excess_ns;
 	follow_back(&chain, habits, i, late_ns);
 	blame_move(blame, &chain.on_gpu, blame_total(&chain.on_gpu));
 	blame_idle(blame, habits, &chain);
@@ -152,6 +153,16 @@ static void add_at_most(struct blame *blame, struct blame *part, double most_ns)
 	blame_move(blame, part, fmin(blame_total(part), most_ns));
 }
 
+/* For a frame that was ready @past_ns after its deadline, or before it if that is negative */
+static const char *why_unknown(const struct inquiry *inquiry, s64 past_ns)
+{
+	if (past_ns >= 0 || !due_is_recorded(inquiry->surface->due))
+		return "nothing in the trace grew by enough to explain it";
+	if (past_ns < -inquiry->refresh_ns)
+		return "the frame was queued early, but asked for a later time or waited for the GPU";
+	return "the frame was queued in time, so its GPU work or SurfaceFlinger was late";
+}
+
 static void find_reasons(struct hitch *hitch, struct habits *habits)
 {
 	const struct inquiry *inquiry = habits->inquiry;
@@ -159,12 +170,13 @@ static void find_reasons(struct hitch *hitch, struct habits *habits)
 	size_t awaited = frame_first_awaited(inquiry->surface, hitch->frame);
 	s64 past_ns = frames[awaited].ready_ns - frame_deadline_ns(frame);
 	double late_ns = past_ns + inquiry->usual_slack_ns, stopped_ns, held_ns, left_ns;
+	bool was_early = due_is_recorded(inquiry->surface->due) && past_ns < -frame->refresh_ns;
 	struct blame blame = {}, running = {}, app = {}, faults = {};
 
 	/* An app seems slow while it waits for SurfaceFlinger, so it gets only what is left. */
 	held_ns = compositor_causes_blame(&running, inquiry, hitch->frame);
 	left_ns = frame->missed * frame->refresh_ns - held_ns;
-	if (left_ns > frame->refresh_ns / 2)
+	if (left_ns > frame->refresh_ns / 2 && !was_early)
 		blame_app(&app, habits, awaited, late_ns);
 	add_at_most(&running, &app, held_ns ? MOST * left_ns : INFINITY);
 
@@ -176,9 +188,7 @@ static void find_reasons(struct hitch *hitch, struct habits *habits)
 
 	if (!held_ns && blame_total(&blame) < fmax(ENOUGH * late_ns, 1))
 		blame_add(&blame, CAUSE_UNKNOWN, late_ns > 1 ? late_ns : left_ns + 1, "", "", "%s",
-			  past_ns < 0 && due_is_recorded(inquiry->surface->due) ?
-			  "the frame was queued in time, so its GPU work or SurfaceFlinger was late" :
-			  "nothing in the trace grew by enough to explain it");
+			  why_unknown(inquiry, past_ns));
 	blame_settle(&blame, hitch, inquiry->refresh_ns);
 }
 

@@ -153,6 +153,30 @@ void cpu_causes_blame(struct blame *blame, struct habits *habits, size_t i)
 	}
 }
 
+/* With no scheduling, a marker that by itself outlasts the budget in a usual frame still shows. */
+static bool blame_usual_marker(struct blame *blame, struct habits *habits, size_t i, double ns)
+{
+	const struct inquiry *inquiry = habits->inquiry;
+	s32 tids[] = { inquiry->surface->lead_tid, habits_queuer(habits, i) };
+
+	for (size_t j = 0; j < ARRAY_SIZE(tids); j++) {
+		struct grown_marker most = marker_times_grown(&habit_of(habits, tids[j])->markers,
+							      &(struct marker_times){},
+							      inquiry->budget_ns);
+		char *text;
+
+		if (most.ns <= inquiry->budget_ns || known_marker(most.name, ROLES_OF_A_FRAME))
+			continue;
+		text = xasprintf("%.1f ms of each frame, in a budget of %.1f, while in ",
+				 to_ms(most.ns), to_ms(inquiry->budget_ns));
+		grown_marker_describe(&text, &most);
+		blame_add(blame, CAUSE_NO_WORK, ns, "the app", NULL, "%s", text);
+		free(text);
+		return true;
+	}
+	return false;
+}
+
 bool cpu_causes_blame_budget(struct blame *blame, struct habits *habits, size_t i, double ns)
 {
 	const struct inquiry *inquiry = habits->inquiry;
@@ -179,7 +203,7 @@ bool cpu_causes_blame_budget(struct blame *blame, struct habits *habits, size_t 
 		free(who);
 		return true;
 	}
-	return false;
+	return !inquiry->timeline->threads.cpu_count && blame_usual_marker(blame, habits, i, ns);
 }
 
 /* With markers but no scheduling, where the time went is known, and whether it was work is not. */
@@ -229,7 +253,9 @@ void cpu_causes_blame_idle(struct blame *blame, struct habits *habits, size_t i,
 
 		/* A longer wait for the display follows from an earlier frame's delay. */
 		if (span_length(rest->span) > ns / 2 && !sleep_awaits_display(rest) &&
-		    !sleep_awaits_work(habits->inquiry, rest)) {
+		    (!sleep_awaits_work(habits->inquiry, rest) ||
+		     (frame->present && frame->present->began_late &&
+		      frame->present->asked->tid == trail.habit->tid))) {
 			sleep = *rest;
 			sleeper = trail.habit->tid;
 		}

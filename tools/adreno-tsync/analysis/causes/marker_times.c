@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+
 #include "analysis/causes/marker_times.h"
 #include "analysis/frames/rhythm.h"
 #include "analysis/sentences.h"
@@ -137,7 +139,8 @@ struct grown_marker marker_times_grown(const struct marker_times *times,
 		return (struct grown_marker){};
 	inner = growth(child, usual) > EXPLAINS * ns ? child : top;
 	return (struct grown_marker){
-		top->name, growth(top, usual), child ? child->name : NULL, growth(child, usual),
+		top->name, growth(top, usual), child ? child->name : NULL,
+		fmin(growth(child, usual), growth(top, usual)),
 		growth(inner, usual) > (1 - NEGLIGIBLE) * inner->ns
 	};
 }

@@ -12,7 +12,7 @@
  * An app slips by a part of its period only on a display that is faster than it, and no faster than
  * this.
  */
-#define FASTEST_NS	(NSEC_PER_SEC / 150.0)
+#define SHORTEST_SLIP_NS	(NSEC_PER_SEC / 150.0)
 /* To tell a slip of half a period from one of a third, it must be known to this share. */
 #define MOST_SLIP_ERROR	0.125
 /* Intervals within this many standard deviations of the period keep the beat. */
@@ -79,9 +79,9 @@ double cadence_refresh_ns(const struct surface *surface)
 		else if (slip_ns > 2 * within_ns)
 			others++;
 	}
-	if (halves > 2 * (thirds + others) + 1 && period_ns / 2 > FASTEST_NS)
+	if (halves > 2 * (thirds + others) + 1 && period_ns / 2 > SHORTEST_SLIP_NS)
 		return period_ns / 2;
-	if (thirds > 2 * (halves + others) + 1 && period_ns / 3 > FASTEST_NS)
+	if (thirds > 2 * (halves + others) + 1 && period_ns / 3 > SHORTEST_SLIP_NS)
 		return period_ns / 3;
 	return period_ns;
 }
@@ -177,7 +177,7 @@ static double judge(struct surface *surface, struct beat beat, double queued_ns)
 		/* An app that has fallen back by a refresh has used up a frame of its queue. */
 		if (late_ns > refresh_ns / 2 && surface->showing != SHOWS_ALL_FROM_FULL_QUEUE)
 			queued_ns = fmax(queued_ns - refresh_ns, 0);
-		late_ns *= fabs(late_ns) > beat.steady_ns ? 0 : 1 - FOLLOW;
+		late_ns = fabs(late_ns) > beat.steady_ns ? 0 : (1 - FOLLOW) * late_ns;
 	}
 	return most_ns;
 }

@@ -7,6 +7,8 @@
 /* In refreshes, what SurfaceFlinger allows itself from a latch to the screen, on phones seen */
 #define SHORTEST_COMPOSING	0.5
 #define LONGEST_COMPOSING	1.7
+/* A plan and a record of one refresh are this close, and two refreshes of a phone never are. */
+#define SAME_REFRESH_NS		(3 * NSEC_PER_MSEC)
 
 /* What tells one display's or one timeline's events from another's */
 static s64 line_of(const struct kept_point *point)
@@ -65,15 +67,32 @@ static struct figures panel_times(const struct timeline *timeline)
 	return times;
 }
 
-static struct figures frame_timeline_times(const struct timeline *timeline)
+/*
+ * When the display showed something new, and when a late frame was to have been shown. Without the
+ * latter, an app that is late at every frame would pass for a slower display.
+ */
+static struct figures frame_timeline_times(const struct timeline *timeline,
+					   const struct presents *presents)
 {
 	const struct point_list *frames = &timeline->points.of[SERIES_FRAME_ACTUAL];
 	struct figures times = {};
+	size_t kept = 0;
 
 	for (size_t i = 0; i < frames->count; i++)
 		if (!*frames->all[i].text && frames->all[i].span.to != TSYNC_NEVER)
 			figures_add(&times, frames->all[i].span.to);
+	for (size_t i = 0; i < presents->count; i++) {
+		const struct present *present = &presents->all[i];
+		u64 planned_ns = present->plan.to + present->composing_ns;
+
+		if (present->plan.to && present->shown_ns > planned_ns + SAME_REFRESH_NS)
+			figures_add(&times, planned_ns);
+	}
 	figures_sort(&times);
+	for (size_t i = 0; i < times.count; i++)
+		if (!kept || elapsed(times.all[kept - 1], times.all[i]) > SAME_REFRESH_NS)
+			times.all[kept++] = times.all[i];
+	times.count = kept;
 	return times;
 }
 
@@ -120,7 +139,8 @@ static double longest_composing(const struct display *display, const struct time
 	return isnan(lead) ? LONGEST_COMPOSING : lead + (lead + 1 <= LONGEST_COMPOSING);
 }
 
-void display_find(struct display *display, const struct timeline *timeline, double hz)
+void display_find(struct display *display, const struct timeline *timeline,
+		  const struct presents *presents, double hz)
 {
 	struct figures latch = times_of(timeline, SERIES_VSYNC_SIGNAL, ROLE_LATCH_TICK);
 	struct figures app = times_of(timeline, SERIES_VSYNC_SIGNAL, ROLE_APP_TICK);
@@ -130,7 +150,8 @@ void display_find(struct display *display, const struct timeline *timeline, doub
 		[TICKS_PANEL] = { panel_times(timeline), DUE_VSYNC, true },
 		[TICKS_PRESENT_FENCE] = { times_of(timeline, SERIES_FENCE_SIGNAL, 0), DUE_VSYNC },
 		[TICKS_APP] = { app, DUE_VSYNC },
-		[TICKS_FRAME_TIMELINE] = { frame_timeline_times(timeline), DUE_FRAME_TIMELINE },
+		[TICKS_FRAME_TIMELINE] = { frame_timeline_times(timeline, presents),
+					   DUE_FRAME_TIMELINE },
 		[TICKS_COMPOSITOR] = { .from = DUE_COMPOSITOR },
 	} };
 	display->rates = hz ? rates_fixed(NSEC_PER_SEC / hz) :

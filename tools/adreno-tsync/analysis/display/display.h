@@ -4,6 +4,7 @@
 #define ANALYSIS_DISPLAY_DISPLAY_H
 
 #include "analysis/display/refreshes.h"
+#include "analysis/frames/presents.h"
 
 /* For taking deadlines from, the best first */
 enum tick_kind {
@@ -35,7 +36,8 @@ struct display {
 };
 
 /* @hz is the user's, or 0. */
-void display_find(struct display *display, const struct timeline *timeline, double hz);
+void display_find(struct display *display, const struct timeline *timeline,
+		  const struct presents *presents, double hz);
 
 /* Returns whether @compositor's frames are the first sign of the display's rate. */
 bool display_add_compositor(struct display *display, const struct surface *compositor);

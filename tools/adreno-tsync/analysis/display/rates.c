@@ -143,7 +143,8 @@ static void begin_stretch(struct rate_search *search, const struct tick_run *run
 	/* A source that skips may begin a little before one that knows better. */
 	if (last && elapsed(last->from_ns, from_ns) < RHYTHM_MIN_INTERVALS * last->period_ns) {
 		from_ns = last->from_ns;
-		search->longest_ns *= search->longest_ns != search->ns;
+		if (search->longest_ns == search->ns)
+			search->longest_ns = 0;
 	} else {
 		rates->all = array_grow(rates->all, rates->count++, sizeof(*rates->all));
 	}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/display/requests.h"
 #include "analysis/display/rest.h"
+#include "analysis/frames/pace.h"
 #include "analysis/frames/presents.h"
 #include "analysis/frames/rhythm.h"
 #include "model/stints.h"
@@ -8,41 +9,25 @@
 /* A thread is asked what it was doing this long before a vsync, which may itself wake it. */
 #define BEFORE_VSYNC_NS	(500 * NSEC_PER_USEC)
 
-static bool busy_at(const struct thread *thread, u64 ns)
+/* How many vsyncs in a row, before the one that ends @span, found @thread busy */
+static double count_busy(const struct thread *thread, struct span span, double refresh_ns)
 {
 	struct spans busy = {};
+	double count = 0;
 
-	thread_add_busy(&busy, thread, (struct span){ ns, ns + 1 }, true);
-	free(busy.all);
-	return busy.count;
-}
+	thread_add_busy(&busy, thread,
+			(struct span){ elapsed(BEFORE_VSYNC_NS, span.from), span.to }, true);
+	spans_merge(&busy);
+	for (size_t i = busy.count; i--;) {
+		double ns = span.to - (count + 1) * refresh_ns - BEFORE_VSYNC_NS;
 
-/* The last of @thread's markers that has any of @roles and began in @span, or NULL */
-static const struct kept_point *last_marker(const struct thread *thread, struct span span,
-					    u32 roles)
-{
-	size_t i = thread ? FIRST_FROM(thread->markers, thread->marker_count, span.to) : 0;
-
-	for (; i && thread->markers[i - 1].ns > span.from; i--) {
-		const struct kept_point *marker = thread->markers[i - 1].marker;
-
-		if (marker && marker->span.from > span.from && point_roles(marker) & roles)
-			return marker;
+		if (ns >= busy.all[i].to)
+			break;
+		count = fmax(count, floor((span.to - BEFORE_VSYNC_NS - (double)busy.all[i].from) /
+					  refresh_ns));
 	}
-	return NULL;
-}
-
-/*
- * From when in @gap the UI thread wanted a frame, as far as the trace shows; or never. It had asked
- * for a vsync, or was in mid-animation: no doFrame had passed since without drawing this surface.
- */
-static u64 wanting_from(const struct thread *thread, struct span gap)
-{
-	const struct kept_point *request = last_marker(thread, gap, ROLE_ASKS_FOR_VSYNC);
-
-	if (request)
-		return request->span.from;
-	return last_marker(thread, gap, ROLE_ANSWERS_VSYNC) ? TSYNC_NEVER : gap.from;
+	free(busy.all);
+	return count;
 }
 
 /**
@@ -50,11 +35,13 @@ static u64 wanting_from(const struct thread *thread, struct span gap)
  * @passed: how many
  * @wanted: how many of the last the UI thread was too busy to answer
  * @last_ns: the one after them, which began the second frame
+ * @were_answered: a doFrame came between, for something else
  */
 struct skipped_vsyncs {
 	double passed;
 	double wanted;
 	u64 last_ns;
+	bool were_answered;
 };
 
 /*
@@ -80,6 +67,7 @@ static struct skipped_vsyncs count_vsyncs(const struct frame *frame,
 	struct skipped_vsyncs vsyncs = { .last_ns = present->plan.from ?: tick_ns };
 	struct span gap = { before->asked ? before->asked->span.to : before->queued_ns,
 			    present->began_ns };
+	const struct kept_point *request;
 	u64 from_ns;
 
 	/* An app may wait until a slow frame is drawn before it asks for the next. */
@@ -89,15 +77,34 @@ static struct skipped_vsyncs count_vsyncs(const struct frame *frame,
 		vsyncs.last_ns = present->began_ns;
 	vsyncs.passed =
 		floor(elapsed(gap.from + BEFORE_VSYNC_NS, vsyncs.last_ns) / frame->refresh_ns);
-	from_ns = vsyncs.passed ? wanting_from(thread, gap) : 0;
-	for (; vsyncs.wanted < vsyncs.passed; vsyncs.wanted++) {
-		u64 ns = vsyncs.last_ns - (vsyncs.wanted + 1) * frame->refresh_ns;
+	if (!vsyncs.passed)
+		return vsyncs;
+	vsyncs.were_answered = thread_last_marker(thread, gap, ROLE_ANSWERS_VSYNC);
+	/* An animation asks for its next vsync inside doFrame. */
+	request = thread_last_marker(thread, (struct span){ before->began_ns, gap.to },
+				     ROLE_ASKS_FOR_VSYNC);
+	if (request && present->began_late) {
+		vsyncs.wanted =
+			fmin(vsyncs.passed, floor(elapsed(request->span.from, vsyncs.last_ns) /
+						  frame->refresh_ns));
+		return vsyncs;
+	}
+	/* With no request since that doFrame, it is in mid-animation until one draws nothing. */
+	from_ns = vsyncs.were_answered ? TSYNC_NEVER : gap.from;
+	if (request && request->span.from > gap.from)
+		from_ns = request->span.from;
+	if (from_ns < vsyncs.last_ns) {
+		struct span look = { max_t(u64, from_ns, elapsed(LONGEST_LOOK_NS, vsyncs.last_ns)),
+				     vsyncs.last_ns };
 
-		if (ns < from_ns || !busy_at(thread, ns - BEFORE_VSYNC_NS))
-			break;
+		vsyncs.wanted = count_busy(thread, look, frame->refresh_ns);
+		if (look.from > from_ns &&
+		    (vsyncs.wanted + 1) * frame->refresh_ns > LONGEST_LOOK_NS)
+			vsyncs.wanted = floor((look.to - from_ns) / frame->refresh_ns);
+		vsyncs.wanted = fmin(vsyncs.wanted, vsyncs.passed);
 	}
 	/* One that found the thread idle had not been asked for, so an animation had ended. */
-	if (vsyncs.wanted < vsyncs.passed && from_ns == gap.from)
+	if (vsyncs.wanted < vsyncs.passed && from_ns == gap.from && !request)
 		vsyncs.wanted = 0;
 	return vsyncs;
 }
@@ -130,18 +137,66 @@ static double missed_after_rest(const struct frame *frame, double rested)
 	return missed + (rested == 1 && missed > 0 && frame[-1].missed);
 }
 
+/*
+ * Android can send an app only every second or third vsync, and an app can pace itself likewise.
+ * It then rests for as long before many frames, and hardly ever for less. Returns how long.
+ */
+static double steady_rest(const struct frame *frames, const struct skipped_vsyncs *vsyncs,
+			  size_t count)
+{
+	struct figures rests = {};
+	size_t times, sooner = 0;
+	double rest;
+
+	for (size_t i = 1; i < count; i++)
+		if (!vsyncs[i].wanted && !vsyncs[i].were_answered)
+			figures_add(&rests, vsyncs[i].passed);
+	rest = figures_commonest(&rests, &times);
+	figures_clear(&rests);
+	for (size_t i = 1; i < count; i++)
+		sooner += round(elapsed(frames[i - 1].present->began_ns,
+					frames[i].present->began_ns) /
+				frames->refresh_ns) <= rest;
+	return times > RHYTHM_MIN_INTERVALS && times > (1 - MAJORITY) * count &&
+	       sooner < NEGLIGIBLE * count &&
+	       (rest + 1) * frames->refresh_ns < NSEC_PER_SEC / SLOWEST_HZ ? rest : 0;
+}
+
+/* Makes such a rest a part of each frame's budget. */
+static void take_steady_rests(struct surface *surface, struct skipped_vsyncs *vsyncs)
+{
+	struct frame *frames = surface->frames;
+
+	for (size_t first = 0, end; first < surface->frame_count; first = end) {
+		double rest;
+
+		end = pace_stretch_end(surface, first);
+		rest = steady_rest(frames + first, vsyncs + first, end - first);
+		for (size_t i = first; rest && i < end; i++) {
+			frames[i].budget_ns += rest * frames[i].refresh_ns;
+			limit_missed(&frames[i], frames[i].missed - rest);
+			vsyncs[i].passed = fmax(vsyncs[i].passed - rest, 0);
+			vsyncs[i].wanted = fmin(vsyncs[i].wanted, vsyncs[i].passed);
+		}
+	}
+}
+
 void requests_follow(struct surface *surface, const struct timeline *timeline,
 		     const struct display *display)
 {
 	double usual_ns = usual_drawing_ns(surface);
+	struct skipped_vsyncs *all = xcalloc(surface->frame_count, sizeof(*all));
 	/* When the last frame was shown; and since then, the first deadline and the rest */
 	u64 shown_ns = 0, deadline_ns = 0;
 	double rested = 0;
 
+	for (size_t i = 1; i < surface->frame_count; i++)
+		all[i] = count_vsyncs(&surface->frames[i], timeline, display, usual_ns);
+	take_steady_rests(surface, all);
 	for (size_t i = 1; i < surface->frame_count; i++) {
 		struct frame *frame = &surface->frames[i];
 		const struct present *present = frame->present, *before = frame[-1].present;
-		struct skipped_vsyncs vsyncs = count_vsyncs(frame, timeline, display, usual_ns);
+		struct skipped_vsyncs vsyncs = all[i];
 		double rest = vsyncs.passed - vsyncs.wanted;
 		u64 overdue_ns = vsyncs.wanted * frame->refresh_ns;
 
@@ -149,7 +204,8 @@ void requests_follow(struct surface *surface, const struct timeline *timeline,
 			/* A doFrame that begins late takes up a later plan, and seems on time. */
 			deadline_ns = deadline_ns ?: elapsed(overdue_ns, present->plan.to);
 			rest = refreshes_between(frame, before->plan.from ?: before->began_ns,
-						 present->plan.from - overdue_ns) - 1;
+						 present->plan.from - overdue_ns) -
+			       fmax(round(frame->budget_ns / frame->refresh_ns), 1);
 		} else if (frame->handed_ns > shown_ns) {
 			/* Otherwise it was already waiting when the last one was shown. */
 			rested += rest;
@@ -170,4 +226,5 @@ void requests_follow(struct surface *surface, const struct timeline *timeline,
 		deadline_ns = 0;
 		shown_ns = due_is_recorded(surface->due) ? frame->shown_ns : 0;
 	}
+	free(all);
 }

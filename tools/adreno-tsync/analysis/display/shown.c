@@ -10,7 +10,7 @@
 /* A call to dequeueBuffer that takes longer than this waited for a buffer. */
 #define BLOCKED_NS	(700 * NSEC_PER_USEC)
 /* A frame that misses the true deadline costs its app a refresh within this many frames. */
-#define IN_FLIGHT	2
+#define MISS_LAG	2
 
 /*
  * SurfaceFlinger can be slow to reach a latch, so that is dated by the tick that woke it. If it
@@ -21,8 +21,10 @@ static u64 recorded_ns(const struct frame *frame, const struct display *display)
 	u64 ns = frame->present->latched_ns, tick_ns;
 	double refresh_ns = rates_period_at(&display->rates, ns);
 
-	if (frame->surface->due == DUE_FRAME_TIMELINE || !ns)
-		return frame->surface->due == DUE_FRAME_TIMELINE ? frame->present->shown_ns : 0;
+	if (frame->surface->due == DUE_FRAME_TIMELINE)
+		return frame->present->shown_ns;
+	if (!ns)
+		return 0;
 	tick_ns = display_last_tick(display, TICKS_LATCH, ns);
 	ns = ns - tick_ns < refresh_ns ? tick_ns : ns;
 	if (frame->surface->latches_unfinished)
@@ -110,15 +112,15 @@ static void move_misses_back(struct surface *surface)
 			figures_add(&slacks,
 				    surface->frames[i].due_ns - surface->frames[i].ready_ns);
 	usual_ns = take_median_and_deviation(&slacks, &deviation_ns);
-	for (size_t i = IN_FLIGHT + 1; i < surface->frame_count; i++) {
+	for (size_t i = MISS_LAG + 1; i < surface->frame_count; i++) {
 		struct frame *frame = &surface->frames[i], *late = NULL;
 		double skipped_ns =
 			elapsed(frame[-1].span.from, frame->span.from) - frame->budget_ns;
 		u64 lost_ns = frame->shown_ns - frame->due_ns;
 
-		if (!frame->missed || frame->missed > IN_FLIGHT || skipped_ns < lost_ns / 2)
+		if (!frame->missed || frame->missed > MISS_LAG || skipped_ns < lost_ns / 2)
 			continue;
-		for (struct frame *before = frame - 1; before >= frame - IN_FLIGHT; before--) {
+		for (struct frame *before = frame - 1; before >= frame - MISS_LAG; before--) {
 			if (before->missed || !before->due_ns)
 				break;
 			if (usual_ns - (s64)(before->due_ns - before->ready_ns) >

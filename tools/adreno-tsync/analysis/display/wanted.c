@@ -21,9 +21,10 @@ static u64 busy_ns(const struct frame *frame, const struct timeline *timeline, s
 	s32 tid = frame_queuer(frame) ?: frame->surface->lead_tid, pid = frame->surface->pid;
 	/* An engine's own wait for its next frame is a marker too, but never a long one. */
 	bool in_markers = span_length(gap) >= LONG_GAP_NS;
+	u64 whole_ns = span_length(gap), ns = 0;
 	struct spans busy = {};
-	u64 ns = 0;
 
+	gap.from = max_t(u64, gap.from, elapsed(LONGEST_LOOK_NS, gap.to));
 	for (int hop = 0; tid && hop < PIPELINE_THREADS; hop++) {
 		const struct thread *thread = threads_find(&timeline->threads, tid);
 		s32 owner = timeline_thread_pid(timeline, tid);
@@ -39,14 +40,7 @@ static u64 busy_ns(const struct frame *frame, const struct timeline *timeline, s
 	for (size_t i = 0; i < busy.count; i++)
 		ns += span_length(busy.all[i]);
 	free(busy.all);
-	return ns;
-}
-
-static bool fault_during(const struct timeline *timeline, struct span span)
-{
-	size_t next = timeline_first_fault_to(timeline, span.from);
-
-	return next < timeline->fault_count && timeline->faults[next].span.from < span.to;
+	return ns ? ns * ((double)whole_ns / span_length(gap)) : 0;
 }
 
 static double missed_ns(const struct frame *frame)
@@ -61,7 +55,8 @@ static bool was_idle(const struct frame *frame, const struct timeline *timeline)
 	/* An app waits for the GPU to finish the frame before, at the most. */
 	double waited_ns = elapsed(gap.from + frame->budget_ns, frame[-1].ready_ns);
 
-	if (!frame->missed || fault_during(timeline, (struct span){ gap.from, frame->ready_ns }) ||
+	if (!frame->missed ||
+	    timeline_fault_during(timeline, (struct span){ gap.from, frame->ready_ns }) ||
 	    (frame_gpu_work_ns(frame) > frame->budget_ns && span_length(gap) < LONG_GAP_NS))
 		return false;
 	return span_length(gap) - waited_ns - busy_ns(frame, timeline, gap) >=
@@ -179,7 +174,7 @@ void wanted_find(struct surface *surface, const struct timeline *timeline,
 	size_t long_gaps;
 	double long_ns;
 
-	if (surface->wanted == WANTED_FRAME_TIMELINE || surface->wanted == WANTED_VSYNC) {
+	if (surface_asks(surface)) {
 		requests_follow(surface, timeline, display);
 		return;
 	}

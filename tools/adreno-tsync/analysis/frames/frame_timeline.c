@@ -5,7 +5,7 @@
 
 #define PRESENT_DROPPED	4
 /* So many calls, of later frames or other windows, can come between a frame's own and its end. */
-#define CALLS_BETWEEN	6
+#define CALLS_BEFORE_END	6
 
 /* The slices of one series that have ended, to be found by their token */
 struct tokens {
@@ -72,7 +72,7 @@ static struct present *call_of(const struct presents *presents, const struct kep
 {
 	struct present *found = NULL, *present;
 
-	for (size_t back = 0; back <= CALLS_BETWEEN; back++) {
+	for (size_t back = 0; back <= CALLS_BEFORE_END; back++) {
 		/* The frame's end is stamped in the call, just before the marker that queues it. */
 		present =
 			presents_latest(presents, frame->pid, frame->span.to + NSEC_PER_MSEC, back);

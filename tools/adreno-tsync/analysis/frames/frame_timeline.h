@@ -8,9 +8,6 @@
 
 #include "analysis/frames/presents.h"
 
-/* FrameTimeline puts this before a layer's name. */
-#define LAYER_PREFIX	"TX - "
-
 /* The jank bits that blame the system */
 #define JANK_SF_SCHEDULING	0x02
 #define JANK_DISPLAY_HAL	0x08

@@ -25,23 +25,33 @@ static bool keeps_rate(const struct frame *frames, size_t count, const struct rh
 	return rhythm->share > MAJORITY || in_step > MAJORITY * count;
 }
 
-/* An app that waits for vsync begins steadily. One that waits for the GPU ends steadily. */
+/*
+ * An app that waits for vsync begins steadily. One that waits for the GPU ends steadily.
+ * A video may do neither, and still be latched steadily, by the time that each frame carries.
+ */
 static struct rhythm steady_rhythm(const struct frame *frames, size_t count)
 {
-	struct figures starts = {}, ends = {};
-	struct rhythm rhythm, of_ends;
+	struct figures starts = {}, ends = {}, latches = {};
+	struct rhythm rhythm, of_ends, of_latches;
 
 	for (size_t i = 0; i < count; i++) {
 		figures_add(&starts, frames[i].span.from);
 		figures_add(&ends, frames[i].span.to);
+		if (frames[i].present && frames[i].present->latched_ns)
+			figures_add(&latches, frames[i].present->latched_ns);
 	}
 	rhythm = rhythm_of(&starts);
 	of_ends = rhythm_of(&ends);
+	of_latches = latches.count > MOST * count ? rhythm_of(&latches) : (struct rhythm){};
 	if (MOST * of_ends.share > rhythm.share ||
 	    (of_ends.share > rhythm.share && rhythm.jitter_ns > MOST_JITTER * rhythm.period_ns))
 		rhythm = of_ends;
 	figures_clear(&starts);
 	figures_clear(&ends);
+	figures_clear(&latches);
+	if (MOST * of_latches.share > fmax(rhythm.share, MAJORITY) &&
+	    of_latches.period_ns <= NSEC_PER_SEC / SLOWEST_HZ)
+		return of_latches;
 	return keeps_rate(frames, count, &rhythm) ? rhythm : (struct rhythm){};
 }
 
@@ -111,7 +121,7 @@ static double budget_of(const struct surface *surface, const struct timeline *ti
 	if (!frames->refresh_ns)
 		return period_ns;
 	/* An app that asks for each frame may want one at any refresh. */
-	if (surface->wanted == WANTED_FRAME_TIMELINE || surface->wanted == WANTED_VSYNC)
+	if (surface_asks(surface))
 		return frames->refresh_ns;
 	if (period_ns)
 		return stride_of(timeline, frames, count, period_ns) * frames->refresh_ns;
@@ -145,6 +155,7 @@ void pace_find(struct surface *surface, const struct timeline *timeline, const s
 			most = end - first;
 			surface->hz = NSEC_PER_SEC / rhythm.period_ns;
 			surface->jitter_ns = rhythm.jitter_ns;
+			surface->usual_work_ns = usual_work_ns(timeline, frames + first, most);
 		}
 	}
 }

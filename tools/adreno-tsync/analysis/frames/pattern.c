@@ -22,7 +22,7 @@
 /* The pattern is chosen on this many batches from the middle of the trace. */
 #define SAMPLE		4096
 /* No display is faster, so batches that come more often than this share frames. */
-#define FASTEST_NS	(NSEC_PER_SEC / 170.0)
+#define SHORTEST_FRAME_NS	(NSEC_PER_SEC / 170.0)
 /* Evenly spaced batches that come less often than this are frames, whatever their durations. */
 #define SURELY_FRAME_NS	(NSEC_PER_SEC / 100.0)
 /*
@@ -124,7 +124,7 @@ static double mismatch(const struct steps *steps, size_t lag, enum feature featu
 
 static double shortest_frame_ns(double refresh_ns)
 {
-	return refresh_ns ? MOST * refresh_ns : FASTEST_NS;
+	return refresh_ns ? MOST * refresh_ns : SHORTEST_FRAME_NS;
 }
 
 /* Whether batches that are @lag apart come about as evenly, and last as alike, as any do */
@@ -158,7 +158,7 @@ static size_t find_length(const struct steps *sample, double refresh_ns, double 
 		 * With no display to go by, what repeats faster than any may be a frame or part of
 		 * one.
 		 */
-		if (!refresh_ns && ns < FASTEST_NS && even && alike)
+		if (!refresh_ns && ns < SHORTEST_FRAME_NS && even && alike)
 			return AMBIGUOUS_LENGTH;
 		if (ns < shortest_frame_ns(refresh_ns) || !even)
 			continue;

@@ -5,10 +5,11 @@
 /* A process can have several UI threads, so a frame's doFrame need not be the last to begin. */
 #define OTHER_UI_THREADS 4
 
-static s32 find_compositor(const struct timeline *timeline)
+static s32 surfaceflinger_pid(const struct timeline *timeline)
 {
 	const struct point_list *counters = &timeline->points.of[SERIES_APP_VALUE];
 	const struct point_list *frames = &timeline->points.of[SERIES_FRAME_ACTUAL];
+	const struct point_list *markers = &timeline->points.of[SERIES_MARKER];
 
 	for (size_t i = 0; i < counters->count; i++)
 		if (point_roles(&counters->all[i]) & (ROLE_LATCH_TICK | ROLE_LAYER))
@@ -16,6 +17,10 @@ static s32 find_compositor(const struct timeline *timeline)
 	for (size_t i = 0; i < frames->count; i++)
 		if (!*frames->all[i].text)
 			return frames->all[i].pid;
+	for (size_t i = 0; i < markers->count; i++)
+		if (point_roles(&markers->all[i]) & ROLE_COMPOSES &&
+		    !strcmp(timeline_thread_name(timeline, markers->all[i].tid), "surfaceflinger"))
+			return markers->all[i].pid;
 	return 0;
 }
 
@@ -95,8 +100,9 @@ static int by_process_and_start(const void *first, const void *second)
 }
 
 /* The UI thread stays in doFrame until RenderThread has begun to draw. */
-static void add_askers(struct presents *presents, const struct point_list *markers)
+static void add_askers(struct presents *presents, const struct timeline *timeline)
 {
+	const struct point_list *markers = &timeline->points.of[SERIES_MARKER];
 	const struct kept_point **askers = NULL;
 	size_t count = 0;
 
@@ -120,8 +126,13 @@ static void add_askers(struct presents *presents, const struct point_list *marke
 			if (askers[i - 1]->pid == present->pid &&
 			    askers[i - 1]->span.to >= present->began_ns)
 				present->asked = askers[i - 1];
-		if (present->asked)
-			present->began_ns = present->asked->span.from;
+		if (!present->asked)
+			continue;
+		present->began_ns = present->asked->span.from;
+		present->began_late = thread_last_marker(
+			threads_find(&timeline->threads, present->asked->tid),
+			(struct span){ present->began_ns - 1, present->asked->span.to },
+			ROLE_BEGINS_LATE);
 	}
 	free(askers);
 }
@@ -129,14 +140,14 @@ static void add_askers(struct presents *presents, const struct point_list *marke
 struct presents presents_of_calls(const struct timeline *timeline)
 {
 	const struct point_list *markers = &timeline->points.of[SERIES_MARKER];
-	struct presents presents = { .compositor_pid = find_compositor(timeline) };
+	struct presents presents = { .compositor_pid = surfaceflinger_pid(timeline) };
 
 	add_calls(&presents, markers, ROLE_PRESENTS);
 	/* A recording without atrace's gfx, and with no batches, has only the apps' own loops. */
 	if (!presents.count && !timeline->context_count &&
 	    !timeline->points.of[SERIES_FRAME_ACTUAL].count)
 		add_calls(&presents, markers, ROLE_LOOPS | ROLE_ANSWERS_VSYNC);
-	add_askers(&presents, markers);
+	add_askers(&presents, timeline);
 	SORT(presents.all, presents.count, by_process);
 	return presents;
 }

@@ -26,6 +26,7 @@
  * @jank: likewise: the jank bits of the frame
  * @display_jank: and those of the display's frame that showed it
  * @queuings: how many calls to queueBuffer it took: none in XR, and two from Android 12
+ * @began_late: its doFrame says that it missed the vsync that it had asked for
  * @has_sibling: its doFrame drew another window too
  * @is_counted: a layer's counter has it
  * @in_timeline: FrameTimeline has it
@@ -50,6 +51,7 @@ struct present {
 	u16 jank;
 	u16 display_jank;
 	u8 queuings;
+	bool began_late;
 	bool has_sibling;
 	bool is_counted;
 	bool in_timeline;

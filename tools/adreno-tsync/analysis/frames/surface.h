@@ -118,13 +118,8 @@ struct hitch {
 
 /* People take a still picture that lasts this long for a freeze, if they expected motion. */
 #define PAUSE_NS (NSEC_PER_SEC / 2)
-
-/* A long time with no new frame that is no hitch. With @is_rest, the trace shows none wanted. */
-struct pause {
-	struct span span;
-	const struct surface *surface;
-	bool is_rest;
-};
+/* Of a longer gap, the end stands for all. Android gives up on an app that stalls for this long. */
+#define LONGEST_LOOK_NS (5 * NSEC_PER_SEC)
 
 /**
  * struct frame - one image
@@ -199,6 +194,7 @@ struct frame {
  * @hz: the rate that it usually holds, or 0 if it has none
  * @jitter_ns: the standard deviation of its frame time at that rate
  * @usual_gpu_ns: the GPU time of its median frame
+ * @usual_work_ns: at @hz, that or its thread's CPU time, whichever is longer
  */
 struct surface {
 	const char *name;
@@ -222,6 +218,7 @@ struct surface {
 	double hz;
 	double jitter_ns;
 	double usual_gpu_ns;
+	double usual_work_ns;
 };
 
 /**
@@ -242,6 +239,12 @@ struct pacing_options {
 static inline bool due_is_recorded(enum frame_due due)
 {
 	return due == DUE_FRAME_TIMELINE || due == DUE_LATCHES;
+}
+
+/* Whether the trace shows its app asking for each frame */
+static inline bool surface_asks(const struct surface *surface)
+{
+	return surface->wanted == WANTED_FRAME_TIMELINE || surface->wanted == WANTED_VSYNC;
 }
 
 /*

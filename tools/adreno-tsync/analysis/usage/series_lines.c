@@ -247,10 +247,19 @@ static int by_load(const struct line_sum *a, const struct line_sum *b)
 	return ORDER(b->weighted, a->weighted) ?: ORDER(a->key.key, b->key.key);
 }
 
-/* Numbered lines go by number. Others go by size, since there may be too many to print. */
+static bool names_gpu(const struct line_sum *sum)
+{
+	return sum->key.text && strstr(sum->key.text, "gpu");
+}
+
+/*
+ * Numbered lines go by number. Others go by size, the GPU's first, since there may be too many
+ * to print.
+ */
 static int by_rank(const struct line_sum *a, const struct line_sum *b)
 {
 	return ORDER(!!a->key.pid, !!b->key.pid) ?: ORDER(a->key.key, b->key.key) ?:
+	       ORDER(names_gpu(b), names_gpu(a)) ?:
 	       ORDER(b->line.most, a->line.most) ?: ORDER(b->line.count, a->line.count);
 }
 

@@ -194,13 +194,14 @@ static void say_pauses(const struct page *page, const struct summary *summary)
 		for (size_t i = 0; i < count; i++)
 			pauses[i] = context->drawing->pauses[i];
 		SORT(pauses, count, by_length);
-		for (size_t i = 0; i < count && i < summary->options.listed; i++)
+		for (size_t i = 0; i < count && i < summary->options.listed; i++) {
+			char *why = pause_why(&pauses[i]);
+
 			page_say(page, STYLE_ITEM, "No frame for %.3f s from %.3f s: %s.",
 				 to_seconds(span_length(pauses[i].span)),
-				 to_seconds(pauses[i].span.from),
-				 pauses[i].is_rest ?
-					 "the app asked for none" :
-					 "a freeze or a rest; the trace does not say which");
+				 to_seconds(pauses[i].span.from), why);
+			free(why);
+		}
 		if (count > summary->options.listed)
 			page_say(page, STYLE_NOTE, "Only the longest %zu; --late all lists them all.",
 				 summary->options.listed);

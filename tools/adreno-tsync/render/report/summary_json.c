@@ -150,6 +150,7 @@ static void put_pauses(struct json *json, const struct drawing *drawing)
 		json_count(json, "end_ns", drawing->pauses[i].span.to);
 		json_text(json, "surface", drawing->pauses[i].surface->name);
 		json_bool(json, "rest", drawing->pauses[i].is_rest);
+		json_text(json, "marker", drawing->pauses[i].marker);
 		json_close(json, '}');
 	}
 	json_close(json, ']');

@@ -5,6 +5,7 @@
  * the snapshot in force at its time can come later in the file. So these items wait in a spool
  * of their own, with their clock in place of a CPU, until the whole trace has been read.
  */
+#include "formats/known_markers.h"
 #include "sources/bytes/spool.h"
 #include "sources/perfetto/perfetto_reader.h"
 #include "util/text.h"
@@ -75,7 +76,7 @@ static void read_app_frame(struct proto frame, struct item_series *to)
 	read_outcome(values + APP_FRAME_OUTCOME, present >> APP_FRAME_OUTCOME, to);
 	if (is_false(values, present, APP_FRAME_IS_BUFFER))
 		to->numbers[FRAME_PRESENT_TYPE] |= FRAME_NO_BUFFER;
-	text_copy(to->text, sizeof(to->text), (const char *)layer.data, layer.size);
+	layer_name_copy(to->text, (const char *)layer.data, layer.size);
 	/* Only a display frame may have no text. */
 	if (!*to->text)
 		strcpy(to->text, "unnamed layer");

@@ -27,10 +27,11 @@ SLOW_READER = {"Kbuild": "obj-m := slow_reader.o\n", "slow_reader.c": """
     module_param_cb(run, &ops, NULL, 0200);
     MODULE_LICENSE("GPL");
     """}
-# Like Perfetto, it takes what ftrace has only now and then.
-POLLER = """(while sleep 1; do
+# Like Perfetto, it takes what ftrace has only now and then. The unloading empties the buffer, even
+# in the middle of a read, so a shorter copy must not replace a whole one.
+POLLER = """(: >ftrace; while sleep 1; do
     cat /tracing/trace >/tmp/seen
-    ! grep -q adreno_tsync_ /tmp/seen || mv /tmp/seen ftrace
+    [ $(wc -l </tmp/seen) -lt $(wc -l <ftrace) ] || mv /tmp/seen ftrace
     done) &"""
 
 

@@ -207,7 +207,7 @@ def test_a_report_is_matched_by_process_time_and_size(reports: list[tuple[int, i
 def test_cannot_tell_counts_apart_only_without_markers(scene: score.Scene, excused: bool) -> None:
     result = judged(scene, ctx=7, ambiguous=True, hitches=None)
     assert [result.counts[name] for name in ("untold_frames", "untold_hitches", "hitches",
-                                             "healthy")] == ([100, 1, 0, 0] if excused else
+                                             "healthy")] == ([100, 1, 0, 98] if excused else
                                                              [0, 0, 1, 98])
     assert [fault.split(":")[0] for fault in result.faults] == ["untold", "lost"] * (not excused)
 

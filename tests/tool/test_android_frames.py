@@ -353,6 +353,7 @@ def test_what_batches_alone_cannot_tell(bare, events, doubt):
     result = bare(with_compositor(events, 2000))
     assert [hitch["cannot_tell"] for hitch in listed(result)] == [doubt]
     assert ("cannot tell" in result["headline"]) == bool(doubt) and not app(result)["ambiguous"]
+    assert ("record the app's markers" in result["headline"]) == bool(doubt)
 
 
 def test_gaps_that_are_taken_for_rests_are_ambiguous(bare):

@@ -9,7 +9,7 @@ import pytest
 from . import android as a
 from .android import FLINGER, RENDER, UI, Frame, mark, phone, stalled, steady
 from .series_events import marker
-from .test_android_frames import app, cause, hitches, listed, output, with_timeline
+from .test_android_frames import APP_DEADLINE, app, cause, hitches, listed, output, with_timeline
 
 
 @pytest.fixture
@@ -53,7 +53,7 @@ def test_an_app_that_gets_every_second_vsync(report, stall, expected, timeline):
 
 
 def test_an_app_that_is_always_late_is_no_slower_display(report):
-    result = report(with_timeline(steady(0, 4000, 20, ui=11)))
+    result = report(with_timeline(steady(0, 4000, 20, ui=11, jank=APP_DEADLINE)))
     assert round(result["refresh_hz"]) == 100 and len(hitches(result)) > 190
 
 

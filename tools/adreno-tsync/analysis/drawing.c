@@ -43,7 +43,7 @@ static void add_hitch(struct drawing *drawing, struct hitch hitch, size_t frame)
 /* A frame that is a copy of a context's goes back in the original's place. */
 static void hand_back(struct drawings *drawings, struct drawing *own, struct surface *surface)
 {
-	const struct hitch *hitch = surface->hitches;
+	size_t next = 0;
 
 	for (size_t i = 0; i < surface->frame_count; i++) {
 		const struct frame *frame = &surface->frames[i];
@@ -53,8 +53,8 @@ static void hand_back(struct drawings *drawings, struct drawing *own, struct sur
 						drawing->frame_count++;
 
 		drawing->frames[place] = *frame;
-		if (hitch < surface->hitches + surface->hitch_count && hitch->frame == i)
-			add_hitch(drawing, *hitch++, place);
+		if (next < surface->hitch_count && surface->hitches[next].frame == i)
+			add_hitch(drawing, surface->hitches[next++], place);
 	}
 	free(surface->frames);
 	free(surface->hitches);
@@ -166,10 +166,8 @@ struct drawings drawings_gather(const struct surfaces *surfaces, const struct ti
 
 void drawings_free(struct drawings *drawings)
 {
-	for (struct drawing *drawing = drawings->all; drawing < drawings->all + drawings->count;
-	     drawing++) {
-		for (struct hitch *hitch = drawing->hitches;
-		     hitch < drawing->hitches + drawing->hitch_count; hitch++) {
+	for_each_in(drawing, drawings->all, drawings->count) {
+		for_each_in(hitch, drawing->hitches, drawing->hitch_count) {
 			for (size_t i = 0; i < hitch->reason_count; i++) {
 				free(hitch->reasons[i].detail);
 				free(hitch->reasons[i].sentence);

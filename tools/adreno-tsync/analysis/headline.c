@@ -56,8 +56,7 @@ static void say_hitches(char **text, const struct summary *summary)
 	const struct context_summary *victim = NULL;
 	char *worst;
 
-	for (const struct context_summary *context = summary->contexts;
-	     context < summary->contexts + summary->context_count; context++)
+	for_each_in(context, summary->contexts, summary->context_count)
 		if (context->missed &&
 		    (!victim || hitch_by_length(context->worst_hitches, victim->worst_hitches) < 0))
 			victim = context;
@@ -96,8 +95,7 @@ static void say_no_hitches(char **text, const struct summary *summary)
 	const struct surface *surface;
 	size_t others = 0;
 
-	for (const struct context_summary *context = summary->contexts;
-	     context < summary->contexts + summary->context_count; context++) {
+	for_each_in(context, summary->contexts, summary->context_count) {
 		if (!is_app(context) && summary->context_count > 1)
 			continue;
 		busiest = busiest ?: context;
@@ -131,8 +129,7 @@ static void say_pause(char **text, const struct summary *summary)
 	const struct pause *longest = NULL;
 	char *why;
 
-	for (const struct context_summary *context = summary->contexts;
-	     context < summary->contexts + summary->context_count; context++) {
+	for_each_in(context, summary->contexts, summary->context_count) {
 		for (size_t i = 0; is_app(context) && i < context->drawing->pause_count; i++) {
 			const struct pause *pause = &context->drawing->pauses[i];
 
@@ -154,10 +151,15 @@ static void say_pause(char **text, const struct summary *summary)
 
 static void say_doubts(char **text, const struct summary *summary)
 {
+	bool has_owners = false;
 	u64 gaps = 0;
 
-	for (size_t i = 0; i < summary->context_count; i++)
+	for (size_t i = 0; i < summary->context_count; i++) {
+		const struct context *context = summary->contexts[i].context;
+
 		gaps += drawing_main(summary->contexts[i].drawing)->untold_gaps;
+		has_owners |= context->count && context->key.pid;
+	}
 	if (!summary->doubted && !gaps)
 		return;
 	sentence_extend(text, " Batches alone cannot tell whether ");
@@ -167,7 +169,8 @@ static void say_doubts(char **text, const struct summary *summary)
 	if (gaps)
 		sentence_extend(text, "%llu gap%s, taken for a rest, %s a stall", gaps, plural(gaps, "s"),
 				gaps == 1 ? "was" : "were each");
-	sentence_extend(text, ": record the app's markers.");
+	sentence_extend(text, ": record the app's markers%s.", has_owners ? "" :
+			", and adreno_cmdbatch_queued to tie its batches to them");
 }
 
 char *headline_make(const struct summary *summary)

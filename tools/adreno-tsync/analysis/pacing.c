@@ -48,10 +48,13 @@ static const struct surface *busiest(const struct surfaces *surfaces, const stru
 static bool could_compose(const struct surface *surface, const struct surface *app,
 			  const struct rates *rates)
 {
-	const struct frame *middle = &surface->frames[surface->frame_count / 2];
 	s32 prio = surface->context->prio;
+	const struct frame *middle;
 
-	return app && surface->hz && prio >= 0 && prio < TOP_RING_PRIORITIES &&
+	if (!app || !surface->hz)
+		return false;
+	middle = &surface->frames[surface->frame_count / 2];
+	return prio >= 0 && prio < TOP_RING_PRIORITIES &&
 	       prio < app->context->prio &&
 	       (rates->count ? about(middle->budget_ns, middle->refresh_ns, SAME_RATE) &&
 			       surface->hz * rates->usual_ns > MAJORITY * NSEC_PER_SEC :

@@ -160,8 +160,7 @@ struct pauses *pauses_find(const struct surfaces *surfaces, const struct timelin
 			add_beginning(&search.debuts,
 				      (struct beginning){ .id = all[i]->pid,
 							  .ns = all[i]->frames->ready_ns });
-	for (const struct kept_point *marker = markers->all; marker < markers->all + markers->count;
-	     marker++)
+	for_each_in(marker, markers->all, markers->count)
 		if (marker->span.to == TSYNC_NEVER)
 			add_beginning(&search.unended,
 				      (struct beginning){ marker->tid, marker->span.from, marker });

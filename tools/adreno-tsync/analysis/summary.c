@@ -78,8 +78,7 @@ static const struct context **choose_contexts(struct summary *summary, char **er
 	const char *what = timeline->context_count ? "batches" : "frames";
 	bool has_process = false;
 
-	for (const struct drawing *drawing = drawings->all;
-	     drawing < drawings->all + drawings->count; drawing++) {
+	for_each_in(drawing, drawings->all, drawings->count) {
 		const struct context *context = drawing->context;
 
 		if (!wants_process(summary, context->key.pid) &&
@@ -184,8 +183,7 @@ static u64 find_period(const struct drawing *drawing)
 	size_t regular = 0, count;
 	u64 last_ns = 0, end_ns = 0;
 
-	for (const struct hitch *hitch = drawing->hitches;
-	     hitch < drawing->hitches + drawing->hitch_count; hitch++) {
+	for_each_in(hitch, drawing->hitches, drawing->hitch_count) {
 		refresh_ns = drawing->frames[hitch->frame].refresh_ns;
 		if (elapsed(end_ns, hitch->span.from) > SAME_STUTTER * refresh_ns) {
 			if (last_ns)

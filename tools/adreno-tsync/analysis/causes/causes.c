@@ -120,13 +120,15 @@ static void blame_faults(struct blame *blame, const struct inquiry *inquiry, siz
 	const struct timeline *timeline = inquiry->timeline;
 	const struct frame *frame = &inquiry->surface->frames[i];
 	struct span wait = { i ? frame[-1].ready_ns : frame->span.from, frame->ready_ns };
-	const struct fault *fault = timeline->faults + timeline_first_fault_to(timeline, wait.from);
 
-	for (; fault < timeline->faults + timeline->fault_count && fault->span.to <= wait.to;
-	     fault++)
+	for (size_t next = timeline_first_fault_to(timeline, wait.from);
+	     next < timeline->fault_count && timeline->faults[next].span.to <= wait.to; next++) {
+		const struct fault *fault = &timeline->faults[next];
+
 		blame_add(blame, CAUSE_GPU_FAULT, span_overlap(fault->span, wait), "the GPU",
 			  fault->culprit ?: "", "%s%s", fault->culprit ? " after a fault in " : "",
 			  fault->culprit ?: "");
+	}
 }
 
 /* Charges @late_ns to what grew in frame @i and those before, or is always too much. */
@@ -229,7 +231,8 @@ void causes_find(const struct surfaces *surfaces, const struct timeline *timelin
 		if (surfaces->all[i]->is_compositor)
 			inquiry.compositor = surfaces->all[i];
 	for (size_t i = 0; i < surfaces->count; i++)
-		explain_surface(&inquiry, surfaces->all[i]);
+		if (surfaces->all[i]->hitch_count)
+			explain_surface(&inquiry, surfaces->all[i]);
 	core_speeds_free(&cores);
 	free(waits.all);
 }

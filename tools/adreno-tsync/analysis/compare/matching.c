@@ -88,8 +88,7 @@ static void match_by(struct comparison *comparison, bool *b_taken, enum rule rul
 	for (size_t i = 0; i < b->context_count; i++)
 		if (!b_taken[i])
 			enlist(&all, key_of(&b->contexts[i], rule), i);
-	for (struct pair *pair = comparison->pairs; pair < comparison->pairs + a->context_count;
-	     pair++) {
+	for_each_in(pair, comparison->pairs, a->context_count) {
 		struct namesakes *found = pair->sides[1] ?
 			NULL : look_up(all, key_of(pair->sides[0], rule));
 		const struct context_summary *other =

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/display/display.h"
+#include "analysis/frames/frame_timeline.h"
 #include "analysis/frames/rhythm.h"
 
 /* In refreshes, what SurfaceFlinger allows itself from a latch to the screen, on phones seen */
@@ -68,15 +69,15 @@ static struct figures panel_times(const struct timeline *timeline)
 }
 
 /*
- * When the display showed something new, and when a late frame was to have been shown. Without the
- * latter, an app that is late at every frame would pass for a slower display.
+ * When the display showed something new, and when the frames of an app that keeps missing its
+ * deadline were to have been shown. Without those, it would pass for a slower display.
  */
 static struct figures frame_timeline_times(const struct timeline *timeline,
 					   const struct presents *presents)
 {
 	const struct point_list *frames = &timeline->points.of[SERIES_FRAME_ACTUAL];
 	struct figures times = {};
-	size_t kept = 0;
+	size_t kept = 0, late = 0;
 
 	for (size_t i = 0; i < frames->count; i++)
 		if (!*frames->all[i].text && frames->all[i].span.to != TSYNC_NEVER)
@@ -85,7 +86,8 @@ static struct figures frame_timeline_times(const struct timeline *timeline,
 		const struct present *present = &presents->all[i];
 		u64 planned_ns = present->plan.to + present->composing_ns;
 
-		if (present->plan.to && present->shown_ns > planned_ns + SAME_REFRESH_NS)
+		late = present->jank & JANK_APP_DEADLINE ? late + 1 : 0;
+		if (late > RHYTHM_MIN_INTERVALS && present->plan.to && present->shown_ns)
 			figures_add(&times, planned_ns);
 	}
 	figures_sort(&times);
@@ -128,9 +130,8 @@ static double longest_composing(const struct display *display, const struct time
 	struct figures thousandths = {};
 	double lead = tick_lead(display);
 
-	for (const struct kept_point *plan = plans->all;
-	     display->rates.count && plan < plans->all + plans->count; plan++)
-		if (!*plan->text && plan->span.to != TSYNC_NEVER)
+	for_each_in(plan, plans->all, plans->count)
+		if (display->rates.count && !*plan->text && plan->span.to != TSYNC_NEVER)
 			figures_add(&thousandths,
 				    1000 * (span_length(plan->span) /
 					    rates_period_at(&display->rates, plan->span.from)));

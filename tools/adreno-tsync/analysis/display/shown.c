@@ -38,8 +38,7 @@ static void read_shown(struct surface *surface, const struct timeline *timeline,
 {
 	u64 last_ns = 0;
 
-	for (struct frame *frame = surface->frames; frame < surface->frames + surface->frame_count;
-	     frame++) {
+	for_each_in(frame, surface->frames, surface->frame_count) {
 		const struct present *present = frame->present;
 		double refresh_ns, missed;
 

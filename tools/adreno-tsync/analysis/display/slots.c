@@ -136,8 +136,7 @@ static s64 assign(const struct slotting *slotting, const struct ending *ending, 
 	s64 last_slot = 0, deepest = 0;
 	bool follows = false;
 
-	for (struct frame *frame = slotting->frames; frame < slotting->frames + slotting->count;
-	     frame++) {
+	for_each_in(frame, slotting->frames, slotting->count) {
 		s64 ready, slot, stride = round(frame->budget_ns / frame->refresh_ns);
 		s64 due = last_slot + stride;
 

@@ -36,7 +36,7 @@ static bool cut_by_presents(struct cuts *cuts, const struct context *context,
 
 	if (run.count)
 		cuts->presents = xcalloc(context->count, sizeof(*cuts->presents));
-	for (struct present *present = run.all; present < run.all + run.count; present++) {
+	for_each_in(present, run.all, run.count) {
 		size_t first = next;
 
 		while (next < context->count &&

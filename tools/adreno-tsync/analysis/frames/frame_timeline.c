@@ -138,8 +138,7 @@ void frame_timeline_add(struct presents *presents, const struct timeline *timeli
 
 	calls.all = xreallocarray(calls.all, calls.count + frames->count + 1, sizeof(*calls.all));
 	presents->all = calls.all;
-	for (const struct kept_point *frame = frames->all; frame < frames->all + frames->count;
-	     frame++) {
+	for_each_in(frame, frames->all, frames->count) {
 		const char *layer = frame->text;
 		struct present *present;
 

@@ -51,8 +51,7 @@ static void add_markers(const struct presents *presents, const struct point_list
 {
 	struct gpu_waiter *waiters = NULL, *waiter, *next;
 
-	for (const struct kept_point *marker = markers->all; marker < markers->all + markers->count;
-	     marker++) {
+	for_each_in(marker, markers->all, markers->count) {
 		if (marker->span.to == TSYNC_NEVER)
 			continue;
 		if (point_roles(marker) & ROLE_GPU_DONE)
@@ -94,7 +93,7 @@ static void add_fences(const struct presents *presents, const struct timeline *t
 		if (point_number(&all->all[i], FENCE_DRIVER) == FENCE_OF_KGSL)
 			signals[count++] = &all->all[i];
 	SORT(signals, count, by_fence);
-	for (const struct kept_point *fence = made->all; fence < made->all + made->count; fence++) {
+	for_each_in(fence, made->all, made->count) {
 		const struct kept_point **signal = bsearch(&fence, signals, count, sizeof(*signals),
 							   by_fence);
 		const struct kept_point *marker = thread_marker_at(

@@ -211,7 +211,7 @@ void layers_add(struct presents *presents, const struct timeline *timeline)
 	presents->has_layers = count && layers->is_named;
 	/* A counter that rises in a call by chance finds that the true one has claimed it. */
 	SORT(layers, count, by_votes);
-	for (const struct layer *layer = layers; layer < layers + count; layer++) {
+	for_each_in(layer, layers, count) {
 		if (!layer->votes ||
 		    (!layer->is_named && 2 * count_unclaimed(presents, layer) <= layer->rises))
 			continue;

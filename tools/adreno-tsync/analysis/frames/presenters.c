@@ -136,7 +136,7 @@ static bool submits_in(struct present_run run, const struct context *context)
 {
 	size_t count = 0, next = 0;
 
-	for (const struct present *present = run.all; present < run.all + run.count; present++) {
+	for_each_in(present, run.all, run.count) {
 		while (next < context->count &&
 		       batch_arrival(&context->batches[next]) < present_called_ns(present))
 			next++;

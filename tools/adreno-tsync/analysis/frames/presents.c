@@ -59,8 +59,7 @@ static void join_nested(struct presents *presents)
 /* A marker of @role presents a frame as it begins, and any other ends one as it ends. */
 static void add_calls(struct presents *presents, const struct point_list *markers, u32 role)
 {
-	for (const struct kept_point *marker = markers->all; marker < markers->all + markers->count;
-	     marker++) {
+	for_each_in(marker, markers->all, markers->count) {
 		const struct kept_point *call, *frame;
 
 		if (!(point_roles(marker) & role) || !marker->span.from ||
@@ -114,8 +113,7 @@ static void add_askers(struct presents *presents, const struct timeline *timelin
 		}
 	}
 	SORT(askers, count, by_process_and_start);
-	for (struct present *present = presents->all; present < presents->all + presents->count;
-	     present++) {
+	for_each_in(present, presents->all, presents->count) {
 		const struct kept_point *key = &(struct kept_point){ .span.from = present->began_ns,
 								     .pid = present->pid };
 		size_t end = SORTED_AFTER(askers, count, &key, by_process_and_start);

@@ -145,8 +145,7 @@ void comparison_write_text(FILE *file, const struct comparison *comparison)
 		page_say(&page, STYLE_PLAIN, "Warning: %s", comparison->warnings.all[i]);
 	page_say(&page, STYLE_NOTE, "Intervals in brackets have %g%% confidence.",
 		 100 * (1 - COMPARISON_RISK));
-	for (const struct pair *pair = comparison->pairs;
-	     pair < comparison->pairs + comparison->pair_count; pair++)
+	for_each_in(pair, comparison->pairs, comparison->pair_count)
 		if (pair->sides[0] && pair->sides[1] &&
 		    (pair->sides[0]->frames || pair->sides[1]->frames))
 			say_pair(&page, pair);

@@ -82,7 +82,7 @@ static void html_table(FILE *file, const struct table *table)
 				table->groups[i]);
 		fputs("</tr>\n", file);
 	}
-	for (const struct table_line *row = table->rows; row < table->rows + table->count; row++) {
+	for_each_in(row, table->rows, table->count) {
 		fprintf(file, "<tr class=\"%s\">", classes[row->kind]);
 		for (size_t i = 0; i < row->count; i++)
 			write_element(file, row->kind == ROW_HEADER ? "th" : "td", NULL,

@@ -184,8 +184,7 @@ static int by_length(const void *first, const void *second)
 
 static void say_pauses(const struct page *page, const struct summary *summary)
 {
-	for (const struct context_summary *context = summary->contexts;
-	     context < summary->contexts + summary->context_count; context++) {
+	for_each_in(context, summary->contexts, summary->context_count) {
 		size_t count = context->drawing->pause_count;
 		struct pause *pauses = xcalloc(count, sizeof(*pauses));
 

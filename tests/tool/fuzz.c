@@ -67,13 +67,22 @@ static void write_reports(const struct summary *summary, FILE *file)
 static void write_everything(struct input *input)
 {
 	const struct summary_options wanted = { .listed = 5, .latency.listed = 5 };
-	FILE *nowhere = fopen("/dev/null", "w");
 	struct input_totals totals;
 	struct timeline timeline;
 	struct summary summary;
+	FILE *nowhere;
+	char *error;
 
 	die_on(timeline_load(&timeline, input, &(struct timeline_request){ .for_plots = true }));
-	die_on(summary_make(&summary, &timeline, &wanted));
+	error = summary_make(&summary, &timeline, &wanted);
+	/* Only the analysis can tell that a trace's markers show no frames, and refuse it. */
+	if (error && strstr(error, "no GPU batches and no frames")) {
+		free(error);
+		timeline_free(&timeline);
+		return;
+	}
+	die_on(error);
+	nowhere = fopen("/dev/null", "w");
 	write_reports(&summary, nowhere);
 	write_tables(input, &summary, nowhere, false);
 	write_tables(input, &summary, nowhere, true);

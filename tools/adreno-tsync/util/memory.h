@@ -28,6 +28,6 @@ static inline void *array_grow(void *array, size_t count, size_t size)
 
 /* Declares @item as a pointer to each element in turn. An empty @array may be NULL. */
 #define for_each_in(item, array, count) \
-	for (typeof((array)[0]) *item = (array); item && item < (array) + (count); item++)
+	for (typeof((array) + 0) item = (array); item && item < (array) + (count); item++)
 
 #endif /* UTIL_MEMORY_H */

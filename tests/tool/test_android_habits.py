@@ -8,8 +8,10 @@ import pytest
 
 from . import android as a
 from .android import FLINGER, RENDER, UI, Frame, mark, phone, stalled, steady
+from .report_input import write_trace
 from .series_events import marker
 from .test_android_frames import APP_DEADLINE, app, cause, hitches, listed, output, with_timeline
+from .test_hitches import frames_at, with_compositor
 
 
 @pytest.fixture
@@ -126,3 +128,13 @@ def test_a_child_grows_by_no_more_than_its_parent(report):
     result = report(phone(frames) + a.sched(frames) + usual + mark(UI, "bind", 200.2, 212.9)
                     + mark(UI, "decode", 200.3, 212.8))
     assert "12.0 ms in bind, with 12.0 ms in decode" in cause(result)[1]
+
+
+@pytest.mark.parametrize("queued", [False, True])
+def test_a_doubt_asks_for_queued_events_only_where_no_owner_is_known(tool, tmp_path, queued):
+    events = with_compositor(frames_at([*range(0, 1000, 10), *range(1300, 2000, 10)]), 2000)
+    trace = write_trace(tmp_path / "trace.txt", [
+        one if queued else replace(one, fields=one.fields | {"pid": 0, "tid": 0})
+        for one in events])
+    headline = json.loads(output(tool, trace.read_bytes(), "--json", "-"))["headline"]
+    assert "cannot tell" in headline and ("adreno_cmdbatch_queued" in headline) != queued

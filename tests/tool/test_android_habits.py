@@ -103,6 +103,16 @@ def test_long_names_that_differ_only_in_their_ids(report, timeline):
     assert [one["surface"][-2:] for one in listed(result)] == ["#7"]
 
 
+def test_a_window_whose_name_begins_with_anothers(report):
+    """The first window's GPU work ends after the second is queued, so either call could be its."""
+    frames = sorted(steady(0, 400, gpu=4, layer="Main#1")
+                    + [replace(f, ui=3.5, gpu=1, layer="Main#12") for f in stalled(1)],
+                    key=lambda f: f.queued)
+    named = [replace(f, layer="TX - " + f.layer) for f in frames]
+    result = report(with_timeline(named, phone(frames)))
+    assert [one["surface"] for one in listed(result)] == ["Main#12"]
+
+
 def test_a_video_goes_by_its_latches_and_an_early_frame_is_not_blamed(report):
     """Its player wakes every 20 ms and queues well ahead. One frame asks for a later time."""
     frames = [Frame(at // 20 * 20, at + 70 + 10 * (at >= 1500), gpu=0) for at in range(0, 3000, 30)]

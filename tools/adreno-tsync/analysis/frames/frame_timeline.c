@@ -52,12 +52,6 @@ static const struct kept_point *slice_of(const struct tokens *tokens, u32 token,
 	return found ? *found : NULL;
 }
 
-/* A trace cuts long names, and so each of these two at another place. */
-static bool same_layer(const char *a, const char *b)
-{
-	return text_begins(a, b) || text_begins(b, a);
-}
-
 /* The vsync id that ends the name of the marker that drew @present, or 0 */
 static u32 token_of(const struct present *present)
 {
@@ -78,8 +72,7 @@ static struct present *call_of(const struct presents *presents, const struct kep
 			presents_latest(presents, frame->pid, frame->span.to + NSEC_PER_MSEC, back);
 		if (!present || present->queued_ns < frame->span.from)
 			break;
-		if (present->in_timeline ||
-		    (present->layer && !same_layer(present->layer, layer)))
+		if (present->in_timeline || (present->layer && strcmp(present->layer, layer)))
 			continue;
 		if (token_of(present) == (u32)(s64)frame->value)
 			return present;

@@ -138,7 +138,7 @@ void __wrap_input_replay(struct input *input, const struct input_sink *sink,
 
 static void check_replays(const char *path)
 {
-	struct timeline_options options = { true, true, &(struct summary_options){}, {} };
+	struct timeline_options options = { true, true, &(struct pacing_options){}, {} };
 	struct input *input = input_open(path, &(struct input_options){ .sched = true });
 	struct input_totals totals;
 

@@ -233,8 +233,8 @@ static void judge(struct surface *surface, const struct timeline *timeline,
 	}
 }
 
-void pacing_find(struct pacing *pacing, const struct timeline *timeline,
-		 const struct pacing_options *options)
+char *pacing_find(struct pacing *pacing, const struct timeline *timeline,
+		  const struct pacing_options *options)
 {
 	struct surfaces *surfaces = &pacing->surfaces;
 	struct display *display = &pacing->display;
@@ -267,6 +267,14 @@ void pacing_find(struct pacing *pacing, const struct timeline *timeline,
 	causes_find(surfaces, timeline, pacing->presents.compositor_pid);
 	pacing->advice = causes_advice(surfaces, timeline);
 	pacing->drawings = drawings_gather(surfaces, timeline);
+	/* A capture of an idle GPU is a true answer. */
+	if (pacing->drawings.count || timeline->info->has_batches ||
+	    timeline->info->format == INPUT_CAPTURE)
+		return NULL;
+	pacing_free(pacing);
+	return xasprintf("%s: it has no GPU batches and no frames. %s, %s", timeline->info->name,
+			 "While an app draws, record atrace's gfx and view",
+			 "or adreno_tsync/* or kgsl/adreno_cmdbatch_*");
 }
 
 void pacing_free(struct pacing *pacing)

@@ -28,9 +28,13 @@ struct pacing {
 	struct presents presents;
 };
 
-/* The timeline's input must have been opened with the sched option. @pacing must not move. */
-void pacing_find(struct pacing *pacing, const struct timeline *timeline,
-		 const struct pacing_options *options);
+/*
+ * The timeline's input must have been opened with the sched option. @pacing must not move.
+ * Returns NULL, or for a trace with neither batches nor frames a text that says what to record,
+ * which is then all that there is to free.
+ */
+char *pacing_find(struct pacing *pacing, const struct timeline *timeline,
+		  const struct pacing_options *options) MUST_CHECK;
 void pacing_free(struct pacing *pacing);
 
 #endif /* ANALYSIS_PACING_H */

@@ -88,12 +88,7 @@ static const struct context **choose_contexts(struct summary *summary, char **er
 		if (is_selected(drawing, &summary->selection))
 			chosen[summary->context_count++] = context;
 	}
-	if (!drawings->count && !timeline->info->has_batches &&
-	    timeline->info->format != INPUT_CAPTURE)
-		*error = xasprintf("%s: it has no GPU batches and no frames. %s, %s", timeline->info->name,
-				   "While an app draws, record atrace's gfx and view",
-				   "or adreno_tsync/* or kgsl/adreno_cmdbatch_*");
-	else if (summary->options.process && !has_process)
+	if (summary->options.process && !has_process)
 		*error = refuse_process(summary);
 	else if (summary->selection.partial && !summary->context_count)
 		*error = xasprintf(
@@ -316,7 +311,11 @@ char *summary_make(struct summary *summary, const struct timeline *timeline,
 	if (error)
 		return error;
 	measure_extent(summary);
-	pacing_find(&summary->pacing, timeline, &options->pacing);
+	error = pacing_find(&summary->pacing, timeline, &options->pacing);
+	if (error) {
+		selection_free(&summary->selection);
+		return error;
+	}
 
 	chosen = choose_contexts(summary, &error);
 	if (error) {

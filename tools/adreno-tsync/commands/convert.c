@@ -294,11 +294,10 @@ static bool can_find_frames(const struct input_info *info)
 static void draw(const struct convert_request *request, struct input *input, FILE *file,
 		 struct input_totals *totals)
 {
-	const struct summary_options frames = { .pacing = request->pacing };
 	struct timeline_options options = request->timeline;
 
 	if (!request->no_frames && options.gpu && can_find_frames(input_info(input)))
-		options.frames = &frames;
+		options.frames = &request->pacing;
 	die_on(write_timeline(input, file, &options, totals));
 }
 

@@ -83,14 +83,21 @@ static void draw_hitches(struct tracks *tracks, const struct drawing *drawing)
 	}
 }
 
-void frame_tracks_draw(struct tracks *tracks, const struct summary *summary)
+/* Where it is unknown how frames end, each batch only stands for one. */
+static bool has_frame_times(const struct drawing *drawing)
 {
-	for (size_t i = 0; i < summary->context_count; i++) {
-		const struct context_summary *context = &summary->contexts[i];
+	for_each_in(frame, drawing->frames, drawing->frame_count)
+		if (frame->interval_ns)
+			return drawing_main(drawing)->ends;
+	return false;
+}
 
-		if (context->frame_time.count)
-			draw_frames(tracks, context->drawing);
-		if (context->drawing->hitch_count)
-			draw_hitches(tracks, context->drawing);
+void frame_tracks_draw(struct tracks *tracks, const struct drawings *drawings)
+{
+	for_each_in(drawing, drawings->all, drawings->count) {
+		if (has_frame_times(drawing))
+			draw_frames(tracks, drawing);
+		if (drawing->hitch_count)
+			draw_hitches(tracks, drawing);
 	}
 }

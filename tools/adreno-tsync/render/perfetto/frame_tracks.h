@@ -3,9 +3,9 @@
 #ifndef RENDER_PERFETTO_FRAME_TRACKS_H
 #define RENDER_PERFETTO_FRAME_TRACKS_H
 
-#include "analysis/summary.h"
+#include "analysis/drawing.h"
 #include "render/perfetto/tracks.h"
 
-void frame_tracks_draw(struct tracks *tracks, const struct summary *summary);
+void frame_tracks_draw(struct tracks *tracks, const struct drawings *drawings);
 
 #endif /* RENDER_PERFETTO_FRAME_TRACKS_H */

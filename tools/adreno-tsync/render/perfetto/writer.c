@@ -413,17 +413,17 @@ static char *draw_with_frames(struct writer *writer, struct input *input,
 			      const struct input_sink *sink, struct input_totals *totals)
 {
 	struct timeline timeline;
-	struct summary summary;
+	struct pacing pacing;
 	char *error = timeline_load(&timeline, input, &(struct timeline_request){ .also = sink });
 
 	if (error)
 		return error;
 	*totals = timeline.totals;
 	mark_shortfalls(writer, totals);
-	error = summary_make(&summary, &timeline, writer->options->frames);
+	error = pacing_find(&pacing, &timeline, writer->options->frames);
 	if (!error) {
-		frame_tracks_draw(&writer->tracks, &summary);
-		summary_free(&summary);
+		frame_tracks_draw(&writer->tracks, &pacing.drawings);
+		pacing_free(&pacing);
 	}
 	timeline_free(&timeline);
 	return error;

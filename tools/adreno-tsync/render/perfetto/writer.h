@@ -2,7 +2,7 @@
 #ifndef RENDER_PERFETTO_WRITER_H
 #define RENDER_PERFETTO_WRITER_H
 
-#include "analysis/summary.h"
+#include "analysis/pacing.h"
 #include "render/perfetto/labels.h"
 
 /**
@@ -15,7 +15,7 @@
 struct timeline_options {
 	bool cpu;
 	bool gpu;
-	const struct summary_options *frames;
+	const struct pacing_options *frames;
 	struct labels labels;
 };
 

@@ -147,6 +147,13 @@ def test_vsync_that_ticks_on_demand_sets_no_new_rate(report):
     assert hitches(result) == [(at, 1) for at in range(1010, 1400, 20)]
 
 
+def test_a_brief_rate_between_two_others_is_not_judged_by_either(report):
+    frames = steady(0, 1000) + steady(1000, 2000, 20) + steady(2000, 3000, 13)
+    result = report(a.swaps(frames) + a.ticks("VSYNC-sf", [f.latch for f in frames]))
+    assert [round(one["hz"]) for one in result["refresh_rates"]] == [100, 50, 77]
+    assert hitches(result) == []
+
+
 def test_each_rate_has_its_own_usual_frame(report):
     frames = (steady(0, 1600, 16, render=9) + steady(1600, 2000) + [Frame(2000, 2020, render=9)]
               + steady(2020, 2400))

@@ -43,6 +43,7 @@ struct tick_runs {
  * @panel_until_ns: and the last of the panel's
  * @from: the best evidence among them
  * @slow_from_ns: since when every run has been at a multiple of its period, or 0
+ * @slow: the latest of those runs
  * @longest_ns: the most @ns of any stretch
  */
 struct rate_search {
@@ -54,6 +55,7 @@ struct rate_search {
 	u64 panel_until_ns;
 	enum frame_due from;
 	u64 slow_from_ns;
+	const struct tick_run *slow;
 	double longest_ns;
 };
 
@@ -168,8 +170,12 @@ static void take_run(struct rate_search *search, const struct tick_run *run)
 	} else if (run->is_divided || run->span.from + period_of(run) < search->panel_until_ns) {
 		return;
 	} else if (!about(ratio, round(ratio), SAME_RATE)) {
+		/* Slow ticks that never went back to the old rate had a rate of their own. */
+		if (search->slow_from_ns)
+			begin_stretch(search, search->slow, search->slow_from_ns);
 		begin_stretch(search, run, run->span.from);
 	} else if (!search->has_panel) {
+		search->slow = run;
 		search->slow_from_ns = search->slow_from_ns ?:
 				       max_t(u64, run->span.from, search->until_ns);
 		if (elapsed(search->slow_from_ns, run->span.to) >= NEW_RATE_NS)

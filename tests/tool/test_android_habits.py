@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import pytest
 
-from . import android as a
+from . import android as a, samples
 from .android import FLINGER, RENDER, UI, Frame, mark, phone, stalled, steady
-from .report_input import write_trace
+from .report_input import GAME, ns, write_trace
 from .series_events import marker
 from .test_android_frames import APP_DEADLINE, app, cause, hitches, listed, output, with_timeline
 from .test_hitches import frames_at, with_compositor
@@ -148,3 +148,25 @@ def test_a_doubt_asks_for_queued_events_only_where_no_owner_is_known(tool, tmp_p
         for one in events])
     headline = json.loads(output(tool, trace.read_bytes(), "--json", "-"))["headline"]
     assert "cannot tell" in headline and ("adreno_cmdbatch_queued" in headline) != queued
+
+
+def test_an_upload_between_frames_of_one_batch_is_no_frame(report, tmp_path):
+    spans = [(at + 2, at + (13 if at == 500 else 6)) for at in range(0, 1000, 10) if at != 510]
+    uploads = [(at, at + 0.2) for at in (199.5, 499.5, 706.5)]
+    events = [GAME.prompt(n + 1, *span) for n, span in enumerate(sorted(spans + uploads))]
+    result = report(write_trace(tmp_path / "trace.txt", with_compositor(events)).read_bytes())
+    assert (app(result)["frames"], hitches(result)) == (99, [(510, 1)])
+
+
+def test_a_batch_that_kgsl_holds_back_is_no_frame_of_its_own(report):
+    """With no queued events, the two batches of each slow frame come on the usual beat."""
+    starts = [*range(0, 500, 10), *range(500, 900, 20), *range(900, 1500, 10)]
+    submits = [ms for at in starts for ms in (at + 1, at + (10 if 500 <= at < 900 else 3))]
+    batches = [one for n, ms in enumerate(submits, 1)
+               for one in samples.batch(ns(ms), 7, n, zero_ns=0, wait_ns=0)
+               if one.name.endswith(("submitted", "retired"))]
+    for one in batches:
+        one.fields["flags"] = 0
+    result = report(a.swaps([Frame(at, 0) for at in starts]) + batches + panel(1500))
+    assert app(result)["frames"] == len(starts)
+    assert hitches(result) == [(at, 1) for at in range(510, 900, 20)]

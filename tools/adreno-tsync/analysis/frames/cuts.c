@@ -3,6 +3,7 @@
 
 #include "analysis/frames/cuts.h"
 #include "analysis/frames/pattern.h"
+#include "analysis/frames/rhythm.h"
 
 /**
  * struct cuts - where a context's frames end
@@ -89,6 +90,41 @@ static enum pattern_outcome cut_by_pattern(struct cuts *cuts, const struct conte
 	return best;
 }
 
+static size_t usual_batches(const struct cuts *cuts, const struct context *context)
+{
+	struct figures counts = {};
+
+	for (size_t i = 0, first = 0; i < context->count; i++) {
+		if (cuts->closes[i]) {
+			figures_add(&counts, i + 1 - first);
+			first = i + 1;
+		}
+	}
+	return take_median(&counts);
+}
+
+/*
+ * When KGSL holds a batch back, the gap before it looks like the end of a frame. But the batches
+ * before that gap are fewer than usual, and no call has presented them: they join what follows.
+ */
+static void join_unpresented(struct cuts *cuts, const struct context *context,
+			     struct present_run run)
+{
+	size_t usual = usual_batches(cuts, context), first = 0, called = 0, called_before = 0;
+
+	for (size_t i = 0; i < context->count && called < run.count; i++) {
+		while (called < run.count &&
+		       present_called_ns(&run.all[called]) <= batch_arrival(&context->batches[i]))
+			called++;
+		if (called && called == called_before && i + 1 - first < usual)
+			cuts->closes[i] = false;
+		if (cuts->closes[i]) {
+			first = i + 1;
+			called_before = called;
+		}
+	}
+}
+
 /* The thread that presents the context's frames gets no surface besides. */
 static void speak_for(struct surface *surface, struct present_run run)
 {
@@ -133,6 +169,7 @@ static enum frame_ends cut(struct cuts *cuts, struct surface *surface,
 		return ENDS_GAP;
 	}
 	outcome = cut_by_pattern(cuts, context, evidence->rates);
+	join_unpresented(cuts, context, other);
 	surface->unjudged = outcome == PATTERN_AMBIGUOUS ? UNJUDGED_AMBIGUOUS : UNJUDGED_NOT;
 	return outcome == PATTERN_FOUND ? ENDS_PATTERN : ENDS_NONE;
 }

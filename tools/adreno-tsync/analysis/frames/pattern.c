@@ -392,6 +392,22 @@ static u64 best_gap_ns(const struct context *context, const struct steps *sample
 	return best_ns;
 }
 
+/*
+ * Where a frame is one batch, an upload would pass for a frame, and seem to fill the app's queue.
+ * It takes a small part of either neighbour's time, and comes off the beat. It joins the nearer.
+ */
+static void join_uploads(bool *closes, const struct steps *steps)
+{
+	for (size_t i = 1; i + 1 < steps->count; i++) {
+		const struct step *step = &steps->all[i];
+		double before = step->feature[GAP], after = step[1].feature[GAP];
+
+		if (closes[step[-1].index] && closes[step->index] && fmin(before, after) < MAJORITY &&
+		    fmax(step->feature[GROWTH], -step[1].feature[GROWTH]) < log(1 - MOST))
+			closes[before < after ? step[-1].index : step->index] = false;
+	}
+}
+
 enum pattern_outcome pattern_find(bool *closes, const struct context *context, double refresh_ns)
 {
 	struct steps steps = list_steps(context), sample;
@@ -410,6 +426,7 @@ enum pattern_outcome pattern_find(bool *closes, const struct context *context, d
 	}
 	if (gap_ns)
 		pattern_cut_at_gaps(closes, context, gap_ns);
+	join_uploads(closes, &steps);
 	free(steps.all);
 	if (gap_ns || steady)
 		return PATTERN_FOUND;

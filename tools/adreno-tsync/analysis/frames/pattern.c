@@ -402,7 +402,8 @@ static void join_uploads(bool *closes, const struct steps *steps)
 		const struct step *step = &steps->all[i];
 		double before = step->feature[GAP], after = step[1].feature[GAP];
 
-		if (closes[step[-1].index] && closes[step->index] && fmin(before, after) < MAJORITY &&
+		if (closes[step[-1].index] && closes[step->index] &&
+		    fmin(before, after) < MAJORITY &&
 		    fmax(step->feature[GROWTH], -step[1].feature[GROWTH]) < log(1 - MOST))
 			closes[before < after ? step[-1].index : step->index] = false;
 	}

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from . import events
-from .build import BUILD, OUT, make
+from .build import BUILD, OUT, ROOT, make
 from .run import run
 from .samples import busy_system, steady
 
@@ -37,3 +37,18 @@ def test_musl_build_gives_the_same_results(tool):
         assert result == run(tool, *arguments, data=trace)
     assert "No such file" in run(other, "report", "absent").messages
     assert "'record' is not a command" in run(other, "record").messages
+
+
+def test_embedded_text_survives_link_time_optimization(tmp_path):
+    """Distributions build with -flto, which splits a program as large as the tool into parts."""
+    (tmp_path / "page.txt").write_text("embedded")
+    (tmp_path / "main.c").write_text("""
+        #include <stdio.h>
+        #include "util/macros.h"
+        EMBED_TEXT(page, "page.txt");
+        __attribute__((noinline)) void print_again(void) { fputs(page, stdout); }
+        int main(void) { fputs(page, stdout); print_again(); }
+    """)
+    subprocess.run(["gcc", "-O2", "-flto", "-flto-partition=max", f"-I{ROOT}/tools/adreno-tsync",
+                    "main.c"], cwd=tmp_path, check=True)
+    assert subprocess.check_output([tmp_path / "a.out"]) == b"embedded" * 2

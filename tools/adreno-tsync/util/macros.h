@@ -18,10 +18,12 @@
 
 /*
  * Defines the string @name as the contents of the file at @path, which is relative to the top
- * of the source tree. It uses only what ELF, Mach-O and PE assemblers share.
+ * of the source tree. It uses only what ELF, Mach-O and PE assemblers share. The symbol is
+ * global because link-time optimization may put it and its users in different objects.
  */
 #define EMBED_TEXT(name, path)							\
-	asm(".data\n" #name ": .incbin \"" path "\"\n.byte 0\n.text");		\
+	asm(".data\n.globl " #name "\n"						\
+	    #name ": .incbin \"" path "\"\n.byte 0\n.text");			\
 	extern const char name[] asm(#name) ATTRIBUTE(__visibility__("hidden"))
 
 #endif /* UTIL_MACROS_H */

@@ -17,7 +17,7 @@
 #include "util/text.h"
 
 #define OUTPUT_BUFFER_SIZE	(256 << 10)
-/* All else is drawn in bounded memory. Finding frames takes about 50 bytes for each event. */
+/* All else is drawn in bounded memory. Finding frames takes about 70 bytes for each event. */
 #define MAX_EVENTS_FOR_FRAMES	10000000
 
 static const char help[] =

@@ -77,10 +77,45 @@ static void dropped_replay_is_no_new_batch(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, h->lost_batches, 1);
 }
 
+/* A folded sync stands for its submitted event, which comes too if another CPU's sync cuts in. */
+static void repeat_before_a_dropped_end_is_no_new_batch(struct kunit *test)
+{
+	struct harness *h = test->priv;
+
+	launch(h, 1, 1);
+	DROP(test, { TSYNC_SUBMITTED, 1 }, { TSYNC_RETIRED, 1 }, { TSYNC_CONTEXT_DESTROY });
+	KUNIT_EXPECT_EQ(test, h->lost_batches, 1);
+
+	/* Nor is a batch lost that has had its record. */
+	launch(h, 1, 1);
+	pass(h, 2 * HANG_NS);
+	DROP(test, { TSYNC_RETIRED, 1 }, { TSYNC_CONTEXT_DESTROY });
+	tsync_core_flush(h->core);
+	KUNIT_EXPECT_EQ(test, h->records, 1);
+	KUNIT_EXPECT_EQ(test, h->lost_batches, 1);
+}
+
+static void each_owner_of_an_id_is_counted_apart(struct kunit *test)
+{
+	struct harness *h = test->priv;
+
+	DROP(test, { TSYNC_SUBMITTED, 1 });
+	DROP(test, { TSYNC_CONTEXT_DESTROY },
+	     { TSYNC_CONTEXT_CREATE }, { TSYNC_SUBMITTED, 1 }, { TSYNC_CONTEXT_DESTROY },
+	     { TSYNC_CONTEXT_CREATE }, { TSYNC_SUBMITTED, 1 }, { TSYNC_SUBMITTED, 2 });
+	KUNIT_EXPECT_EQ(test, h->lost_batches, 2);
+	retire(h, 1, 1);
+	tsync_core_flush(h->core);
+	KUNIT_EXPECT_EQ(test, h->records, 1);
+	KUNIT_EXPECT_EQ(test, h->lost_batches, 3);
+}
+
 static struct kunit_case hole_cases[] = {
 	KUNIT_CASE(hole_is_counted_exactly),
 	KUNIT_CASE(batch_that_was_given_up_is_not_also_lost),
 	KUNIT_CASE(dropped_replay_is_no_new_batch),
+	KUNIT_CASE(repeat_before_a_dropped_end_is_no_new_batch),
+	KUNIT_CASE(each_owner_of_an_id_is_counted_apart),
 	{}
 };
 

@@ -19,6 +19,7 @@ static struct tsync_hole_context *tally_of(struct tsync_hole *hole, u32 id)
 void tsync_hole_add(struct tsync_hole *hole, const struct tsync_event *event)
 {
 	struct tsync_hole_context *context = tally_of(hole, event->ctx);
+	struct tsync_hole_lifetime *lifetime;
 
 	if (!hole->events++)
 		hole->from_ns = event->ns;
@@ -27,26 +28,28 @@ void tsync_hole_add(struct tsync_hole *hole, const struct tsync_event *event)
 	if (!context)
 		return;
 
+	lifetime = context->renewed ? &context->last : &context->first;
 	switch (event->type) {
 	case TSYNC_SUBMITTED:
-		if (!context->submits)
-			context->first_submitted = event->timestamp;
-		else if (!tsync_timestamp_before(context->last_submitted, event->timestamp))
+		if (!lifetime->submits)
+			lifetime->first_submitted = event->timestamp;
+		else if (!tsync_timestamp_before(lifetime->last_submitted, event->timestamp))
 			break;	/* a replay */
-		context->last_submitted = event->timestamp;
-		context->submits++;
+		lifetime->last_submitted = event->timestamp;
+		lifetime->submits++;
 		break;
 	case TSYNC_RETIRED:
 		if (event->retired.inflight >= 0) {
-			context->last_retired = event->timestamp;
-			context->retires++;
+			lifetime->last_retired = event->timestamp;
+			lifetime->retires++;
 		}
 		break;
 	case TSYNC_CONTEXT_CREATE:
 	case TSYNC_CONTEXT_DESTROY:
+		if (context->last.submits > context->last.retires)
+			hole->unretired += context->last.submits - context->last.retires;
+		context->last = (struct tsync_hole_lifetime){};
 		context->renewed = true;
-		context->destroyed = event->type == TSYNC_CONTEXT_DESTROY;
-		context->last_submitted = 0;
 		break;
 	}
 }

@@ -26,31 +26,40 @@ static inline u32 tsync_context_slot(u32 id, u32 attempt, u32 slots)
 }
 
 /**
- * struct tsync_hole_context - the dropped events of one context
- * @id: the context's, or 0 if the slot is unused
+ * struct tsync_hole_lifetime - the dropped events of one lifetime of a context id
  * @submits: batches submitted
  * @retires: batches retired, skipped ones aside
  * @first_submitted: the timestamp of the first of @submits
  * @last_submitted: and of the last
  * @last_retired: that of the last of @retires
- * @renewed: the id changed hands
- * @destroyed: and it has no owner now
  */
-struct tsync_hole_context {
-	u32 id;
+struct tsync_hole_lifetime {
 	u32 submits;
 	u32 retires;
 	u32 first_submitted;
 	u32 last_submitted;
 	u32 last_retired;
+};
+
+/**
+ * struct tsync_hole_context - the dropped events of one context id
+ * @id: KGSL's, or 0 if the slot is unused
+ * @renewed: a context with this id was created or destroyed
+ * @first: the events before that. Only these can be of batches that the tracker knows.
+ * @last: the events since the id last changed hands, if @renewed
+ */
+struct tsync_hole_context {
+	u32 id;
 	bool renewed;
-	bool destroyed;
+	struct tsync_hole_lifetime first;
+	struct tsync_hole_lifetime last;
 };
 
 /**
  * struct tsync_hole - one unbroken run of dropped events. Zeroed, it is empty.
  * @events: how many
  * @retires: how many of them were retired events
+ * @unretired: batches that never retired, of contexts that came and went within the hole
  * @from_ns: the first one's time
  * @to_ns: the last one's
  * @contexts: by tsync_context_slot()
@@ -58,6 +67,7 @@ struct tsync_hole_context {
 struct tsync_hole {
 	u64 events;
 	u64 retires;
+	u64 unretired;
 	u64 from_ns;
 	u64 to_ns;
 	struct tsync_hole_context contexts[TSYNC_CONTEXTS];

@@ -482,65 +482,80 @@ void tsync_tracker_context(struct tsync_tracker *tracker, const struct tsync_eve
 
 /* How many of the dropped retired events were of batches that already had their record */
 static u32 dropped_repeats(const struct tsync_context *context,
-			   const struct tsync_hole_context *hole)
+			   const struct tsync_hole_lifetime *dropped)
 {
-	s64 end = (s32)(hole->last_retired - context->given_up_first) + 1LL;
+	s64 end = (s32)(dropped->last_retired - context->given_up_first) + 1LL;
 	s64 count = context->given_up_last - context->given_up_first + 1LL;
 
-	if (!context->has_given_up || hole->renewed)
+	if (!context->has_given_up)
 		return 0;
-	return clamp_t(s64, end, 0, count) - clamp_t(s64, end - hole->retires, 0, count);
+	return clamp_t(s64, end, 0, count) - clamp_t(s64, end - dropped->retires, 0, count);
 }
 
-static void cross_hole(struct tsync_tracker *tracker, struct tsync_context *context,
-		       const struct tsync_hole_context *hole, u32 repeats)
+/* How many of the dropped submitted events were of batches that had been submitted before */
+static u32 dropped_replays(const struct tsync_tracker *tracker, const struct tsync_context *context,
+			   const struct tsync_hole_lifetime *dropped)
 {
 	const struct tsync_batch *pool = tracker->pool;
-	s64 unseen = (s64)context->unseen + hole->submits - hole->retires + repeats;
+	u32 replays = context->unseen && dropped->first_submitted == context->unseen_last;
 	u32 index;
 
-	/* A dropped submit of a batch that was in flight already is a replay. */
-	if (context->unseen && hole->submits && hole->first_submitted == context->unseen_last)
-		unseen--;
-	for (index = context->head; index && hole->submits && !hole->renewed;
-	     index = pool[index].next)
+	for (index = context->head; index && replays < dropped->submits; index = pool[index].next)
 		if (pool[index].submitted_ns &&
-		    !tsync_timestamp_before(pool[index].timestamp, hole->first_submitted))
-			unseen--;
+		    !tsync_timestamp_before(pool[index].timestamp, dropped->first_submitted))
+			replays++;
+	return min_t(u32, replays, dropped->submits);
+}
 
-	while (context->head && (hole->renewed || (hole->retires &&
-	       !tsync_timestamp_before(hole->last_retired, pool[context->head].timestamp)))) {
+/* Bring @context up to date with @dropped. Returns the number of dropped_repeats(). */
+static u32 cross_hole(struct tsync_tracker *tracker, struct tsync_context *context,
+		      const struct tsync_hole_lifetime *dropped)
+{
+	const struct tsync_batch *pool = tracker->pool;
+	u32 repeats = dropped_repeats(context, dropped);
+	s64 unseen = (s64)context->unseen + dropped->submits - dropped->retires + repeats -
+		     dropped_replays(tracker, context, dropped);
+
+	while (context->head && dropped->retires &&
+	       !tsync_timestamp_before(dropped->last_retired, pool[context->head].timestamp)) {
 		unseen += !!pool[context->head].submitted_ns;
 		remove_after(tracker, context, 0);
 	}
-	if (hole->renewed)
-		*context = (struct tsync_context){ .id = context->id };
-	if (hole->submits)
-		context->unseen_last = hole->last_submitted;
+	if (dropped->submits)
+		context->unseen_last = dropped->last_submitted;
 	context->unseen = clamp_t(s64, unseen, 0, U32_MAX);
-	if (hole->destroyed)
-		write_off_unseen(tracker, context);
+	return repeats;
+}
+
+/* @context ended in a hole. What it still had in flight is counted as lost. */
+static void end_in_hole(struct tsync_tracker *tracker, struct tsync_context *context)
+{
+	tracker->written_off += context->in_flight;
+	while (context->head)
+		remove_after(tracker, context, 0);
+	end_lifetime(tracker, context, context->id);
 }
 
 u64 tsync_tracker_hole(struct tsync_tracker *tracker, const struct tsync_hole *hole)
 {
 	const struct tsync_hole_context *dropped;
 	struct tsync_context *context;
-	u64 unrecorded = hole->retires;
-	u32 repeats;
+	u64 repeats = 0;
 
 	for (dropped = hole->contexts; dropped < hole->contexts + TSYNC_CONTEXTS; dropped++) {
-		if (!dropped->submits && !dropped->retires && !dropped->renewed)
+		if (!dropped->first.submits && !dropped->first.retires && !dropped->renewed)
 			continue;
 		context = context_of(tracker, dropped->id);
 		if (!context)
 			continue;
-		repeats = dropped_repeats(context, dropped);
-		cross_hole(tracker, context, dropped, repeats);
-		tracker->stats->repeated += repeats;
-		unrecorded -= repeats;
+		repeats += cross_hole(tracker, context, &dropped->first);
+		if (dropped->renewed) {
+			end_in_hole(tracker, context);
+			cross_hole(tracker, context, &dropped->last);
+		}
 	}
-	return unrecorded;
+	tracker->stats->repeated += repeats;
+	return hole->retires - repeats + hole->unretired;
 }
 
 /* Returns the time from which what is left of @context has been waiting. */

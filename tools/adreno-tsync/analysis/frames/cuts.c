@@ -110,8 +110,11 @@ static size_t usual_batches(const struct cuts *cuts, const struct context *conte
 static void join_unpresented(struct cuts *cuts, const struct context *context,
 			     struct present_run run)
 {
-	size_t usual = usual_batches(cuts, context), first = 0, called = 0, called_before = 0;
+	size_t usual, first = 0, called = 0, called_before = 0;
 
+	if (!run.count)
+		return;
+	usual = usual_batches(cuts, context);
 	for (size_t i = 0; i < context->count && called < run.count; i++) {
 		while (called < run.count &&
 		       present_called_ns(&run.all[called]) <= batch_arrival(&context->batches[i]))

@@ -85,15 +85,15 @@ static void follow_batch(struct frame_path *path, const struct inquiry *inquiry,
 	wake = wake_in(inquiry->timeline,
 		       (struct span){ max_t(u64, seen_ns, fence.to), batch->start }, batch->queued);
 	wake.from = max_t(u64, wake.from, max_t(u64, seen_ns, fence.to));
-	for (int phase = PHASE_APP; phase < PHASE_ACTIVE; phase++) {
-		struct span span = split.spans[phase];
+	for (int leg = LEG_APP; leg < LEG_ACTIVE; leg++) {
+		struct span span = split.spans[leg];
 		double ns = span_length(span);
 
 		fence_ns += span_overlap(span, fence);
 		path->ns[PATH_WAKE] += span_overlap(span, wake);
 		ns -= span_overlap(span, fence) + span_overlap(span, wake);
 		span.from = max_t(u64, span.from, max_t(u64, fence.to, wake.to));
-		if (phase == PHASE_DISPATCH || phase == PHASE_RING) {
+		if (leg == LEG_DISPATCH || leg == LEG_RING) {
 			u64 put_ns = clamp_t(u64, batch->ring ?: batch->submit, span.from, span.to);
 			struct span off_ring = { span.from, put_ns };
 			struct span on_ring = { max_t(u64, span.from, put_ns), span.to };
@@ -101,17 +101,17 @@ static void follow_batch(struct frame_path *path, const struct inquiry *inquiry,
 			ns -= charge_holders(path, inquiry, context, off_ring, false);
 			ns -= charge_holders(path, inquiry, context, on_ring, true);
 		}
-		path->ns[phase == PHASE_APP ? PATH_IDLE : PATH_STALLED] += ns;
+		path->ns[leg == LEG_APP ? PATH_IDLE : PATH_STALLED] += ns;
 	}
 	path->ns[PATH_FENCE] += fence_ns;
 	if (fence_ns > path->wait_ns) {
 		path->wait = wait;
 		path->wait_ns = fence_ns;
 	}
-	path->ns[PATH_ACTIVE] += split.ns[PHASE_ACTIVE];
-	aside_ns = split.ns[PHASE_PREEMPTED];
+	path->ns[PATH_ACTIVE] += split.ns[LEG_ACTIVE];
+	aside_ns = split.ns[LEG_PREEMPTED];
 	if (aside_ns)
-		aside_ns -= charge_holders(path, inquiry, context, split.spans[PHASE_ACTIVE], true);
+		aside_ns -= charge_holders(path, inquiry, context, split.spans[LEG_ACTIVE], true);
 	path->ns[PATH_STALLED] += fmax(aside_ns, 0);
 }
 

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/frames/split.h"
 
-static void pass(struct batch_split *split, enum phase phase, u64 *now, u64 until)
+static void pass(struct batch_split *split, enum leg leg, u64 *now, u64 until)
 {
-	split->spans[phase] = (struct span){ *now, max_t(u64, *now, until) };
-	split->ns[phase] = span_length(split->spans[phase]);
-	split->known[phase] = true;
-	*now = split->spans[phase].to;
+	split->spans[leg] = (struct span){ *now, max_t(u64, *now, until) };
+	split->ns[leg] = span_length(split->spans[leg]);
+	split->known[leg] = true;
+	*now = split->spans[leg].to;
 }
 
 struct batch_split split_batch(const struct batch *batch, u64 *now)
@@ -14,18 +14,18 @@ struct batch_split split_batch(const struct batch *batch, u64 *now)
 	u64 submit = min_t(u64, batch->submit ?: batch->start, batch->start);
 	struct batch_split split = {};
 
-	pass(&split, PHASE_APP, now, min_t(u64, batch_arrival(batch), submit));
+	pass(&split, LEG_APP, now, min_t(u64, batch_arrival(batch), submit));
 	if (batch->queued && batch->ready) {
-		pass(&split, PHASE_DEPENDENCY, now, min_t(u64, batch->ready, submit));
-		pass(&split, PHASE_DISPATCH, now, submit);
+		pass(&split, LEG_DEPENDENCY, now, min_t(u64, batch->ready, submit));
+		pass(&split, LEG_DISPATCH, now, submit);
 	} else if (batch->queued) {
-		pass(&split, PHASE_QUEUED, now, submit);
+		pass(&split, LEG_QUEUED, now, submit);
 	}
-	pass(&split, PHASE_RING, now, batch->start);
-	pass(&split, PHASE_PREEMPTED, now, batch->end);
-	split.spans[PHASE_ACTIVE] = split.spans[PHASE_PREEMPTED];
-	split.ns[PHASE_ACTIVE] = min_t(u64, batch->active, split.ns[PHASE_PREEMPTED]);
-	split.ns[PHASE_PREEMPTED] -= split.ns[PHASE_ACTIVE];
-	split.known[PHASE_ACTIVE] = true;
+	pass(&split, LEG_RING, now, batch->start);
+	pass(&split, LEG_PREEMPTED, now, batch->end);
+	split.spans[LEG_ACTIVE] = split.spans[LEG_PREEMPTED];
+	split.ns[LEG_ACTIVE] = min_t(u64, batch->active, split.ns[LEG_PREEMPTED]);
+	split.ns[LEG_PREEMPTED] -= split.ns[LEG_ACTIVE];
+	split.known[LEG_ACTIVE] = true;
 	return split;
 }

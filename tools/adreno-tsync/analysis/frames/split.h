@@ -5,27 +5,27 @@
 
 #include "model/timeline.h"
 
-enum phase {
-	PHASE_APP,		/* earlier batches were done and the next had not arrived */
-	PHASE_DEPENDENCY,	/* queued to ready */
-	PHASE_DISPATCH,		/* ready to submitted */
-	PHASE_QUEUED,		/* queued to submitted, with no ready event to divide it */
-	PHASE_RING,		/* submitted to started */
-	PHASE_ACTIVE,
-	PHASE_PREEMPTED,
-	PHASES
+enum leg {
+	LEG_APP,		/* earlier batches were done and the next had not arrived */
+	LEG_DEPENDENCY,		/* queued to ready */
+	LEG_DISPATCH,		/* ready to submitted */
+	LEG_QUEUED,		/* queued to submitted, with no ready event to divide it */
+	LEG_RING,		/* submitted to started */
+	LEG_ACTIVE,
+	LEG_PREEMPTED,
+	LEGS
 };
 
 /**
  * struct batch_split - one batch's part
- * @spans: when it was in each phase. The last two are both all of its run.
+ * @spans: when it was in each leg. The last two are both all of its run.
  * @ns: for how long
- * @known: the trace has the events for that phase
+ * @known: the trace has the events for that leg
  */
 struct batch_split {
-	struct span spans[PHASES];
-	u64 ns[PHASES];
-	bool known[PHASES];
+	struct span spans[LEGS];
+	u64 ns[LEGS];
+	bool known[LEGS];
 };
 
 /* Splits the time from *@now to @batch's end, and moves *@now there. */

@@ -4,7 +4,7 @@
 /* Fewer frames than this do not show what is usual. */
 #define USUAL_FRAMES 10
 
-const char *const phase_keys[PHASES] = {
+const char *const leg_keys[LEGS] = {
 	"app", "dependency", "dispatch", "dependency_or_dispatch", "ring_wait", "active", "preempted"
 };
 
@@ -18,13 +18,13 @@ static void split_frame(struct frame_split *total, const struct frame *frame,
 		struct batch_split split = batch_skipped(batch) ? (struct batch_split){} :
 								  split_batch(batch, &now);
 
-		for (int phase = 0; phase < PHASES; phase++) {
-			total->ns[phase] += split.ns[phase];
-			total->known[phase] |= split.known[phase];
-			if (timeline && phase != PHASE_APP && phase != PHASE_ACTIVE &&
+		for (int leg = 0; leg < LEGS; leg++) {
+			total->ns[leg] += split.ns[leg];
+			total->known[leg] |= split.known[leg];
+			if (timeline && leg != LEG_APP && leg != LEG_ACTIVE &&
 			    !batch->concurrent)
-				holders_tally(&total->holders[phase], timeline, split.spans[phase],
-					      phase == PHASE_PREEMPTED ? frame->context : NULL);
+				holders_tally(&total->holders[leg], timeline, split.spans[leg],
+					      leg == LEG_PREEMPTED ? frame->context : NULL);
 		}
 	}
 }
@@ -111,7 +111,7 @@ void latency_measure(struct latency *latency, const struct timeline *timeline,
 void latency_free(struct latency *latency)
 {
 	for (size_t i = 0; i < latency->slowest_count; i++)
-		for (int phase = 0; phase < PHASES; phase++)
-			free(latency->slowest[i].split.holders[phase].all);
+		for (int leg = 0; leg < LEGS; leg++)
+			free(latency->slowest[i].split.holders[leg].all);
 	free(latency->slowest);
 }

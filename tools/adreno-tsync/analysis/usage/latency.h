@@ -12,13 +12,13 @@
 #include "util/order.h"
 
 /* As in JSON */
-extern const char *const phase_keys[PHASES];
+extern const char *const leg_keys[LEGS];
 
 /* A frame's time, each moment of it charged to the oldest of its batches that was unfinished */
 struct frame_split {
-	u64 ns[PHASES];
-	bool known[PHASES];
-	struct holders holders[PHASES];
+	u64 ns[LEGS];
+	bool known[LEGS];
+	struct holders holders[LEGS];
 };
 
 /* A frame whose latency is explained */

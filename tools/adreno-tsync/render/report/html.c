@@ -11,14 +11,14 @@ EMBED_TEXT(data_js, "tools/adreno-tsync/render/report/page_data.js");
 EMBED_TEXT(draw_js, "tools/adreno-tsync/render/report/page_draw.js");
 EMBED_TEXT(input_js, "tools/adreno-tsync/render/report/page_input.js");
 
-static const char *const phase_colors[PHASES] = {
-	[PHASE_APP] = "app",
-	[PHASE_DEPENDENCY] = "dependency",
-	[PHASE_DISPATCH] = "dispatch",
-	[PHASE_QUEUED] = "queued",
-	[PHASE_RING] = "ring",
-	[PHASE_ACTIVE] = "active",
-	[PHASE_PREEMPTED] = "preempted",
+static const char *const leg_colors[LEGS] = {
+	[LEG_APP] = "app",
+	[LEG_DEPENDENCY] = "dependency",
+	[LEG_DISPATCH] = "dispatch",
+	[LEG_QUEUED] = "queued",
+	[LEG_RING] = "ring",
+	[LEG_ACTIVE] = "active",
+	[LEG_PREEMPTED] = "preempted",
 };
 
 static void write_element(FILE *file, const char *tag, const char *class, const char *text)
@@ -97,10 +97,10 @@ static void write_bar(FILE *file, const struct frame_card *card)
 	double percent_per_ns = 100.0 / (card->span.to - card->span.from);
 
 	fputs("<div class=\"bar\">", file);
-	for (int phase = 0; phase < PHASES; phase++)
-		if (card->parts[phase].ns)
+	for (int leg = 0; leg < LEGS; leg++)
+		if (card->parts[leg].ns)
 			fprintf(file, "<span style=\"--color:var(--%s);width:%.2f%%\"></span>",
-				phase_colors[phase], card->parts[phase].ns * percent_per_ns);
+				leg_colors[leg], card->parts[leg].ns * percent_per_ns);
 	fprintf(file,
 		"<span class=\"budget\" title=\"Budget\" style=\"left:%.2f%%\"></span></div>\n",
 		card->budget_ns * percent_per_ns);
@@ -120,13 +120,13 @@ static void html_frame(FILE *file, const struct frame_card *card)
 	html_say(file, STYLE_PLAIN, card->title);
 	write_bar(file, card);
 	fputs("<table>\n", file);
-	for (int phase = 0; phase < PHASES; phase++) {
-		if (!card->parts[phase].name)
+	for (int leg = 0; leg < LEGS; leg++) {
+		if (!card->parts[leg].name)
 			continue;
 		fprintf(file, "<tr><td class=\"key\" style=\"--color:var(--%s)\">%s</td>",
-			phase_colors[phase], card->parts[phase].name);
-		fprintf(file, "<td>%.3f ms</td><td>", to_ms(card->parts[phase].ns));
-		for (char *const *line = card->parts[phase].holders; *line; line++)
+			leg_colors[leg], card->parts[leg].name);
+		fprintf(file, "<td>%.3f ms</td><td>", to_ms(card->parts[leg].ns));
+		for (char *const *line = card->parts[leg].holders; *line; line++)
 			write_element(file, "div", NULL, *line);
 		fputs("</td></tr>\n", file);
 	}

@@ -32,8 +32,8 @@ enum plot { PLOT_FRAMES, PLOT_TIMELINE, PLOT_CLOCK };
  * @row: its context's row on the timeline
  * @span: its time on that timeline, which begins at 0
  * @budget_ns: one refresh
- * @parts: its phases
- * @parts.name: what the phase is called, or NULL to leave it out
+ * @parts: its legs
+ * @parts.name: what the leg is called, or NULL to leave it out
  * @parts.holders: lines that say who had the GPU meanwhile, then NULL
  * @parts.ns: how long it took
  */
@@ -47,7 +47,7 @@ struct frame_card {
 		const char *name;
 		char *holders[NAMED_HOLDERS + 2];
 		u64 ns;
-	} parts[PHASES];
+	} parts[LEGS];
 };
 
 /**

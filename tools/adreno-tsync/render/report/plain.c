@@ -89,14 +89,14 @@ static void plain_table(FILE *file, const struct table *table)
 static void plain_frame(FILE *file, const struct frame_card *card)
 {
 	fprintf(file, "\n  %s\n", card->title);
-	for (int phase = 0; phase < PHASES; phase++) {
-		char *const *holders = card->parts[phase].holders;
+	for (int leg = 0; leg < LEGS; leg++) {
+		char *const *holders = card->parts[leg].holders;
 		int indent;
 
-		if (!card->parts[phase].name)
+		if (!card->parts[leg].name)
 			continue;
-		indent = fprintf(file, "    %-22s %8.3f ms", card->parts[phase].name,
-				 to_ms(card->parts[phase].ns));
+		indent = fprintf(file, "    %-22s %8.3f ms", card->parts[leg].name,
+				 to_ms(card->parts[leg].ns));
 		if (!*holders)
 			fputc('\n', file);
 		for (size_t i = 0; holders[i]; i++)

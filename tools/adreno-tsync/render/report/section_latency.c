@@ -5,20 +5,20 @@
 /* A shorter hold explains nothing, and may be only the error of the two batches' times. */
 #define LEAST_HOLD_NS (10 * NSEC_PER_USEC)
 
-static const char *const phase_names[PHASES] = {
-	[PHASE_APP] = "not queued yet",
-	[PHASE_DEPENDENCY] = "dependency",
-	[PHASE_DISPATCH] = "dispatch",
-	[PHASE_QUEUED] = "dependency or dispatch",
-	[PHASE_RING] = "ring wait",
-	[PHASE_ACTIVE] = "active",
-	[PHASE_PREEMPTED] = "preempted",
+static const char *const leg_names[LEGS] = {
+	[LEG_APP] = "not queued yet",
+	[LEG_DEPENDENCY] = "dependency",
+	[LEG_DISPATCH] = "dispatch",
+	[LEG_QUEUED] = "dependency or dispatch",
+	[LEG_RING] = "ring wait",
+	[LEG_ACTIVE] = "active",
+	[LEG_PREEMPTED] = "preempted",
 };
 
-static const char *name_of(const struct context_summary *context, enum phase phase)
+static const char *name_of(const struct context_summary *context, enum leg leg)
 {
-	return phase == PHASE_APP && !context->use.has_queued ? "not submitted yet" :
-								phase_names[phase];
+	return leg == LEG_APP && !context->use.has_queued ? "not submitted yet" :
+								leg_names[leg];
 }
 
 static void describe_holders(char **lines, const struct holders *holders, const struct context *own)
@@ -70,19 +70,19 @@ static void explain_frame(const struct page *page, const struct context_summary 
 		.budget_ns = context->latency.period_ns,
 	};
 
-	for (int phase = 0; phase < PHASES; phase++) {
-		if (!split->known[phase] || (phase == PHASE_APP && !split->ns[phase]))
+	for (int leg = 0; leg < LEGS; leg++) {
+		if (!split->known[leg] || (leg == LEG_APP && !split->ns[leg]))
 			continue;
-		card.parts[phase].name = name_of(context, phase);
-		card.parts[phase].ns = split->ns[phase];
-		if (split->ns[phase] >= LEAST_HOLD_NS)
-			describe_holders(card.parts[phase].holders, &split->holders[phase],
+		card.parts[leg].name = name_of(context, leg);
+		card.parts[leg].ns = split->ns[leg];
+		if (split->ns[leg] >= LEAST_HOLD_NS)
+			describe_holders(card.parts[leg].holders, &split->holders[leg],
 					 context->context);
 	}
 	page->frame(page->file, &card);
 
-	for (int phase = 0; phase < PHASES; phase++)
-		for (char **line = card.parts[phase].holders; *line; line++)
+	for (int leg = 0; leg < LEGS; leg++)
+		for (char **line = card.parts[leg].holders; *line; line++)
 			free(*line);
 	free(card.title);
 }
@@ -93,11 +93,11 @@ static void say_shares(const struct page *page, const struct context_summary *co
 	double total_ns = latency->spread.mean * latency->spread.count;
 	char *shares = NULL;
 
-	for (int phase = 0; phase < PHASES; phase++)
-		if (latency->split.ns[phase] >= total_ns / 200)
+	for (int leg = 0; leg < LEGS; leg++)
+		if (latency->split.ns[leg] >= total_ns / 200)
 			page_append(&shares, "%s%s %.0f%%", shares ? ", " : "",
-				    name_of(context, phase),
-				    100 * (latency->split.ns[phase] / total_ns));
+				    name_of(context, leg),
+				    100 * (latency->split.ns[leg] / total_ns));
 	page_say(page, STYLE_PLAIN, "Over all of its frames: %s.", shares ?: "unknown");
 	free(shares);
 }

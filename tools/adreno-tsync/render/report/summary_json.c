@@ -78,8 +78,8 @@ static void put_hitch(struct json *json, const struct drawing *drawing, const st
 static void put_split(struct json *json, const struct frame_split *split)
 {
 	json_open(json, "split_ns", '{');
-	for (int phase = 0; phase < PHASES; phase++)
-		json_integer(json, phase_keys[phase], split->ns[phase], split->known[phase]);
+	for (int leg = 0; leg < LEGS; leg++)
+		json_integer(json, leg_keys[leg], split->ns[leg], split->known[leg]);
 	json_close(json, '}');
 }
 

@@ -2,11 +2,16 @@
 #include "analysis/frames/evidence.h"
 #include "analysis/frames/rhythm.h"
 #include "analysis/headline.h"
+#include "analysis/limits/limit_words.h"
 #include "util/text.h"
 #include "util/units.h"
 
 char *hitch_sentence(const struct hitch *hitch)
 {
+	if (hitch->joined)
+		return xasprintf("%u refreshes missed steadily from %.3f to %.3f s: %s", hitch->missed,
+				 to_seconds(hitch->span.from), to_seconds(hitch->span.to),
+				 hitch->reasons->sentence);
 	return xasprintf("%u refresh%s missed at %.3f s: %s", hitch->missed,
 			 plural(hitch->missed, "es"), to_seconds(hitch->span.from),
 			 hitch->reasons->sentence);
@@ -61,7 +66,9 @@ static void say_hitches(char **text, const struct summary *summary)
 		    (!victim || hitch_by_length(context->worst_hitches, victim->worst_hitches) < 0))
 			victim = context;
 	worst = hitch_sentence(*victim->worst_hitches);
-	if (summary->hitches == 1)
+	if (summary->hitches == 1 && victim->hitches->joined)
+		sentence_extend(text, " In %s, %s.", victim->name, worst);
+	else if (summary->hitches == 1)
 		sentence_extend(text, " 1 hitch, in %s. %s.", victim->name, worst);
 	else
 		sentence_extend(text, " %llu hitches. The worst was in %s. %s.", summary->hitches,
@@ -78,20 +85,32 @@ static bool is_app(const struct context_summary *context)
 	return !surface->is_compositor && surface->unjudged != UNJUDGED_OFF_SCREEN;
 }
 
-static void say_lower_rate(char **text, const struct surface *surface, double display_hz)
+/* A low rate that is kept is no hitch, but "no hitches" would pass for a clean bill. */
+static void say_smooth(char **text, const struct context_summary *context)
 {
-	sentence_extend(text, ", which draws at %.0f Hz on a display of %.0f", surface->hz,
-			display_hz);
-	if (surface->usual_work_ns * display_hz > NSEC_PER_SEC)
-		sentence_extend(text, " (its %.1f ms of work a frame do not fit a refresh)",
-				to_ms(surface->usual_work_ns));
+	const struct phase *phase = context->app->leading;
+	const struct standing *standing = &phase->standing;
+	double display_hz = NSEC_PER_SEC / standing->usual[LAP_REFRESH];
+	bool is_slow = phase->room.hz < (1 - SAME_RATE) * display_hz;
+	char *pace = phase_pace(context->app, phase);
+
+	if (is_slow && (limit_binds(standing->limit) || standing->judders))
+		sentence_extend(text, " %s is %s on a display of %.0f Hz%s. Beyond that, no hitch in its %llu frames",
+				context->name, pace, display_hz, standing->judders ? ", and judders" : "",
+				context->judged);
+	else if (is_slow)
+		sentence_extend(text, " No hitches in %llu frames of %s, which draws at %.0f Hz on a display of %.0f",
+				context->judged, context->name, phase->room.hz, display_hz);
+	else
+		sentence_extend(text, " No hitches in %llu frame%s of %s", context->judged,
+				plural(context->judged, "s"), context->name);
+	free(pace);
 }
 
 /* It speaks of the app with the most judged frames, and of the busiest if that has none. */
 static void say_no_hitches(char **text, const struct summary *summary)
 {
 	const struct context_summary *app = NULL, *busiest = NULL;
-	double display_hz = summary->pacing.refresh_hz;
 	const struct surface *surface;
 	size_t others = 0;
 
@@ -105,12 +124,7 @@ static void say_no_hitches(char **text, const struct summary *summary)
 	}
 	busiest = busiest ?: summary->contexts;
 	if (app) {
-		surface = drawing_main(app->drawing);
-		sentence_extend(text, " No hitches in %llu frame%s of %s", app->judged,
-				plural(app->judged, "s"), app->name);
-		if (surface->hz && summary->pacing.display.rates.count == 1 &&
-		    surface->hz < (1 - SAME_RATE) * display_hz)
-			say_lower_rate(text, surface, display_hz);
+		say_smooth(text, app);
 		if (others)
 			sentence_extend(text, ", nor in %zu other%s", others, plural(others, "s"));
 		sentence_extend(text, ".");

@@ -5,6 +5,7 @@
 #include "analysis/display/cadence.h"
 #include "analysis/display/shown.h"
 #include "analysis/display/wanted.h"
+#include "analysis/frames/compute.h"
 #include "analysis/frames/cuts.h"
 #include "analysis/frames/frame_timeline.h"
 #include "analysis/frames/gpu_ends.h"
@@ -36,7 +37,8 @@ static const struct surface *busiest(const struct surfaces *surfaces, const stru
 		u64 weight =
 			surface->frame_count + (surface->context ? surface->context->gpu_ns : 0);
 
-		if (surface->hz && surface != except && weight > most) {
+		if (surface->hz && !surface_computes(surface) && surface != except &&
+		    weight > most) {
 			found = surface;
 			most = weight;
 		}
@@ -171,7 +173,7 @@ static void set_aside_off_screen(struct pacing *pacing)
 				(struct shown_process){ (u32)all[i]->pid, all[i]->frame_count };
 	SORT(shown, count, by_pid);
 	for (size_t i = 0; i < pacing->surfaces.count; i++)
-		if (all[i]->ends && all[i]->frame_count &&
+		if (all[i]->ends && all[i]->frame_count && !surface_computes(all[i]) &&
 		    is_off_screen(all[i], &pacing->presents, shown, count))
 			all[i]->unjudged = UNJUDGED_OFF_SCREEN;
 	free(shown);
@@ -254,6 +256,8 @@ char *pacing_find(struct pacing *pacing, const struct timeline *timeline,
 		if (i >= timeline->context_count || surfaces->all[i] == compositor)
 			pace_find(surfaces->all[i], timeline, &display->rates);
 	}
+	if (!options->hz && !options->has_gap)
+		compute_find(surfaces, timeline, &pacing->presents, &display->rates);
 	set_aside_off_screen(pacing);
 
 	/* Where the trace shows nothing of the display, the busiest app is the best sign of it. */

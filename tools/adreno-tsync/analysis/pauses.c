@@ -145,7 +145,8 @@ static struct pauses pauses_of(const struct pause_search *search, const struct s
 
 static bool has_own_frames(const struct surface *surface)
 {
-	return surface->ends && surface->frame_count && surface->frames->surface;
+	return surface->ends && surface->frame_count && surface->frames->surface &&
+	       !surface_computes(surface);
 }
 
 struct pauses *pauses_find(const struct surfaces *surfaces, const struct timeline *timeline)

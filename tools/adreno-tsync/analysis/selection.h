@@ -23,7 +23,7 @@ struct selection_request {
 };
 
 /**
- * struct selection - some stretches of time
+ * struct selection - some stretches of time. Where only @partial is read, zeroes are all time.
  * @spans: merged, and at least one
  * @partial: the user asked for less than the whole trace
  * @marked: they are an app's own spans, which stand for the work that it queued in them

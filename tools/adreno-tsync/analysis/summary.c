@@ -4,6 +4,7 @@
 
 #include "analysis/frames/rhythm.h"
 #include "analysis/headline.h"
+#include "analysis/limits/steady.h"
 #include "analysis/summary.h"
 #include "util/text.h"
 #include "util/units.h"
@@ -171,15 +172,17 @@ static void measure_frames(struct context_summary *summary)
 }
 
 /* The time from one hitch to the next, if most of them keep to one; otherwise 0 */
-static u64 find_period(const struct drawing *drawing)
+static u64 find_period(const struct context_summary *summary)
 {
 	struct figures intervals = {};
 	double refresh_ns = 0, period_ns;
 	size_t regular = 0, count;
 	u64 last_ns = 0, end_ns = 0;
 
-	for_each_in(hitch, drawing->hitches, drawing->hitch_count) {
-		refresh_ns = drawing->frames[hitch->frame].refresh_ns;
+	for_each_in(hitch, summary->hitches, summary->hitch_count) {
+		if (hitch->joined)
+			continue;
+		refresh_ns = summary->drawing->frames[hitch->frame].refresh_ns;
 		if (elapsed(end_ns, hitch->span.from) > SAME_STUTTER * refresh_ns) {
 			if (last_ns)
 				figures_add(&intervals, elapsed(last_ns, hitch->span.from));
@@ -197,17 +200,16 @@ static u64 find_period(const struct drawing *drawing)
 
 static void rank_hitches(struct context_summary *summary, size_t listed)
 {
-	const struct drawing *drawing = summary->drawing;
-
-	summary->worst_hitches = xcalloc(drawing->hitch_count, sizeof(*summary->worst_hitches));
-	for (size_t i = 0; i < drawing->hitch_count; i++) {
-		summary->worst_hitches[i] = &drawing->hitches[i];
-		summary->missed += drawing->hitches[i].missed;
-		summary->hitches_by_cause[drawing->hitches[i].reasons->cause]++;
+	summary->hitches = steady_join(summary->drawing, summary->app, &summary->hitch_count);
+	summary->worst_hitches = xcalloc(summary->hitch_count, sizeof(*summary->worst_hitches));
+	for (size_t i = 0; i < summary->hitch_count; i++) {
+		summary->worst_hitches[i] = &summary->hitches[i];
+		summary->missed += summary->hitches[i].missed;
+		summary->hitches_by_cause[summary->hitches[i].reasons->cause]++;
 	}
-	SORT(summary->worst_hitches, drawing->hitch_count, hitch_by_length);
-	summary->worst_count = min_t(size_t, drawing->hitch_count, listed);
-	summary->hitch_period_ns = find_period(drawing);
+	SORT(summary->worst_hitches, summary->hitch_count, hitch_by_length);
+	summary->worst_count = min_t(size_t, summary->hitch_count, listed);
+	summary->hitch_period_ns = find_period(summary);
 }
 
 static void sum_up_context(struct summary *summary, struct context_summary *to,
@@ -217,6 +219,7 @@ static void sum_up_context(struct summary *summary, struct context_summary *to,
 	const struct selection *selection = &summary->selection;
 
 	to->context = context;
+	to->app = summary->apps.by_row[context->row];
 	to->name = context->title;
 	to->process = context->process_name;
 	to->thread = context->thread;
@@ -225,11 +228,12 @@ static void sum_up_context(struct summary *summary, struct context_summary *to,
 	measure_frames(to);
 	rank_hitches(to, summary->options.listed);
 	latency_measure(&to->latency, summary->timeline, to->drawing,
+			surface_computes(drawing_main(drawing)) ? 0 :
 			summary->pacing.display.rates.usual_ns ?: summary->pacing.display.guess_ns,
 			&summary->options.latency);
-	summary->hitches += to->drawing->hitch_count;
-	for (size_t i = 0; i < to->drawing->hitch_count; i++)
-		summary->doubted += !!to->drawing->hitches[i].doubt;
+	summary->hitches += to->hitch_count;
+	for_each_in(hitch, to->hitches, to->hitch_count)
+		summary->doubted += !!hitch->doubt;
 	summary->missed += to->missed;
 }
 
@@ -267,6 +271,18 @@ static void sum_up_processes(struct summary *summary, const struct context *cons
 			gpu_use_measure(&process->use, chosen + first, process->count,
 					&summary->selection, summary->duration_ns);
 	}
+}
+
+static void choose_apps(struct summary *summary)
+{
+	const struct apps *apps = &summary->apps;
+
+	summary->shown_apps = xcalloc(apps->count, sizeof(*summary->shown_apps));
+	for_each_in(context, summary->contexts, summary->context_count)
+		summary->shown_apps[context->app - apps->all] = context->app;
+	for (size_t i = 0; i < apps->count; i++)
+		if (summary->shown_apps[i])
+			summary->shown_apps[summary->app_count++] = summary->shown_apps[i];
 }
 
 static void choose_faults(struct summary *summary)
@@ -323,13 +339,16 @@ char *summary_make(struct summary *summary, const struct timeline *timeline,
 		summary_free(summary);
 		return error;
 	}
+	apps_find(&summary->apps, timeline, &summary->pacing, selection);
 	summary->contexts = xcalloc(summary->context_count, sizeof(*summary->contexts));
 	for (size_t i = 0; i < summary->context_count; i++)
 		sum_up_context(summary, &summary->contexts[i], chosen[i]);
 	with_batches = count_with_batches(summary);
 	SORT(summary->contexts + with_batches, summary->context_count - with_batches, by_frames);
 	sum_up_processes(summary, chosen, with_batches);
+	choose_apps(summary);
 	choose_faults(summary);
+	summary->markers = marker_costs_find(timeline, selection);
 	summary->headline = headline_make(summary);
 	trust_judge(&summary->trust, timeline, chosen, summary->context_count, selection);
 	series_lines_find(&summary->series, timeline, selection, wants_process, summary);
@@ -349,16 +368,20 @@ void summary_free(struct summary *summary)
 			free(context->drawing->pauses);
 			free((void *)context->drawing);
 		}
+		free(context->hitches);
 		free(context->worst_hitches);
 		latency_free(&context->latency);
 	}
 	free(summary->contexts);
 	free(summary->processes);
+	free(summary->shown_apps);
+	free(summary->markers.all);
 	free(summary->headline);
 	free(summary->faults);
 	free(summary->stages.all);
 	series_lines_free(&summary->series);
 	trust_free(&summary->trust);
+	apps_free(&summary->apps);
 	pacing_free(&summary->pacing);
 	selection_free(&summary->selection);
 }

@@ -7,10 +7,11 @@
 #ifndef ANALYSIS_SUMMARY_H
 #define ANALYSIS_SUMMARY_H
 
-#include "analysis/pacing.h"
+#include "analysis/limits/apps.h"
 #include "analysis/trust.h"
 #include "analysis/usage/gpu_use.h"
 #include "analysis/usage/latency.h"
+#include "analysis/usage/marker_costs.h"
 #include "analysis/usage/series_lines.h"
 #include "analysis/usage/stages.h"
 
@@ -20,6 +21,7 @@
  * @name: for people, such as "game (pid 4300) ctx 7"
  * @process: its owner's bare name, or ""
  * @thread: the name of the thread that queued its work, or ""
+ * @app: whose it is
  * @drawing: its selected frames and hitches
  * @use: its selected batches
  * @frames: how many frames were found; 0 if nothing shows where they end
@@ -28,6 +30,8 @@
  * @frame_gpu: the GPU time of each whole frame
  * @frame_cycles: the same in GPU cycles, where the frequency is known
  * @gpu_hz: the GPU's mean frequency while it ran those frames, or 0 if that is unknown
+ * @hitches: the drawing's, but with steady slowness as one
+ * @hitch_count: how many
  * @missed: refreshes, over all hitches
  * @hitches_by_cause: how many hitches have each cause as their largest
  * @hitch_period_ns: how often its hitches recur, or 0 if they keep no period
@@ -40,6 +44,7 @@ struct context_summary {
 	const char *name;
 	const char *process;
 	const char *thread;
+	const struct app *app;
 	const struct drawing *drawing;
 	struct gpu_use use;
 	u64 frames;
@@ -48,6 +53,8 @@ struct context_summary {
 	struct spread frame_gpu;
 	struct spread frame_cycles;
 	double gpu_hz;
+	struct hitch *hitches;
+	size_t hitch_count;
 	u64 missed;
 	u64 hitches_by_cause[CAUSES];
 	u64 hitch_period_ns;
@@ -91,6 +98,9 @@ struct summary_options {
  * @faults: those in the selection, whichever process is to blame
  * @fault_count: how many
  * @pacing: the display's rate, and the frames of all contexts, selected or not
+ * @apps: likewise all apps
+ * @shown_apps: those of the contexts that are shown, in the same order as in @apps
+ * @app_count: how many
  * @headline: whether anything hung or stuttered
  * @hitches: how many the shown contexts have
  * @doubted: how many of those are not sure
@@ -99,6 +109,7 @@ struct summary_options {
  * @context_count: how many
  * @processes: the owners of those with batches, in the same order
  * @process_count: how many
+ * @markers: those of all processes
  * @series: frequency, memory, hardware counters and so on
  * @stages: how each process's render stages agree with its batches
  */
@@ -113,6 +124,9 @@ struct summary {
 	const struct fault **faults;
 	size_t fault_count;
 	struct pacing pacing;
+	struct apps apps;
+	const struct app **shown_apps;
+	size_t app_count;
 	char *headline;
 	u64 hitches;
 	u64 doubted;
@@ -121,6 +135,7 @@ struct summary {
 	size_t context_count;
 	struct process_summary *processes;
 	size_t process_count;
+	struct marker_costs markers;
 	struct series_lines series;
 	struct stage_checks stages;
 };

@@ -31,7 +31,8 @@ static const char help[] =
 	"  -o, --output FILE       ends in .csv, .json or .pftrace\n"
 	"  -f, --format FORMAT     csv, json or pftrace, whatever the name; csv for '-'\n"
 	"      --table WHICH       for CSV and JSON: batches (the default); frames, as\n"
-	"                          'report' finds them; or series, such as frequency\n"
+	"                          'report' finds them; markers, with their CPU and GPU\n"
+	"                          time; or series, such as frequency\n"
 	"  -q, --quiet             print no summary\n"
 	INPUT_OPTIONS_HELP
 	"\n"
@@ -47,7 +48,7 @@ static const char help[] =
 	"                          by id or name; each may be repeated\n";
 
 enum format { FORMAT_NONE, FORMAT_CSV, FORMAT_JSON, FORMAT_PERFETTO };
-enum table_kind { TABLE_BATCHES, TABLE_FRAMES, TABLE_SERIES };
+enum table_kind { TABLE_BATCHES, TABLE_FRAMES, TABLE_MARKERS, TABLE_SERIES };
 enum {
 	OPTION_TABLE = 256,
 	OPTION_TRACKS,
@@ -100,13 +101,13 @@ static enum format format_of_path(const char *path, const char *advice)
 static enum table_kind table_named(const char *name)
 {
 	static const struct word tables[] = {
-		{ TABLE_BATCHES, "batches" }, { TABLE_FRAMES, "frames" }, { TABLE_SERIES, "series" },
-		{}
+		{ TABLE_BATCHES, "batches" }, { TABLE_FRAMES, "frames" }, { TABLE_MARKERS, "markers" },
+		{ TABLE_SERIES, "series" }, {}
 	};
 	const struct word *table = word_find(tables, name, strlen(name));
 
 	if (!table)
-		usage_error("--table takes batches, frames or series, not '%s'", name);
+		usage_error("--table takes batches, frames, markers or series, not '%s'", name);
 	return table->value;
 }
 
@@ -244,7 +245,8 @@ static void summarize(const struct convert_request *request, const struct input_
 		     batches->total, plural(batches->total, "es"),
 		     info->from_timeline ? "a timeline" : info->from_module ? "the module" :
 		     "KGSL's own events", batches->timed, batches->doubtful, batches->untimed);
-	note("times are in %s", describe_clock(clock));
+	if (request->table != TABLE_MARKERS)
+		note("times are in %s", describe_clock(clock));
 }
 
 static void write_frames(struct cell_table *table, struct input *input,
@@ -261,6 +263,17 @@ static void write_frames(struct cell_table *table, struct input *input,
 	timeline_free(&timeline);
 }
 
+static void write_markers(struct cell_table *table, struct input *input,
+			  struct input_totals *totals)
+{
+	struct timeline timeline;
+
+	die_on(timeline_load(&timeline, input, &(struct timeline_request){}));
+	rows_of_markers(table, &timeline);
+	*totals = timeline.totals;
+	timeline_free(&timeline);
+}
+
 static void write_table(const struct convert_request *request, struct input *input, FILE *file,
 			struct input_totals *totals)
 {
@@ -269,13 +282,16 @@ static void write_table(const struct convert_request *request, struct input *inp
 	rows_begin(&table, input);
 	if (request->table == TABLE_FRAMES)
 		write_frames(&table, input, &request->pacing, totals);
+	else if (request->table == TABLE_MARKERS)
+		write_markers(&table, input, totals);
 	else if (request->table == TABLE_SERIES)
 		rows_of_series(&table, input, totals);
 	else
 		rows_of_batches(&table, input, totals);
 	if (!table.row_count && request->table != TABLE_BATCHES)
 		warning("%s has no %s", input_info(input)->name, request->table == TABLE_SERIES ?
-			"series" : "frames that could be found; --frame-gap can say where they end");
+			"series" : request->table == TABLE_MARKERS ? "markers of apps" :
+			"frames that could be found; --frame-gap can say where they end");
 	rows_end(&table, input, totals);
 }
 
@@ -329,7 +345,8 @@ static int carry_out(struct convert_request *request)
 	setvbuf(output->file, buffer, _IOFBF, sizeof(buffer));
 
 	request->reading.sched = request->format == FORMAT_PERFETTO ||
-				 request->table == TABLE_FRAMES || request->just_recorded;
+				 request->table == TABLE_FRAMES || request->table == TABLE_MARKERS ||
+				 request->just_recorded;
 	request->reading.copies_perfetto = request->format == FORMAT_PERFETTO && request->no_frames;
 	input = input_open(request->input, &request->reading);
 	if (!input)

@@ -49,6 +49,14 @@ static const struct known_marker table[] = {
 	WHOLE("PlayerLoop", ROLE_LOOPS),
 	WHOLE("FEngineLoop::Tick", ROLE_LOOPS),
 
+	/* OpenCL's, and waits for the GPU in any interface */
+	PREFIX("clEnqueue", ROLE_COMPUTES),
+	PREFIX("clFinish", ROLE_COMPUTES | ROLE_POLLS),
+	PREFIX("clWaitForEvents", ROLE_COMPUTES | ROLE_POLLS),
+	PREFIX("glFinish", ROLE_POLLS),
+	PREFIX("vkWaitForFences", ROLE_POLLS),
+	PREFIX("vkQueueWaitIdle", ROLE_POLLS),
+
 	/* Qualcomm's display drivers, and the composer */
 	WHOLE("encoder_vblank_callback", ROLE_PANEL),
 	WHOLE("vblank_irq", ROLE_PANEL),

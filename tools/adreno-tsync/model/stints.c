@@ -22,6 +22,64 @@ bool thread_next_stint(const struct thread *thread, struct span span, size_t *ne
 	return true;
 }
 
+bool thread_take_stint(const struct thread *thread, struct span *rest, struct stint *stint)
+{
+	size_t count = thread ? thread->state_count : 0;
+	size_t next = count ? FIRST_FROM(thread->states, count, rest->from + 1) : 0;
+
+	*stint = (struct stint){ .span = *rest, .state = THREAD_RUNNING };
+	if (next < count) {
+		stint->span.to = min_t(u64, rest->to, thread->states[next].ns);
+		stint->waker = thread->states[next].waker;
+	}
+	if (next) {
+		stint->state = thread->states[next - 1].state;
+		stint->in_io = thread->states[next - 1].in_io;
+	} else if (count && thread->states->state != THREAD_ASLEEP) {
+		stint->state = THREAD_ASLEEP;
+	}
+	rest->from = stint->span.to;
+	return span_length(stint->span);
+}
+
+const struct kept_point *thread_take_marker(const struct thread *thread, struct span *rest,
+					    struct span *piece)
+{
+	size_t count = thread ? thread->marker_count : 0;
+	size_t next = count ? FIRST_FROM(thread->markers, count, rest->from + 1) : 0;
+
+	*piece = *rest;
+	if (next < count)
+		piece->to = min_t(u64, rest->to, thread->markers[next].ns);
+	rest->from = piece->to;
+	return next ? thread->markers[next - 1].marker : NULL;
+}
+
+u64 thread_time_in(const struct thread *thread, struct span span, enum thread_state state)
+{
+	struct stint stint;
+	u64 ns = 0;
+
+	while (thread_take_stint(thread, &span, &stint))
+		ns += stint.state == state ? span_length(stint.span) : 0;
+	return ns;
+}
+
+bool scheduling_known_during(const struct timeline *timeline, struct span span)
+{
+	struct span recorded = timeline->threads.recorded;
+
+	return recorded.from < span.to && recorded.to > span.from &&
+	       !spans_touch(&timeline->losses, span.from, span.to);
+}
+
+char *thread_title(const struct timeline *timeline, s32 tid)
+{
+	const char *name = timeline_thread_name(timeline, tid);
+
+	return *name ? xasprintf("%s (tid %d)", name, tid) : xasprintf("thread %d", tid);
+}
+
 bool thread_known_during(const struct timeline *timeline, const struct thread *thread,
 			 struct span span)
 {

@@ -27,6 +27,25 @@ struct stint {
 bool thread_next_stint(const struct thread *thread, struct span span, size_t *next,
 		       struct stint *stint);
 
+/*
+ * Cuts the first stint off @rest, or returns false once that is empty. It has no marker. This is
+ * for a thread that is known to be at work then, which without any event (or NULL) never stopped.
+ */
+bool thread_take_stint(const struct thread *thread, struct span *rest, struct stint *stint);
+
+/* Likewise cuts off a @piece in one innermost marker, and returns that or NULL. */
+const struct kept_point *thread_take_marker(const struct thread *thread, struct span *rest,
+					    struct span *piece);
+
+/* For how much of @span such a thread was in @state */
+u64 thread_time_in(const struct thread *thread, struct span span, enum thread_state state);
+
+/* Whether scheduling was being recorded during @span, with no loss */
+bool scheduling_known_during(const struct timeline *timeline, struct span span);
+
+/* Such as "RenderThread (tid 4321)". Free it. */
+char *thread_title(const struct timeline *timeline, s32 tid);
+
 /* Whether the trace says what @thread, which may be NULL, was doing throughout @span */
 bool thread_known_during(const struct timeline *timeline, const struct thread *thread,
 			 struct span span);

@@ -70,6 +70,7 @@ void threads_add(struct threads *threads, const struct item *item)
 		change_state(threads, item->waking.tid, change, true);
 		return;
 	}
+	span_extend(&threads->recorded, item->ns);
 	if (event->prev_state & STATE_NOT_RUNNABLE)
 		change.state = THREAD_ASLEEP;
 	change.in_io = event->prev_state & STATE_UNINTERRUPTIBLE;

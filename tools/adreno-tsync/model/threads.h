@@ -55,8 +55,9 @@ struct cpu_turns {
 	size_t count;
 };
 
-/* All zeroes is empty. */
+/* All zeroes is empty. @recorded is from the first switch to the last. */
 struct threads {
+	struct span recorded;
 	struct thread *by_tid;
 	struct cpu_turns *cpus;
 	size_t cpu_count;

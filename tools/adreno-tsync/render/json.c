@@ -97,3 +97,19 @@ void json_texts(struct json *json, const char *key, char *const *texts, size_t c
 		json_text(json, NULL, texts[i]);
 	json_close(json, ']');
 }
+
+void json_spread(struct json *json, const char *key, const struct spread *spread)
+{
+	if (!spread->count) {
+		json_null(json, key);
+		return;
+	}
+	json_open(json, key, '{');
+	json_count(json, "count", spread->count);
+	json_real(json, "mean", round(spread->mean));
+	json_integer(json, "p50", spread->p50, true);
+	json_integer(json, "p90", spread->p90, true);
+	json_integer(json, "p99", spread->p99, true);
+	json_integer(json, "worst", spread->worst, true);
+	json_close(json, '}');
+}

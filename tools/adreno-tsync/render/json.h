@@ -6,6 +6,8 @@
 #include <kernel_shim.h>
 #include <stdio.h>
 
+#include "util/order.h"
+
 /**
  * struct json - a document being written; set the first two and zero the rest
  * @file: where
@@ -34,5 +36,7 @@ void json_real(struct json *json, const char *key, double value);
 /* @text may hold any bytes: see text_printable(). NULL and "" give null. */
 void json_text(struct json *json, const char *key, const char *text);
 void json_texts(struct json *json, const char *key, char *const *texts, size_t count);
+/* null if it is of no figures */
+void json_spread(struct json *json, const char *key, const struct spread *spread);
 
 #endif /* RENDER_JSON_H */

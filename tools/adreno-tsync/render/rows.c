@@ -222,3 +222,36 @@ void rows_of_frames(struct cell_table *table, const struct summary *summary)
 	}
 	cells_end(table);
 }
+
+static struct cell cell_unless_nan(double value)
+{
+	return cell_number(isnan(value) ? 0 : fmin(value, 1e19), !isnan(value));
+}
+
+void rows_of_markers(struct cell_table *table, const struct timeline *timeline)
+{
+	static const char *const columns[] = {
+		"pid", "process", "marker", "count", "wall_ns", "cpu_ns", "gpu_ns", "batches"
+	};
+	struct marker_costs costs = marker_costs_find(timeline, &(struct selection){});
+
+	cells_begin(table, "markers", columns, ARRAY_SIZE(columns));
+	for_each_in(cost, costs.all, costs.count) {
+		char process[ITEM_NAME_LEN], name[ITEM_TEXT_LEN + 1];
+		const struct cell cells[] = {
+			cell_number(cost->pid, cost->pid > 0),
+			cell_text(text_printable(process, sizeof(process),
+						 timeline_process_name(timeline, cost->pid))),
+			cell_text(text_printable(name, sizeof(name), cost->name)),
+			cell_number(cost->count, true),
+			cell_unless_nan(cost->wall_ns),
+			cell_unless_nan(cost->cpu_ns),
+			cell_unless_nan(cost->gpu_ns),
+			cell_unless_nan(cost->batches),
+		};
+
+		cells_put_row(table, cells);
+	}
+	cells_end(table);
+	free(costs.all);
+}

@@ -16,5 +16,6 @@ void rows_of_series(struct cell_table *table, struct input *input, struct input_
 
 /* In the report's clock */
 void rows_of_frames(struct cell_table *table, const struct summary *summary);
+void rows_of_markers(struct cell_table *table, const struct timeline *timeline);
 
 #endif /* RENDER_ROWS_H */

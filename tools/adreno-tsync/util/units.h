@@ -5,6 +5,8 @@
 
 #include <kernel_shim.h>
 
+#define MHZ 1e6
+
 static inline double to_us(double ns)
 {
 	return ns / NSEC_PER_USEC;

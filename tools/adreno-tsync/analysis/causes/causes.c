@@ -8,6 +8,7 @@
 #include "analysis/frames/presents.h"
 #include "analysis/frames/rhythm.h"
 #include "analysis/sentences.h"
+#include "model/gpu_clock.h"
 #include "util/units.h"
 
 /* Lateness can build up over several frames, and is followed back through this many. */
@@ -224,7 +225,7 @@ void causes_find(const struct surfaces *surfaces, const struct timeline *timelin
 	struct core_speeds cores = core_speeds_find(timeline);
 	struct inquiry inquiry = {
 		.timeline = timeline, .waits = &waits, .compositor_pid = compositor_pid,
-		.top_hz = gpu_causes_top_hz(timeline), .cores = &cores
+		.top_hz = gpu_levels_find(timeline).top_hz, .cores = &cores
 	};
 
 	for (size_t i = 0; i < surfaces->count; i++)

@@ -189,7 +189,7 @@ bool cpu_causes_blame_budget(struct blame *blame, struct habits *habits, size_t 
 
 		if (usual_ns <= inquiry->budget_ns)
 			continue;
-		who = thread_title(inquiry, trail.habit->tid);
+		who = thread_title(inquiry->timeline, trail.habit->tid);
 		text = xasprintf("%.1f ms in each frame, in a budget of %.1f", to_ms(usual_ns),
 				 to_ms(inquiry->budget_ns));
 		most = marker_times_grown(&trail.habit->markers, &(struct marker_times){},
@@ -261,7 +261,7 @@ void cpu_causes_blame_idle(struct blame *blame, struct habits *habits, size_t i,
 		}
 	}
 	if (sleeper) {
-		text = thread_title(habits->inquiry, sleeper);
+		text = thread_title(habits->inquiry->timeline, sleeper);
 		thread_causes_blame_sleep(blame, habits->inquiry, &sleep, text, ns);
 	} else if (!grown.name && !frame->first && !frame->present->call) {
 		/* FrameTimeline alone does not say when the frame was queued. */

@@ -3,14 +3,12 @@
 
 #include "analysis/causes/gpu_causes.h"
 #include "analysis/frames/rhythm.h"
+#include "model/gpu_clock.h"
 #include "util/units.h"
 
-#define MHZ		1e6
 /* How many frames on either side show whether a cap slows the app */
 #define NEIGHBOURS	64
 
-/* A GPU that runs within this share of a cap is held by it. */
-#define AT_CAP		1.02
 /* Other work that slowed by less than this share shows that the clock did not. */
 #define SAME_SPEED	0.1
 #define AGAINST_USUAL	"%.1f ms, usually %.1f"
@@ -228,17 +226,6 @@ void gpu_causes_blame(struct blame *blame, const struct inquiry *inquiry, size_t
 	for (int part = 0; part < PATH_PARTS; part++)
 		if (path->ns[part] > inquiry->usual_ns[part] + inquiry->noise_ns[part])
 			blame_part(blame, inquiry, i, path, part);
-}
-
-double gpu_causes_top_hz(const struct timeline *timeline)
-{
-	static const enum series_id kinds[] = { SERIES_FREQUENCY, SERIES_FREQUENCY_CAP };
-	double hz = 0;
-
-	for (size_t kind = 0; kind < ARRAY_SIZE(kinds); kind++)
-		for (size_t i = 0; i < timeline->points.of[kinds[kind]].count; i++)
-			hz = fmax(hz, timeline->points.of[kinds[kind]].all[i].value);
-	return hz;
 }
 
 bool gpu_causes_blame_budget(struct blame *blame, const struct inquiry *inquiry, size_t i,

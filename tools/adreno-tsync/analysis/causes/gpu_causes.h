@@ -14,7 +14,4 @@ void gpu_causes_blame(struct blame *blame, const struct inquiry *inquiry, size_t
 bool gpu_causes_blame_budget(struct blame *blame, const struct inquiry *inquiry, size_t i,
 			     double ns);
 
-/* For struct inquiry's top_hz */
-double gpu_causes_top_hz(const struct timeline *timeline);
-
 #endif /* ANALYSIS_CAUSES_GPU_CAUSES_H */

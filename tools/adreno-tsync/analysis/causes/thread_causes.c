@@ -5,13 +5,6 @@
 #include "analysis/sentences.h"
 #include "util/units.h"
 
-char *thread_title(const struct inquiry *inquiry, s32 tid)
-{
-	const char *name = timeline_thread_name(inquiry->timeline, tid);
-
-	return *name ? xasprintf("%s (tid %d)", name, tid) : xasprintf("thread %d", tid);
-}
-
 static struct grown_marker grown_while_running(const struct habit *habit, const struct turn *turn,
 					       double ns)
 {
@@ -54,7 +47,7 @@ static void blame_running(struct blame *blame, const struct habit *habit, const 
 static void add_rival(char **text, const struct inquiry *inquiry, const struct stint *wait)
 {
 	s32 tid = thread_in_the_way(inquiry->timeline, wait);
-	char *rival = thread_title(inquiry, tid);
+	char *rival = thread_title(inquiry->timeline, tid);
 
 	if (tid)
 		sentence_extend(text, ", behind %s", rival);
@@ -74,7 +67,7 @@ static void blame_starved(struct blame *blame, const struct inquiry *inquiry,
 /* Adds where @stint was spent, and for a sleep who ended it. */
 static void add_stint(char **text, const struct inquiry *inquiry, const struct stint *stint)
 {
-	char *waker = thread_title(inquiry, stint->waker);
+	char *waker = thread_title(inquiry->timeline, stint->waker);
 
 	if (stint->marker && *stint->marker->text)
 		sentence_extend(text, " in %s", stint->marker->text);
@@ -125,7 +118,7 @@ void thread_causes_blame_sleep(struct blame *blame, const struct inquiry *inquir
 void thread_causes_blame(struct blame *blame, const struct inquiry *inquiry,
 		       const struct habit *habit, const struct turn *turn)
 {
-	char *who = thread_title(inquiry, habit->tid);
+	char *who = thread_title(inquiry->timeline, habit->tid);
 
 	if (turn_growth(habit, turn, THREAD_RUNNING))
 		blame_running(blame, habit, turn, who, turn_growth(habit, turn, THREAD_RUNNING));

@@ -14,7 +14,4 @@ void thread_causes_blame(struct blame *blame, const struct inquiry *inquiry,
 void thread_causes_blame_sleep(struct blame *blame, const struct inquiry *inquiry,
 			       const struct stint *sleep, const char *who, double ns);
 
-/* Such as "RenderThread (tid 4321)". Free it. */
-char *thread_title(const struct inquiry *inquiry, s32 tid);
-
 #endif /* ANALYSIS_CAUSES_THREAD_CAUSES_H */

@@ -4,6 +4,7 @@
 #include "analysis/frames/cuts.h"
 #include "analysis/frames/pattern.h"
 #include "analysis/frames/rhythm.h"
+#include "model/gpu_clock.h"
 
 /**
  * struct cuts - where a context's frames end
@@ -177,15 +178,6 @@ static enum frame_ends cut(struct cuts *cuts, struct surface *surface,
 	return outcome == PATTERN_FOUND ? ENDS_PATTERN : ENDS_NONE;
 }
 
-/* NAN unless it is known throughout */
-static double frequency_during(const struct timeline *timeline, struct span span)
-{
-	bool whole;
-	double hz = points_mean(&timeline->points.of[SERIES_FREQUENCY], span, &whole);
-
-	return whole ? hz : NAN;
-}
-
 static struct frame measure(const struct batch *first, const struct batch *last,
 			    const struct timeline *timeline, bool has_queued)
 {
@@ -206,8 +198,7 @@ static struct frame measure(const struct batch *first, const struct batch *last,
 		frame.whole &= (batch->submit || !batch_timed(batch)) &&
 			       (batch->queued || !has_queued) &&
 			       !(batch->quality & ADRENO_TSYNC_Q_EVENTS_LOST);
-		cycles += frequency_during(timeline, (struct span){ batch->start, batch->end }) *
-			  batch->active / NSEC_PER_SEC;
+		cycles += batch_cycles(batch, timeline);
 	}
 	frame.cycles = cycles > 0 && cycles < 1e18 ? cycles : 0;
 	frame.handed_ns = batch_arrival(last);
@@ -232,12 +223,26 @@ static void add_frame(struct surface *surface, struct frame frame, const struct 
 	surface->frames[surface->frame_count++] = frame;
 }
 
+/* A trace can begin in mid-frame, and then the first frame has fewer batches than the next two. */
+static void doubt_first(struct surface *surface)
+{
+	struct frame *frames = surface->frames;
+
+	if (surface->frame_count > 2 &&
+	    frames[0].last - frames[0].first < frames[1].last - frames[1].first &&
+	    frames[0].last - frames[0].first < frames[2].last - frames[2].first)
+		frames[0].whole = false;
+}
+
 static void group(struct surface *surface, const struct cuts *cuts, const struct timeline *timeline)
 {
 	const struct context *context = surface->context;
 	const struct batch *first = NULL, *last = NULL;
 	bool has_queued = false;
 
+	free(surface->frames);
+	surface->frames = NULL;
+	surface->frame_count = 0;
 	for (size_t i = 0; i < context->count; i++)
 		has_queued |= !!context->batches[i].queued;
 	for (size_t i = 0; i < context->count; i++) {
@@ -258,31 +263,22 @@ static void group(struct surface *surface, const struct cuts *cuts, const struct
 		add_frame(surface, frame, timeline);
 		first = NULL;
 	}
-}
-
-/* A trace can begin in mid-frame, and then the first frame has fewer batches than the next two. */
-static void doubt_first(struct surface *surface)
-{
-	struct frame *frames = surface->frames;
-
-	if (surface->frame_count > 2 &&
-	    frames[0].last - frames[0].first < frames[1].last - frames[1].first &&
-	    frames[0].last - frames[0].first < frames[2].last - frames[2].first)
-		frames[0].whole = false;
+	doubt_first(surface);
 }
 
 void cuts_find(struct surface *surface, const struct frame_evidence *evidence)
 {
 	struct cuts cuts = { xcalloc(surface->context->count, sizeof(*cuts.closes)), NULL };
 
-	free(surface->frames);
-	surface->frames = NULL;
-	surface->frame_count = 0;
 	surface->pid = surface->context->key.pid;
 	surface->gpu_end = GPU_END_BATCHES;
 	surface->ends = cut(&cuts, surface, evidence);
 	group(surface, &cuts, evidence->timeline);
-	doubt_first(surface);
 	free(cuts.closes);
 	free(cuts.presents);
+}
+
+void cuts_replace(struct surface *surface, const struct timeline *timeline, bool *closes)
+{
+	group(surface, &(struct cuts){ closes, NULL }, timeline);
 }

@@ -26,4 +26,7 @@ struct frame_evidence {
  */
 void cuts_find(struct surface *surface, const struct frame_evidence *evidence);
 
+/* Cuts @surface's frames anew, after each batch of its context that has its flag in @closes. */
+void cuts_replace(struct surface *surface, const struct timeline *timeline, bool *closes);
+
 #endif /* ANALYSIS_FRAMES_CUTS_H */

@@ -48,6 +48,7 @@ const struct evidence_name unjudged_names[UNJUDGED_KINDS] = {
 	[UNJUDGED_TOO_FEW] = { "too_few", "there are too few frames" },
 	[UNJUDGED_OFF_SCREEN] = { "off_screen", "the frames are not an app's on the screen" },
 	[UNJUDGED_NO_FRAMES] = { "no_frames", "nothing shows where frames end" },
+	[UNJUDGED_COMPUTE] = { "compute", "the trace shows no display for its work" },
 };
 
 const struct evidence_name doubt_names[DOUBT_KINDS] = {

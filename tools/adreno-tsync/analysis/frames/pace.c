@@ -155,7 +155,6 @@ void pace_find(struct surface *surface, const struct timeline *timeline, const s
 			most = end - first;
 			surface->hz = NSEC_PER_SEC / rhythm.period_ns;
 			surface->jitter_ns = rhythm.jitter_ns;
-			surface->usual_work_ns = usual_work_ns(timeline, frames + first, most);
 		}
 	}
 }

@@ -11,6 +11,12 @@
 #define ON_BEAT		0.3
 /* The period is measured over this many intervals at a time, which divides their jitter. */
 #define BASELINE	8
+/* A timer that is set anew each time, or two crystals, drift by up to this share. */
+#define CLOCK_ERROR	0.001
+/* Text gives times in microseconds, so less jitter than this is none. */
+#define LEAST_JITTER_NS	(2 * NSEC_PER_USEC)
+/* Panels are within this share of the rate that they are sold with. */
+#define PANEL_ERROR	0.005
 /* The standard deviation of a normal distribution, over its median deviation */
 #define NORMAL_SCALE	1.4826
 
@@ -25,6 +31,14 @@ s64 take_median(struct figures *figures)
 
 	figures_clear(figures);
 	return median;
+}
+
+double take_percentile(struct figures figures, unsigned int percent)
+{
+	double value = figures.count ? figures_percentile(&figures, percent) : NAN;
+
+	figures_clear(&figures);
+	return value;
 }
 
 s64 take_median_and_deviation(struct figures *figures, double *deviation)
@@ -88,4 +102,26 @@ struct rhythm rhythm_of(const struct figures *times)
 		rhythm.period_ns = (double)take_median(&found) / BASELINE;
 	figures_clear(&found);
 	return rhythm;
+}
+
+double rhythm_drift(const struct figures *times)
+{
+	struct figures near = distances(times, 1, 0, INFINITY);
+	struct figures far = distances(times, BASELINE, 0, INFINITY);
+	double near_ns, far_ns, length_ns = take_median_and_deviation(&far, &far_ns);
+
+	take_median_and_deviation(&near, &near_ns);
+	if (times->count < 2 * BASELINE || near_ns < LEAST_JITTER_NS)
+		return NAN;
+	return (far_ns - CLOCK_ERROR * length_ns) / near_ns;
+}
+
+bool is_display_rate(double hz)
+{
+	static const int rates[] = { 24, 30, 36, 40, 45, 60, 72, 80, 90, 120, 144, 165 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(rates); i++)
+		if (about(hz, rates[i], PANEL_ERROR))
+			return true;
+	return false;
 }

@@ -15,6 +15,8 @@
 /* The share that counts as nearly all of something, and as clearly more than half */
 #define MOST		0.8
 #define MAJORITY	0.6
+/* What is busy for this share of the time has no more to give. */
+#define SATURATED	0.97
 /* A difference of less than this share of a refresh means nothing, however steady the app. */
 #define NEGLIGIBLE	0.03
 /* Jitter alone moves a figure by no more than this many standard deviations. */
@@ -40,11 +42,27 @@ struct rhythm {
  */
 struct rhythm rhythm_of(const struct figures *times);
 
+/* What keeps to a clock drifts by less than this, and what times itself by more. */
+#define MOST_DRIFT 1.8
+
+/*
+ * How much more @times scatter over several intervals than over one. A clock makes up for each
+ * delay, which gives about 1. A loop that times itself adds them up, which gives nearly 3.
+ * NAN if they are too few or too even to tell.
+ */
+double rhythm_drift(const struct figures *times);
+
+/* Whether displays run at @hz, or apps at a part of such a rate */
+bool is_display_rate(double hz);
+
 /* Whether @a is within @share of @b */
 bool about(double a, double b, double share);
 
 /* 0 if there are none. Clears @figures. */
 s64 take_median(struct figures *figures);
+
+/* NAN if there are none. Frees @figures. */
+double take_percentile(struct figures figures, unsigned int percent);
 
 /* The median, and a standard deviation that a few wild figures do not move. Clears @figures. */
 s64 take_median_and_deviation(struct figures *figures, double *deviation);

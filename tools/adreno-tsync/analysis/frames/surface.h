@@ -66,6 +66,7 @@ enum unjudged {
 	UNJUDGED_TOO_FEW,
 	UNJUDGED_OFF_SCREEN,
 	UNJUDGED_NO_FRAMES,
+	UNJUDGED_COMPUTE,	/* its frames are the iterations of work with no display */
 	UNJUDGED_KINDS
 };
 
@@ -106,6 +107,7 @@ struct reason {
  * @frame: the index of the frame that ended it, in the surface or the drawing that lists it
  * @reasons: at least one, the largest first
  * @reason_count: how many
+ * @joined: 0, or for steady slowness how many hitches it stands for
  */
 struct hitch {
 	struct span span;
@@ -114,6 +116,7 @@ struct hitch {
 	size_t frame;
 	struct reason *reasons;
 	size_t reason_count;
+	size_t joined;
 };
 
 /* People take a still picture that lasts this long for a freeze, if they expected motion. */
@@ -194,7 +197,6 @@ struct frame {
  * @hz: the rate that it usually holds, or 0 if it has none
  * @jitter_ns: the standard deviation of its frame time at that rate
  * @usual_gpu_ns: the GPU time of its median frame
- * @usual_work_ns: at @hz, that or its thread's CPU time, whichever is longer
  */
 struct surface {
 	const char *name;
@@ -218,7 +220,6 @@ struct surface {
 	double hz;
 	double jitter_ns;
 	double usual_gpu_ns;
-	double usual_work_ns;
 };
 
 /**
@@ -239,6 +240,11 @@ struct pacing_options {
 static inline bool due_is_recorded(enum frame_due due)
 {
 	return due == DUE_FRAME_TIMELINE || due == DUE_LATCHES;
+}
+
+static inline bool surface_computes(const struct surface *surface)
+{
+	return surface->unjudged == UNJUDGED_COMPUTE;
 }
 
 /* Whether the trace shows its app asking for each frame */

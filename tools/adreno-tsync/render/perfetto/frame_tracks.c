@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "analysis/limits/limit_words.h"
 #include "render/perfetto/frame_tracks.h"
 #include "util/text.h"
 
@@ -42,6 +43,7 @@ static void draw_frames(struct tracks *tracks, const struct drawing *drawing)
 		if ((frame->first && !frame->timed) || !frame->whole)
 			continue;
 		lane = begin_slice(tracks, track, drawing->context, frame->span,
+				   surface_computes(drawing_main(drawing)) ? "iteration" :
 				   frame->missed ? "late frame" : "frame", "gpu_frame");
 		packets_put_number(packets, "frame", i);
 		if (frame->first) {
@@ -83,6 +85,26 @@ static void draw_hitches(struct tracks *tracks, const struct drawing *drawing)
 	}
 }
 
+static void draw_phases(struct tracks *tracks, const struct app *app)
+{
+	struct packets *packets = tracks->packets;
+	struct track *track = add_track(tracks, app->context, "Phases",
+					"Stretches in which the app stands the same, named by its limit");
+
+	for_each_in(phase, app->phases.all, app->phases.count) {
+		const char *limit = limit_names[phase->standing.limit].key ?: "unknown";
+		char *range = phase_range(phase), why[512];
+		u64 lane = begin_slice(tracks, track, app->context, phase->span, limit, "gpu_phase");
+
+		packets_put_text(packets, "limit", limit);
+		packets_put_text(packets, "range", range);
+		packets_put_text(packets, "why", text_printable(why, sizeof(why), phase->sentence));
+		packets_finish(packets);
+		packets_write_end(packets, phase->span.to, lane);
+		free(range);
+	}
+}
+
 /* Where it is unknown how frames end, each batch only stands for one. */
 static bool has_frame_times(const struct drawing *drawing)
 {
@@ -92,8 +114,12 @@ static bool has_frame_times(const struct drawing *drawing)
 	return false;
 }
 
-void frame_tracks_draw(struct tracks *tracks, const struct drawings *drawings)
+void frame_tracks_draw(struct tracks *tracks, const struct drawings *drawings,
+		       const struct apps *apps)
 {
+	for_each_in(app, apps->all, apps->count)
+		if (!app_is_backstage(app) && (app->phases.count > 1 || app->leading->standing.limit))
+			draw_phases(tracks, app);
 	for_each_in(drawing, drawings->all, drawings->count) {
 		if (has_frame_times(drawing))
 			draw_frames(tracks, drawing);

@@ -3,9 +3,10 @@
 #ifndef RENDER_PERFETTO_FRAME_TRACKS_H
 #define RENDER_PERFETTO_FRAME_TRACKS_H
 
-#include "analysis/drawing.h"
+#include "analysis/limits/apps.h"
 #include "render/perfetto/tracks.h"
 
-void frame_tracks_draw(struct tracks *tracks, const struct drawings *drawings);
+void frame_tracks_draw(struct tracks *tracks, const struct drawings *drawings,
+		       const struct apps *apps);
 
 #endif /* RENDER_PERFETTO_FRAME_TRACKS_H */

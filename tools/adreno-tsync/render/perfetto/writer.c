@@ -414,6 +414,7 @@ static char *draw_with_frames(struct writer *writer, struct input *input,
 {
 	struct timeline timeline;
 	struct pacing pacing;
+	struct apps apps;
 	char *error = timeline_load(&timeline, input, &(struct timeline_request){ .also = sink });
 
 	if (error)
@@ -422,7 +423,9 @@ static char *draw_with_frames(struct writer *writer, struct input *input,
 	mark_shortfalls(writer, totals);
 	error = pacing_find(&pacing, &timeline, writer->options->frames);
 	if (!error) {
-		frame_tracks_draw(&writer->tracks, &pacing.drawings);
+		apps_find(&apps, &timeline, &pacing, &(struct selection){});
+		frame_tracks_draw(&writer->tracks, &pacing.drawings, &apps);
+		apps_free(&apps);
 		pacing_free(&pacing);
 	}
 	timeline_free(&timeline);

@@ -10,15 +10,14 @@
 
 static void add_row(struct table *table, const struct context_summary *context)
 {
-	const struct drawing *drawing = context->drawing;
 	const struct spread *time = &context->frame_time;
-	double hz = drawing_main(drawing)->hz;
+	double hz = drawing_main(context->drawing)->hz;
 
 	table_row(table, ROW_PLAIN);
 	table_cell(table, "%s", context->name);
 	table_cell(table, "%llu", context->frames);
 	table_real(table, 1, hz, hz);
-	table_real(table, 0, drawing->hitch_count, context->judged);
+	table_real(table, 0, context->hitch_count, context->judged);
 	table_real(table, 2, to_ms(time->p50), time->count);
 	table_real(table, 2, to_ms(time->p90), time->count);
 	table_real(table, 2, to_ms(time->p99), time->count);
@@ -59,8 +58,8 @@ static void say_evidence(const struct page *page, const struct context_summary *
 	page_append(&text, "%s", context->name);
 	if (surface->name)
 		page_append(&text, ", '%s'", surface->name);
-	page_append(&text, "%s: frames from %s", surface->is_compositor ? ", taken to be the compositor" : "",
-		    ends_names[surface->ends].phrase);
+	page_append(&text, "%s: %s from %s", surface->is_compositor ? ", taken to be the compositor" : "",
+		    surface_computes(surface) ? "iterations" : "frames", ends_names[surface->ends].phrase);
 	if (surface->unjudged)
 		page_append(&text, ". None was judged: %s", unjudged_names[surface->unjudged].phrase);
 	else
@@ -78,21 +77,24 @@ void section_frames(const struct page *page, const struct summary *summary)
 		"", "frames", "Hz", "hitches", "p50", "p90", "p99", "worst", "GPU ms", "Mcycles", NULL
 	};
 	struct table table = {};
-	size_t frameless = 0;
+	size_t frameless = 0, drawing = 0;
 
-	if (!summary->context_count)
-		return;
 	table_header(&table, titles);
 	for (size_t i = 0; i < summary->context_count; i++) {
+		if (surface_computes(drawing_main(summary->contexts[i].drawing)))
+			continue;
+		drawing++;
 		if (summary->contexts[i].frames)
 			add_row(&table, &summary->contexts[i]);
 		else
 			frameless++;
 	}
 
-	page_say(page, STYLE_HEADING, "Frames");
-	say_rate(page, summary);
-	if (frameless < summary->context_count) {
+	if (drawing) {
+		page_say(page, STYLE_HEADING, "Frames");
+		say_rate(page, summary);
+	}
+	if (frameless < drawing) {
 		page_table(page, &table);
 		page_say(page, STYLE_NOTE,
 			 "p50 to worst are frame times, in ms from one frame's end to the next. GPU time and millions of GPU cycles are means for a frame.");
@@ -212,7 +214,7 @@ void section_hitches(const struct page *page, const struct summary *summary)
 {
 	for (size_t i = 0; i < summary->context_count; i++) {
 		const struct context_summary *context = &summary->contexts[i];
-		size_t count = context->drawing->hitch_count;
+		size_t count = context->hitch_count;
 
 		if (!count)
 			continue;

@@ -13,12 +13,14 @@ void sections_write(const struct page *page, const struct summary *summary)
 {
 	section_title(page, summary);
 	section_faults(page, summary);
+	section_limits(page, summary);
 	section_verdict(page, summary);
 	section_usage(page, summary);
 	section_frames(page, summary);
 	plot(page, PLOT_FRAMES, summary);
 	section_hitches(page, summary);
 	plot(page, PLOT_TIMELINE, summary);
+	section_markers(page, summary);
 	section_evidence(page, summary);
 	section_series(page, summary);
 	section_latency(page, summary);

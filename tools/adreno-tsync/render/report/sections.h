@@ -7,10 +7,12 @@
 
 void section_title(const struct page *page, const struct summary *summary);
 void section_faults(const struct page *page, const struct summary *summary);
+void section_limits(const struct page *page, const struct summary *summary);
 void section_verdict(const struct page *page, const struct summary *summary);
 void section_usage(const struct page *page, const struct summary *summary);
 void section_frames(const struct page *page, const struct summary *summary);
 void section_hitches(const struct page *page, const struct summary *summary);
+void section_markers(const struct page *page, const struct summary *summary);
 void section_evidence(const struct page *page, const struct summary *summary);
 void section_series(const struct page *page, const struct summary *summary);
 void section_latency(const struct page *page, const struct summary *summary);

@@ -4,6 +4,7 @@
 #include "analysis/frames/evidence.h"
 #include "analysis/headline.h"
 #include "render/fault_print.h"
+#include "render/report/limits_json.h"
 #include "render/report/summary_json.h"
 
 #define SUMMARY_JSON_VERSION 1
@@ -19,22 +20,6 @@ static void put_tally(struct json *json, const struct tally *tally)
 	json_close(json, '}');
 }
 
-static void put_spread(struct json *json, const char *key, const struct spread *spread)
-{
-	if (!spread->count) {
-		json_null(json, key);
-		return;
-	}
-	json_open(json, key, '{');
-	json_count(json, "count", spread->count);
-	json_real(json, "mean", round(spread->mean));
-	json_integer(json, "p50", spread->p50, true);
-	json_integer(json, "p90", spread->p90, true);
-	json_integer(json, "p99", spread->p99, true);
-	json_integer(json, "worst", spread->worst, true);
-	json_close(json, '}');
-}
-
 static void put_use(struct json *json, const struct gpu_use *use)
 {
 	put_tally(json, &use->batches);
@@ -43,9 +28,9 @@ static void put_use(struct json *json, const struct gpu_use *use)
 	json_integer(json, "preempted_ns", use->preempted_ns, use->batches.timed);
 	json_bool(json, "preemption_inferred", use->inferred);
 	json_bool(json, "from_queued", use->has_queued);
-	put_spread(json, "batch_gpu_ns", &use->active);
-	put_spread(json, "batch_wait_ns", &use->wait);
-	put_spread(json, "batch_latency_ns", &use->latency);
+	json_spread(json, "batch_gpu_ns", &use->active);
+	json_spread(json, "batch_wait_ns", &use->wait);
+	json_spread(json, "batch_latency_ns", &use->latency);
 }
 
 static void put_hitch(struct json *json, const struct drawing *drawing, const struct hitch *hitch)
@@ -56,6 +41,7 @@ static void put_hitch(struct json *json, const struct drawing *drawing, const st
 	json_count(json, "start_ns", hitch->span.from);
 	json_count(json, "end_ns", hitch->span.to);
 	json_count(json, "missed", hitch->missed);
+	json_bool(json, "steady", hitch->joined);
 	json_text(json, "surface", drawing->frames[hitch->frame].surface->name);
 	json_text(json, "cannot_tell", doubt_names[hitch->doubt].key);
 	json_text(json, "sentence", sentence);
@@ -86,7 +72,7 @@ static void put_split(struct json *json, const struct frame_split *split)
 static void put_latency(struct json *json, const struct latency *latency)
 {
 	json_open(json, "latency", '{');
-	put_spread(json, "ns", &latency->spread);
+	json_spread(json, "ns", &latency->spread);
 	json_integer(json, "over_one_refresh", latency->over_period,
 		     latency->period_ns && latency->spread.count);
 	put_split(json, &latency->split);
@@ -169,18 +155,19 @@ static void put_context(struct json *json, const struct context_summary *context
 	put_evidence(json, drawing_main(drawing));
 	json_bool(json, "ambiguous", drawing_main(drawing)->unjudged == UNJUDGED_AMBIGUOUS ||
 				     drawing_main(drawing)->untold_gaps);
-	put_spread(json, "frame_time_ns", &context->frame_time);
-	put_spread(json, "frame_gpu_ns",
-		   context->frames ? &context->frame_gpu : &(struct spread){});
-	put_spread(json, "frame_cycles",
-		   context->frames ? &context->frame_cycles : &(struct spread){});
+	json_spread(json, "frame_time_ns", &context->frame_time);
+	json_spread(json, "frame_gpu_ns",
+		    context->frames ? &context->frame_gpu : &(struct spread){});
+	json_spread(json, "frame_cycles",
+		    context->frames ? &context->frame_cycles : &(struct spread){});
 	json_real(json, "gpu_hz", round(context->gpu_hz) ?: NAN);
+	limits_json_of_context(json, context->app);
 	put_latency(json, &context->latency);
 	json_integer(json, "missed", context->missed, context->judged);
 	json_integer(json, "hitch_period_ns", context->hitch_period_ns, context->hitch_period_ns);
 	json_open(json, "hitches", '[');
-	for (size_t i = 0; i < drawing->hitch_count; i++)
-		put_hitch(json, drawing, &drawing->hitches[i]);
+	for_each_in(hitch, context->hitches, context->hitch_count)
+		put_hitch(json, drawing, hitch);
 	json_close(json, ']');
 	put_pauses(json, drawing);
 	put_surfaces(json, drawing);
@@ -286,7 +273,7 @@ void summary_json_write(FILE *file, const struct summary *summary)
 	put_rates(json, summary);
 	json_text(json, "headline", summary->headline);
 	json_text(json, "advice", summary->pacing.advice);
-	put_spread(json, "error_ns", &summary->trust.errors);
+	json_spread(json, "error_ns", &summary->trust.errors);
 	json_integer(json, "bracket_ns", totals->clock.bracket_ns, totals->clock.bracket_ns);
 	json_text(json, "floor", word_for(floor_words, totals->clock.floor));
 
@@ -306,6 +293,7 @@ void summary_json_write(FILE *file, const struct summary *summary)
 		json_close(json, '}');
 	}
 	json_close(json, ']');
+	limits_json_apps(json, summary);
 	json_open(json, "contexts", '[');
 	for (size_t i = 0; i < summary->context_count; i++)
 		put_context(json, &summary->contexts[i]);

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+
+#include "analysis/frames/compute.h"
+#include "analysis/frames/cuts.h"
+#include "analysis/frames/iterations.h"
+#include "analysis/frames/pace.h"
+#include "analysis/frames/rhythm.h"
+#include "model/stints.h"
+
+/* An app that is paced by the display is within this share of a whole number of refreshes. */
+#define IN_STEP 0.01
+
+static bool shows_drawing(const struct surface *surface)
+{
+	return surface->is_compositor || surface->lead_tid ||
+	       (surface->ends && surface->ends != ENDS_PATTERN);
+}
+
+static const struct thread *queuer_of(const struct context *context,
+				      const struct timeline *timeline)
+{
+	return threads_find(&timeline->threads, context->batches[context->count / 2].tid);
+}
+
+static bool shows_compute(const struct context *context, const struct timeline *timeline)
+{
+	const struct thread *thread = queuer_of(context, timeline);
+
+	return context->batches[context->count / 2].concurrent ||
+	       thread_last_marker(thread, (struct span){ 0, TSYNC_NEVER }, ROLE_COMPUTES);
+}
+
+/* Whether a usual frame has the GPU, or the thread that feeds it, at work from end to end */
+static bool works_flat_out(const struct surface *surface, const struct timeline *timeline)
+{
+	const struct thread *thread = queuer_of(surface->context, timeline);
+	size_t flat_out = 0;
+
+	for (size_t i = 1; i < surface->frame_count; i++) {
+		const struct frame *frame = &surface->frames[i];
+		struct span gap = { frame[-1].span.to, frame->first->start };
+
+		flat_out += frame->gpu_ns + thread_running_ns(thread, gap) >
+			    SATURATED * elapsed(gap.from, frame->span.to);
+	}
+	return 2 * flat_out > surface->frame_count;
+}
+
+/* Whether its frames keep time as a display would make them */
+static bool keeps_time(const struct surface *surface, const struct timeline *timeline,
+		       const struct rates *rates)
+{
+	struct figures starts = {};
+	double drift, refreshes;
+
+	if (!surface->hz)
+		return false;
+	if (rates->count) {
+		refreshes = NSEC_PER_SEC / surface->hz / rates->usual_ns;
+		return about(refreshes, round(refreshes), IN_STEP);
+	}
+	for_each_in(frame, surface->frames, surface->frame_count)
+		figures_add(&starts, frame->span.from);
+	drift = rhythm_drift(&starts);
+	figures_clear(&starts);
+	return is_display_rate(surface->hz) ||
+	       (!(drift > MOST_DRIFT) && !works_flat_out(surface, timeline));
+}
+
+/* @is_sure: the trace shows that it computes. Otherwise it must be a loop that times itself. */
+static void try_as_compute(struct surface *surface, const struct timeline *timeline,
+			   const struct rates *rates, bool is_sure)
+{
+	struct surface loop = { .context = surface->context };
+	bool *closes;
+
+	if (!is_sure && keeps_time(surface, timeline, rates))
+		return;
+	closes = xcalloc(surface->context->count, sizeof(*closes));
+	loop.ends = iterations_find(closes, surface->context, timeline);
+	if (loop.ends) {
+		cuts_replace(&loop, timeline, closes);
+		pace_find(&loop, timeline, &(struct rates){});
+	}
+	if (is_sure || (loop.ends ? !keeps_time(&loop, timeline, rates) : surface->hz)) {
+		if (loop.ends) {
+			surface->ends = loop.ends;
+			cuts_replace(surface, timeline, closes);
+			pace_find(surface, timeline, &(struct rates){});
+		}
+		surface->unjudged = UNJUDGED_COMPUTE;
+	}
+	free(loop.frames);
+	free(closes);
+}
+
+void compute_find(const struct surfaces *surfaces, const struct timeline *timeline,
+		  const struct presents *presents, const struct rates *rates)
+{
+	struct figures drawing_pids = {};
+	bool has_compositor = false;
+
+	for (size_t i = 0; i < surfaces->count; i++) {
+		has_compositor |= surfaces->all[i]->is_compositor;
+		if (shows_drawing(surfaces->all[i]) && surfaces->all[i]->pid)
+			figures_add(&drawing_pids, surfaces->all[i]->pid);
+	}
+	figures_sort(&drawing_pids);
+	for (size_t i = 0; i < timeline->context_count; i++) {
+		struct surface *surface = surfaces->all[i];
+		const struct thread *thread = queuer_of(surface->context, timeline);
+		size_t place = FIRST_FROM(drawing_pids.all, drawing_pids.count, surface->pid);
+		/* A call that presents would be there, beside its own markers or others' calls. */
+		bool would_show = (thread && thread->marker_count) ||
+				  (presents->has_layers && !has_compositor && surface->pid);
+
+		if (shows_drawing(surface) ||
+		    (place < drawing_pids.count && drawing_pids.all[place] == surface->pid))
+			continue;
+		if (shows_compute(surface->context, timeline))
+			try_as_compute(surface, timeline, rates, true);
+		else if (!rates->count || would_show)
+			try_as_compute(surface, timeline, rates, false);
+	}
+	figures_clear(&drawing_pids);
+}

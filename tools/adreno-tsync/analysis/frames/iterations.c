@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/frames/iterations.h"
+#include "analysis/frames/rhythm.h"
+
+/* How many markers, such as for the whole run and for one request, can be around a loop's own */
+#define OUTER_MARKERS	4
+
+/* The commonest count of batches in an iteration, if most of them have it; otherwise 0 */
+static size_t usual_length(const bool *closes, const struct context *context)
+{
+	struct figures lengths = {};
+	size_t length = 0, times, count;
+
+	for (size_t i = 0; i < context->count; i++) {
+		length += !batch_skipped(&context->batches[i]);
+		if (closes[i] && length) {
+			figures_add(&lengths, length);
+			length = 0;
+		}
+	}
+	count = lengths.count;
+	length = figures_commonest(&lengths, &times);
+	figures_clear(&lengths);
+	return times >= RHYTHM_MIN_INTERVALS && times >= MOST * count ? length : 0;
+}
+
+/* The marker in which @batch was queued that has @depth others around it, or NULL */
+static const struct kept_point *marker_of(const struct batch *batch, int depth,
+					  const struct timeline *timeline)
+{
+	const struct kept_point *inner =
+		thread_marker_at(threads_find(&timeline->threads, batch->tid), batch->queued);
+
+	for (const struct kept_point *marker = inner; marker; marker = marker_outer(marker))
+		depth--;
+	for (; depth < -1; depth++)
+		inner = marker_outer(inner);
+	return depth < 0 ? inner : NULL;
+}
+
+/* Whether most of the markers at @depth that hold batches have one name, and hold most batches */
+static bool cut_by_markers(bool *closes, const struct context *context, int depth,
+			   const struct timeline *timeline)
+{
+	const struct kept_point *next = NULL;
+	size_t marked = 0, times, count;
+	struct figures stems = {};
+
+	for (size_t i = context->count; i--;) {
+		const struct kept_point *marker = marker_of(&context->batches[i], depth, timeline);
+
+		closes[i] = marker && marker != next;
+		marked += !!marker;
+		if (closes[i])
+			figures_add(&stems, (intptr_t)point_stem(marker));
+		next = marker ?: next;
+	}
+	count = stems.count;
+	figures_commonest(&stems, &times);
+	figures_clear(&stems);
+	/* A marker for each batch is that of the call that queues it. */
+	return times >= RHYTHM_MIN_INTERVALS && times >= MOST * count &&
+	       2 * marked > context->count && 2 * count <= marked;
+}
+
+/* For how long the GPU had nothing of @context's after batch @i */
+static u64 idle_after(const struct context *context, size_t i)
+{
+	if (i + 1 == context->count || batch_class(context->batches[i].quality) == BATCH_UNTIMED)
+		return 0;
+	return elapsed(context->batches[i].end, batch_arrival(&context->batches[i + 1]));
+}
+
+/* A loop waits for its results. The longest such waits that keep a pattern end its iterations. */
+static bool cut_by_waits(bool *closes, const struct context *context)
+{
+	u64 longest_ns = 0, best_ns = 0;
+	size_t best_length = 0, best_count = 0;
+
+	for (size_t i = 0; i < context->count; i++)
+		longest_ns = max_t(u64, longest_ns, idle_after(context, i));
+	for (u64 ns = longest_ns; ns >= NSEC_PER_USEC; ns /= 2) {
+		size_t length, count = 0;
+
+		for (size_t i = 0; i < context->count; i++) {
+			closes[i] = idle_after(context, i) >= ns;
+			count += closes[i];
+		}
+		length = usual_length(closes, context);
+		/* A shorter wait may end a few more iterations of the same length. */
+		if (length && (!best_length || (length == best_length && count > best_count))) {
+			best_ns = ns;
+			best_length = length;
+			best_count = count;
+		}
+	}
+	for (size_t i = 0; i < context->count; i++)
+		closes[i] = idle_after(context, i) >= best_ns;
+	return best_length;
+}
+
+enum frame_ends iterations_find(bool *closes, const struct context *context,
+				const struct timeline *timeline)
+{
+	for (int depth = 0; depth <= OUTER_MARKERS; depth++)
+		if (cut_by_markers(closes, context, depth, timeline))
+			return ENDS_MARKER;
+	return cut_by_waits(closes, context) ? ENDS_PATTERN : ENDS_NONE;
+}

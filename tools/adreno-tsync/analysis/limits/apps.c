@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/limits/apps.h"
+#include "analysis/limits/limit_words.h"
+
+/* An app's key is its pid, or else its one context's row above this. */
+#define UNKNOWN_OWNER (1ULL << 32)
+
+static s32 pid_of(const struct drawing *drawing)
+{
+	return drawing->context->key.pid ?: drawing_main(drawing)->pid;
+}
+
+/* Frames that were judged, or at least recorded, say the most about an app's pace. */
+static int rank_of(const struct surface *surface)
+{
+	if (!surface->ends || !surface->frame_count)
+		return 0;
+	if (surface->unjudged == UNJUDGED_OFF_SCREEN)
+		return 1;
+	return 2 + (surface->ends != ENDS_PATTERN) + !!surface->judged;
+}
+
+static int by_claim(const struct drawing *a, const struct drawing *b)
+{
+	return ORDER(rank_of(drawing_main(b)), rank_of(drawing_main(a))) ?:
+	       ORDER(b->context->gpu_ns, a->context->gpu_ns);
+}
+
+static void gather(struct app *app, const struct keyed *members, size_t count,
+		   const struct selection *selection)
+{
+	const struct drawing *best = members->data;
+
+	app->drawings = xcalloc(count, sizeof(*app->drawings));
+	for (; app->drawing_count < count; members++) {
+		const struct drawing *drawing = members->data;
+
+		app->drawings[app->drawing_count++] = drawing;
+		if (by_claim(drawing, best) < 0)
+			best = drawing;
+		for_each_in(batch, drawing->context->batches, drawing->context->count) {
+			if (batch_skipped(batch) || !selection_has_batch(selection, batch))
+				continue;
+			app->gpu_ns += batch->active;
+			app->batches++;
+		}
+	}
+	app->pid = pid_of(best);
+	app->context = best->context;
+	app->surface = drawing_main(best);
+	app->name = app->context->key.pid ? app->context->process : app->context->title;
+	app->kind = !app->surface->ends ? LAPS_RUN :
+		    surface_computes(app->surface) ? LAPS_ITERATIONS : LAPS_FRAMES;
+}
+
+static const struct phase *leading_phase(const struct phases *phases)
+{
+	const struct phase *leading = phases->all;
+	size_t laps[LIMITS] = {};
+
+	for_each_in(phase, phases->all, phases->count)
+		laps[phase->standing.limit] += phase->laps.count;
+	for_each_in(phase, phases->all, phases->count)
+		if ((ORDER(laps[phase->standing.limit], laps[leading->standing.limit]) ?:
+		     ORDER(phase->laps.count, leading->laps.count)) > 0)
+			leading = phase;
+	return leading;
+}
+
+/* What the app chooses is learned from the whole trace, before any part of it is judged. */
+static void find_phases(struct app *app, const struct gpu_levels *levels,
+			const struct selection *selection)
+{
+	size_t kept = 0;
+
+	app->phases = phases_find(app->laps, app->kind, levels);
+	if (selection->partial || app->phases.count > 1) {
+		phases_note_choices(&app->phases);
+		free(app->phases.all);
+		for_each_in(lap, app->laps.all, app->laps.count)
+			if (!selection->partial || selection_has(selection, lap->span.from))
+				app->laps.all[kept++] = *lap;
+		app->laps.count = kept;
+		app->phases = phases_find(app->laps, app->kind, levels);
+	}
+	app->leading = leading_phase(&app->phases);
+}
+
+static int by_importance(const void *first, const void *second)
+{
+	const struct app *a = first, *b = second;
+
+	return ORDER(app_is_backstage(a), app_is_backstage(b)) ?: ORDER(b->gpu_ns, a->gpu_ns) ?:
+	       ORDER(b->laps.count, a->laps.count) ?: ORDER(a->context->row, b->context->row);
+}
+
+void apps_find(struct apps *apps, const struct timeline *timeline, const struct pacing *pacing,
+	       const struct selection *selection)
+{
+	struct lap_evidence evidence = lap_evidence_gather(timeline, &pacing->display.rates);
+	struct gpu_levels levels = gpu_levels_find(timeline);
+	size_t count = pacing->drawings.count;
+	struct keyed *members = xcalloc(count, sizeof(*members));
+
+	*apps = (struct apps){ xcalloc(count, sizeof(*apps->all)), 0,
+			       xcalloc(count, sizeof(*apps->by_row)) };
+	for (size_t row = 0; row < count; row++) {
+		const struct drawing *drawing = &pacing->drawings.all[row];
+
+		members[row] = (struct keyed){ (u32)pid_of(drawing) ?: UNKNOWN_OWNER + row, drawing };
+	}
+	sort_keyed(members, count);
+	for (size_t first = 0, end; first < count; first = end) {
+		struct app *app = &apps->all[apps->count++];
+
+		end = FIRST_FROM(members, count, members[first].key + 1);
+		gather(app, members + first, end - first, selection);
+		app->laps = laps_measure(&evidence, app->surface, app->drawings, app->drawing_count);
+		find_phases(app, &levels, selection);
+		if (app->kind != LAPS_FRAMES)
+			app->gaps = gaps_charge(&evidence, app->drawings, app->drawing_count,
+						selection);
+		limit_words_add(app, timeline);
+	}
+	SORT(apps->all, apps->count, by_importance);
+	for_each_in(app, apps->all, apps->count)
+		for (size_t i = 0; i < app->drawing_count; i++)
+			apps->by_row[app->drawings[i]->context->row] = app;
+	free(members);
+	free(evidence.held_before);
+}
+
+void apps_free(struct apps *apps)
+{
+	for_each_in(app, apps->all, apps->count) {
+		for_each_in(phase, app->phases.all, app->phases.count)
+			free(phase->sentence);
+		free(app->phases.all);
+		free(app->laps.all);
+		free(app->gaps.all);
+		free(app->drawings);
+		free(app->sentence);
+	}
+	free(apps->all);
+	free(apps->by_row);
+}

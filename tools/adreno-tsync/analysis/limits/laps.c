@@ -1,0 +1,216 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+
+#include "analysis/frames/presents.h"
+#include "analysis/frames/rhythm.h"
+#include "analysis/limits/laps.h"
+#include "analysis/limits/pipeline.h"
+#include "analysis/usage/gpu_use.h"
+#include "model/gpu_clock.h"
+#include "model/stints.h"
+
+/**
+ * struct app_work - all that one app gave the GPU
+ * @frames: those of the surface that sets its pace, in order
+ * @frame_count: how many
+ * @batches: of all of its contexts, by arrival
+ * @batch_count: how many
+ * @next: the first that no lap has taken yet
+ * @on_gpu: when any of them had been submitted and had not ended
+ */
+struct app_work {
+	const struct frame **frames;
+	size_t frame_count;
+	struct keyed *batches;
+	size_t batch_count;
+	size_t next;
+	struct spans on_gpu;
+};
+
+struct lap_evidence lap_evidence_gather(const struct timeline *timeline, const struct rates *rates)
+{
+	const struct spans *holds = &timeline->holds;
+	u64 *before = xcalloc(holds->count + 1, sizeof(*before));
+
+	for (size_t i = 0; i < holds->count; i++)
+		before[i + 1] = before[i] + span_length(holds->all[i]);
+	return (struct lap_evidence){ timeline, rates, before };
+}
+
+static u64 held_by(const struct lap_evidence *evidence, u64 ns)
+{
+	const struct spans *holds = &evidence->timeline->holds;
+	size_t i = spans_first_reaching(holds, ns);
+
+	return evidence->held_before[i] + (i < holds->count ? elapsed(holds->all[i].from, ns) : 0);
+}
+
+u64 lap_evidence_held_ns(const struct lap_evidence *evidence, struct span span)
+{
+	return elapsed(held_by(evidence, span.from), held_by(evidence, span.to));
+}
+
+static int by_handing(const void *first, const void *second)
+{
+	const struct frame *a = *(const struct frame **)first, *b = *(const struct frame **)second;
+
+	return ORDER(a->handed_ns, b->handed_ns) ?: ORDER(a->span.to, b->span.to);
+}
+
+static void add_drawing(struct app_work *work, const struct drawing *drawing,
+			const struct surface *surface)
+{
+	for_each_in(frame, drawing->frames, drawing->frame_count) {
+		if (frame->surface != surface)
+			continue;
+		work->frames = array_grow(work->frames, work->frame_count, sizeof(*work->frames));
+		work->frames[work->frame_count++] = frame;
+		if (!frame->first)
+			spans_add(&work->on_gpu, frame->handed_ns, frame->ready_ns);
+	}
+	for_each_in(batch, drawing->context->batches, drawing->context->count) {
+		if (batch_skipped(batch))
+			continue;
+		work->batches = array_grow(work->batches, work->batch_count, sizeof(*work->batches));
+		work->batches[work->batch_count++] = (struct keyed){ batch_arrival(batch), batch };
+		spans_add(&work->on_gpu, min_t(u64, batch->submit ?: batch->start, batch->start),
+			  batch->end);
+	}
+}
+
+/* A lap has the batches that arrived after the frame before had been queued, and by this one. */
+static void take_batches(struct lap *lap, struct app_work *work, const struct frame *frame,
+			 const struct timeline *timeline)
+{
+	double gpu_ns = 0, cycles = 0, count = 0;
+
+	for (; work->next < work->batch_count && work->batches[work->next].key <= frame->handed_ns;
+	     work->next++, count++) {
+		const struct batch *batch = work->batches[work->next].data;
+
+		gpu_ns += batch_has_duration(batch) ? batch->active : NAN;
+		cycles += batch_has_duration(batch) ? batch_cycles(batch, timeline) : NAN;
+	}
+	if (!frame->whole || !frame->first)
+		return;
+	lap->of[LAP_GPU] = gpu_ns;
+	lap->of[LAP_CYCLES] = cycles < 1e18 ? cycles : NAN;
+	lap->of[LAP_BATCHES] = count;
+}
+
+static void measure_waits(struct lap *lap, const struct lap_evidence *evidence,
+			  const struct app_work *work, const struct pipeline *pipeline,
+			  struct span window)
+{
+	const struct spans *on_gpu = &work->on_gpu;
+	double held_ns = 0, idle_ns = span_length(window);
+	struct spans busy = {};
+
+	for (size_t i = spans_first_reaching(on_gpu, window.from);
+	     i < on_gpu->count && on_gpu->all[i].from < window.to; i++) {
+		spans_add(&busy, max_t(u64, on_gpu->all[i].from, window.from),
+			  min_t(u64, on_gpu->all[i].to, window.to));
+		held_ns += lap_evidence_held_ns(evidence, busy.all[busy.count - 1]);
+	}
+	if (!isnan(lap->of[LAP_BATCHES]))
+		lap->of[LAP_HELD] = held_ns;
+	if (!isnan(lap->of[LAP_CPU])) {
+		pipeline_add_busy(pipeline, &busy, window);
+		spans_merge(&busy);
+		for_each_in(span, busy.all, busy.count)
+			idle_ns -= span_length(*span);
+		lap->of[LAP_IDLE] = idle_ns;
+	}
+	free(busy.all);
+}
+
+/* A doubtful batch has no frame time, but its bound can still be small beside a long lap. */
+static u64 interval_of(const struct frame *before, const struct frame *frame)
+{
+	u64 ns = elapsed(before->span.to, frame->span.to);
+
+	if (frame->interval_ns || frame->rest_ns || !frame->last || !before->last)
+		return frame->interval_ns;
+	return frame_judgeable(frame) && before->placed &&
+	       (double)before->last->error + frame->last->error < NEGLIGIBLE * ns ? ns : 0;
+}
+
+/* An app that asks for each frame is felt by how long each stayed, and has chosen its budget. */
+static void measure_pace(struct lap *lap, const struct frame *frame, const struct rates *rates)
+{
+	if (frame->due_ns)
+		lap->of[LAP_MISSED] = frame->missed;
+	if (!rates->count || !frame->surface->ends || surface_computes(frame->surface))
+		return;
+	lap->of[LAP_REFRESH] = rates_period_at(rates, frame->ready_ns);
+	if (surface_asks(frame->surface) && frame->due_ns) {
+		lap->of[LAP_TIME] = frame->budget_ns + (double)frame->missed * frame->refresh_ns;
+		lap->of[LAP_CHOSEN] = frame->budget_ns;
+	}
+}
+
+struct laps laps_measure(const struct lap_evidence *evidence, const struct surface *surface,
+			 const struct drawing *const *drawings, size_t count)
+{
+	const struct timeline *timeline = evidence->timeline;
+	struct app_work work = {};
+	struct pipeline pipeline;
+	struct laps laps = {};
+
+	for (size_t i = 0; i < count; i++)
+		add_drawing(&work, drawings[i], surface);
+	SORT(work.frames, work.frame_count, by_handing);
+	sort_keyed(work.batches, work.batch_count);
+	spans_merge(&work.on_gpu);
+	pipeline = pipeline_find(timeline, work.frames, work.frame_count);
+	laps.all = xcalloc(work.frame_count, sizeof(*laps.all));
+
+	for (size_t i = 0; i < work.frame_count; i++) {
+		const struct frame *frame = work.frames[i], *before = work.frames[i - !!i];
+		struct span queuing = { before->handed_ns + frame->rest_ns, frame->handed_ns };
+		struct lap *lap = &laps.all[laps.count];
+
+		*lap = (struct lap){ .span = frame->span };
+		for (int figure = 0; figure < LAP_FIGURES; figure++)
+			lap->of[figure] = NAN;
+		take_batches(lap, &work, frame, timeline);
+		if (!i)
+			continue;
+		laps.count++;
+		lap->of[LAP_CAP] = gpu_cap_at(timeline, frame->span.to);
+		lap->of[LAP_TIME] = interval_of(before, frame) ?: NAN;
+		measure_pace(lap, frame, evidence->rates);
+		if (!frame->first && frame->whole && frame->present->gpu_end)
+			lap->of[LAP_GPU] = elapsed(max_t(u64, frame->handed_ns, before->ready_ns),
+						   frame->ready_ns);
+		if (frame->whole && scheduling_known_during(timeline, queuing))
+			pipeline_measure(&pipeline, lap, queuing);
+		if (interval_of(before, frame))
+			measure_waits(lap, evidence, &work, &pipeline,
+				      (struct span){ before->span.to, frame->span.to });
+	}
+	free(work.frames);
+	free(work.batches);
+	free(work.on_gpu.all);
+	return laps;
+}
+
+struct figures laps_figures(struct laps laps, enum lap_figure figure)
+{
+	struct figures figures = {};
+
+	for_each_in(lap, laps.all, laps.count)
+		if (!isnan(lap->of[figure]))
+			figures_add(&figures, fmin(lap->of[figure], 1e18));
+	return figures;
+}
+
+double laps_slower_side_ns(struct laps laps, unsigned int percent)
+{
+	struct figures figures = {};
+
+	for_each_in(lap, laps.all, laps.count)
+		if (!isnan(lap->of[LAP_GPU]) || !isnan(lap->of[LAP_CPU]))
+			figures_add(&figures, fmin(fmax(lap->of[LAP_GPU], lap->of[LAP_CPU]), 1e18));
+	return take_percentile(figures, percent);
+}

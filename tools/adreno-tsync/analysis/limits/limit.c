@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+
+#include "analysis/frames/rhythm.h"
+#include "analysis/limits/laps.h"
+#include "analysis/limits/limit.h"
+
+/* Laps are averaged in groups of this many, since many apps alternate heavy and light ones. */
+#define GROUP		4
+/* With no work to do, a lap still loses this much to interrupts and to waking its threads. */
+#define WAKE_UPS_NS	(350 * NSEC_PER_USEC)
+/* A rate that is within this share of the display's is held by it. */
+#define LOCKED		0.005
+/* A rate that is further than this many refreshes from a whole number of them is felt to judder. */
+#define OFF_STEP	0.12
+/* A limiter's frames are judged by runs of this many, in which most patterns of refreshes repeat. */
+#define JUDDER_RUN	12
+#define NEARLY_ALL	90
+/* The fastest display that an app of unknown display may be running at half of */
+#define SHORTEST_REFRESH_NS (NSEC_PER_SEC / 145.0)
+
+/* The median of the means of small groups. NAN unless most laps have the figure. */
+static double usual_of(struct laps laps, enum lap_figure figure, size_t group)
+{
+	struct figures means = {};
+	size_t known = 0;
+	double sum = 0;
+
+	for_each_in(lap, laps.all, laps.count) {
+		if (isnan(lap->of[figure]))
+			continue;
+		sum += lap->of[figure];
+		if (++known % group)
+			continue;
+		figures_add(&means, fmin(sum, 1e18));
+		sum = 0;
+	}
+	sum = means.count ? (double)take_median(&means) / group : sum / known;
+	return 2 * known > laps.count ? sum : NAN;
+}
+
+/**
+ * struct symptoms - what the rules go by
+ * @time_ns: of a usual lap
+ * @middle_ns: the median lap's, which a hitch in every few frames does not move
+ * @refresh_ns: the display's period, or NAN
+ * @due_ns: the budget that the app is known to choose, or else that period
+ * @work_ns: the slower side's, of those that are known, with what others cost it
+ * @slower: which side that is
+ * @knows_both: neither side is unknown
+ * @drift: see rhythm_drift()
+ * @is_even: each run of laps takes as long as any other, to within a refresh
+ */
+struct symptoms {
+	double time_ns;
+	double middle_ns;
+	double refresh_ns;
+	double due_ns;
+	double work_ns;
+	enum limit slower;
+	bool knows_both;
+	double drift;
+	bool is_even;
+};
+
+static void observe_beat(struct symptoms *seen, struct laps laps)
+{
+	struct figures starts = {}, runs = {};
+	double usual_ns;
+
+	for (size_t i = 0; i < laps.count; i++) {
+		figures_add(&starts, laps.all[i].span.from);
+		if (i >= JUDDER_RUN)
+			figures_add(&runs, elapsed(starts.all[i - JUDDER_RUN], starts.all[i]));
+	}
+	seen->drift = rhythm_drift(&starts);
+	usual_ns = runs.count ? figures_percentile(&runs, 50) : 0;
+	for (size_t i = 0; i < runs.count; i++)
+		runs.all[i] = fmin(fabs(runs.all[i] - usual_ns), 1e18);
+	runs.sorted = false;
+	seen->is_even = take_percentile(runs, MOST * 100) < (1 + OFF_STEP) * seen->refresh_ns;
+	figures_clear(&starts);
+}
+
+static struct symptoms observe(const double *usual, struct laps laps)
+{
+	double gpu_ns = fmax(usual[LAP_GPU], usual[LAP_HELD]);
+	double cpu_ns = usual[LAP_CPU] + fmax(usual[LAP_STARVED] - WAKE_UPS_NS, 0);
+	struct symptoms seen = {
+		.time_ns = usual[LAP_TIME],
+		.middle_ns = usual_of(laps, LAP_TIME, 1),
+		.refresh_ns = usual[LAP_REFRESH],
+		.due_ns = usual[LAP_TIME] > (1 - SAME_RATE) * usual[LAP_CHOSEN] ? usual[LAP_CHOSEN] :
+										  usual[LAP_REFRESH],
+		.work_ns = fmax(gpu_ns, cpu_ns),
+		.knows_both = !isnan(gpu_ns + cpu_ns),
+	};
+
+	/* A thread can spin while it waits, so a GPU that never rests is the limit in any case. */
+	seen.slower = gpu_ns == seen.work_ns || gpu_ns > SATURATED * seen.time_ns ? LIMIT_GPU :
+										    LIMIT_CPU;
+	observe_beat(&seen, laps);
+	return seen;
+}
+
+static bool is_flat_out(const struct symptoms *seen, const double *usual, enum lap_kind kind)
+{
+	if (seen->work_ns > SATURATED * seen->time_ns)
+		return true;
+	/* Sides that overlap can leave no idle moment under a limiter too, but that keeps time. */
+	return seen->knows_both &&
+	       usual[LAP_IDLE] < (1 - SATURATED) * seen->time_ns + WAKE_UPS_NS &&
+	       (kind != LAPS_FRAMES || !(seen->drift < MOST_DRIFT));
+}
+
+static void set_limit(struct standing *standing, enum limit limit, double budget_ns)
+{
+	standing->limit = limit;
+	standing->budget_ns = budget_ns;
+}
+
+/* For frames that wait for something, and at less than the rate that is due */
+static void judge_by_display(struct standing *standing, const struct symptoms *seen)
+{
+	double refreshes = seen->time_ns / seen->refresh_ns;
+	double faster_ns = (ceil(refreshes - SAME_RATE) - 1) * seen->refresh_ns;
+	bool in_step = about(refreshes, round(refreshes), SAME_RATE);
+	bool has_timer = !in_step && !(seen->drift > MOST_DRIFT) &&
+			 about(seen->middle_ns, seen->time_ns, SAME_RATE);
+
+	if (!has_timer && faster_ns && seen->work_ns > faster_ns)
+		set_limit(standing, seen->slower, seen->due_ns);
+	else if (!seen->knows_both)
+		return;
+	else if (in_step && standing->usual[LAP_IDLE] < seen->refresh_ns)
+		standing->takes_turns = true;
+	else if (has_timer || (in_step && !(standing->usual[LAP_MISSED] > MAJORITY)))
+		set_limit(standing, LIMIT_PACED,
+			  in_step ? round(refreshes) * seen->refresh_ns : seen->time_ns);
+}
+
+/* An app that keeps time may do so at half the rate of a display that the trace does not show. */
+static void judge_by_beat(struct standing *standing, const struct symptoms *seen)
+{
+	bool is_usual_rate = is_display_rate(NSEC_PER_SEC / seen->time_ns);
+
+	if (seen->drift > MOST_DRIFT && !is_usual_rate)
+		return;
+	if (seen->time_ns > 2 * SHORTEST_REFRESH_NS ?
+	    seen->knows_both && standing->usual[LAP_IDLE] > seen->time_ns / 2 :
+	    seen->knows_both || (is_usual_rate && seen->drift < MOST_DRIFT))
+		set_limit(standing, LIMIT_PACED, seen->time_ns);
+}
+
+/* Frames that are begun at refreshes keep such a rate by skipping one now and then, while idle. */
+static void judge_judder(struct standing *standing, const struct symptoms *seen, struct laps laps)
+{
+	double time_ns = usual_of(laps, LAP_TIME, JUDDER_RUN), refreshes = time_ns / seen->refresh_ns;
+
+	standing->judders = !limit_binds(standing->limit) && !standing->takes_turns &&
+			    seen->is_even && refreshes > 1 &&
+			    fabs(refreshes - round(refreshes)) > OFF_STEP &&
+			    laps_slower_side_ns(laps, NEARLY_ALL) < seen->middle_ns &&
+			    take_percentile(laps_figures(laps, LAP_TIME), NEARLY_ALL + 5) <
+				    time_ns + seen->refresh_ns;
+	if (standing->judders && seen->knows_both && !(seen->drift > MOST_DRIFT))
+		set_limit(standing, LIMIT_PACED, time_ns);
+}
+
+struct standing standing_of(struct laps laps, enum lap_kind kind)
+{
+	struct standing standing = { .budget_ns = NAN };
+	struct symptoms seen;
+
+	/* A run has no usual batch. */
+	for (int figure = 0; figure < LAP_FIGURES; figure++)
+		standing.usual[figure] = usual_of(laps, figure,
+						  figure >= LAP_REFRESH ? 1 :
+						  kind == LAPS_RUN ? laps.count + 1 : GROUP);
+	seen = observe(standing.usual, laps);
+	if (laps.count < RHYTHM_MIN_INTERVALS || isnan(seen.time_ns))
+		return standing;
+
+	if (about(seen.time_ns, seen.due_ns, LOCKED))
+		set_limit(&standing, LIMIT_PACED, seen.due_ns);
+	else if (is_flat_out(&seen, standing.usual, kind))
+		set_limit(&standing, seen.slower, seen.due_ns);
+	else if (kind != LAPS_FRAMES)
+		return standing;
+	else if (about(seen.middle_ns, seen.due_ns, SAME_RATE) && !(seen.work_ns > seen.due_ns) &&
+		 (seen.knows_both || !(seen.drift > MOST_DRIFT)))
+		set_limit(&standing, LIMIT_PACED, seen.due_ns);
+	else if (isnan(seen.refresh_ns))
+		judge_by_beat(&standing, &seen);
+	else
+		judge_by_display(&standing, &seen);
+
+	standing.takes_turns |= limit_binds(standing.limit) && seen.work_ns < standing.budget_ns &&
+				seen.time_ns > standing.budget_ns;
+	judge_judder(&standing, &seen, laps);
+	return standing;
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What limits a stretch of laps. An app is bound by the GPU or the CPU while that side's time does
+ * not fit the budget, or while it waits for nothing else. It is paced while it waits by choice.
+ */
+#ifndef ANALYSIS_LIMITS_LIMIT_H
+#define ANALYSIS_LIMITS_LIMIT_H
+
+#include "analysis/limits/lap.h"
+
+/**
+ * struct standing - how some laps stand. What is unknown is NAN.
+ * @usual: each figure of a usual one. Single hitches do not move these.
+ * @limit: what holds them at their rate
+ * @budget_ns: what each should fit in
+ * @takes_turns: neither side is too slow by itself, but the two in turn leave no refresh to spare
+ * @judders: their rate is steady and chosen, but does not divide the display's
+ */
+struct standing {
+	double usual[LAP_FIGURES];
+	enum limit limit;
+	double budget_ns;
+	bool takes_turns;
+	bool judders;
+};
+
+struct standing standing_of(struct laps laps, enum lap_kind kind);
+
+#endif /* ANALYSIS_LIMITS_LIMIT_H */

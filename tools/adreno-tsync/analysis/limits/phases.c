@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Laps are summed up in short blocks, and a new phase begins where the blocks differ from the phase
+ * so far for long enough. Neighbours that turn out alike as wholes are then joined again.
+ */
+#include <math.h>
+
+#include "analysis/frames/rhythm.h"
+#include "analysis/limits/phases.h"
+
+#define BLOCK_NS	(NSEC_PER_SEC / 2)
+#define BLOCK_LAPS	8
+#define EDGE_BLOCKS	(SHORTEST_PHASE_NS / BLOCK_NS)
+/* A change that lasts for this many blocks is for good; a shorter one is a run of hitches. */
+#define LASTING_BLOCKS	5
+/* With more phases than this, a change must last twice as long. */
+#define MAX_PHASES	16
+/* Frame times that differ by this factor are felt to. A scene's own load wanders by less. */
+#define OTHER_TIME	1.15
+/* At one rate, work that changes by this share of the frame time changes the headroom that much. */
+#define OTHER_WORK	0.25
+
+/**
+ * struct phase_search - one app's laps, in blocks
+ * @kind: what they are
+ * @top_hz: the GPU's highest frequency, or 0
+ * @blocks: each as if it were a phase
+ */
+struct phase_search {
+	enum lap_kind kind;
+	double top_hz;
+	struct phases blocks;
+};
+
+static struct phase phase_of(const struct phase_search *search, struct lap *first, struct lap *end)
+{
+	struct laps laps = { first, end - first };
+
+	return (struct phase){ .laps = laps, .standing = standing_of(laps, search->kind) };
+}
+
+static struct lap *end_of(const struct phase *phase)
+{
+	return phase->laps.all + phase->laps.count;
+}
+
+static void add_phase(struct phases *phases, struct phase phase)
+{
+	phases->all = array_grow(phases->all, phases->count, sizeof(phase));
+	phases->all[phases->count++] = phase;
+}
+
+static void cut_blocks(struct phase_search *search, struct laps laps)
+{
+	struct lap *first = laps.all, *end = laps.all + laps.count;
+
+	for (struct lap *lap = first; end - lap >= BLOCK_LAPS; lap++) {
+		if (lap - first >= BLOCK_LAPS &&
+		    elapsed(first->span.from, lap->span.from) >= BLOCK_NS) {
+			add_phase(&search->blocks, phase_of(search, first, lap));
+			first = lap;
+		}
+	}
+	add_phase(&search->blocks, phase_of(search, first, end));
+}
+
+/* False if either is unknown */
+static bool is_apart(double a, double b, double factor)
+{
+	return a > factor * b || b > factor * a;
+}
+
+static bool caps_differ(const struct phase_search *search, const double *a, const double *b)
+{
+	return is_apart(fmin(a[LAP_CAP], search->top_hz), fmin(b[LAP_CAP], search->top_hz), AT_CAP);
+}
+
+static bool differ(const struct phase_search *search, const struct standing *first,
+		   const struct standing *second)
+{
+	const double *a = first->usual, *b = second->usual;
+	double least_ns = OTHER_WORK * a[LAP_TIME];
+
+	if ((first->limit && second->limit && first->limit != second->limit) ||
+	    is_apart(a[LAP_REFRESH], b[LAP_REFRESH], 1 + SAME_RATE) || caps_differ(search, a, b))
+		return true;
+	if (search->kind == LAPS_RUN)
+		return false;
+	/* A governor that hunts changes the GPU's time, and not its cycles. */
+	return is_apart(a[LAP_TIME], b[LAP_TIME], OTHER_TIME) ||
+	       fabs(a[LAP_CPU] - b[LAP_CPU]) > least_ns ||
+	       (fabs(a[LAP_GPU] - b[LAP_GPU]) > least_ns &&
+		is_apart(a[LAP_CYCLES], b[LAP_CYCLES], OTHER_TIME));
+}
+
+/* Whether block @first differs from @so_far, and nearly all of the next @count do, to the last */
+static bool changes_for_good(const struct phase_search *search, const struct standing *so_far,
+			     size_t first, size_t count)
+{
+	const struct phase *blocks = search->blocks.all + first;
+	size_t others = 0;
+
+	count = min_t(size_t, count, search->blocks.count - first);
+	if (count < EDGE_BLOCKS || !differ(search, so_far, &blocks->standing) ||
+	    !differ(search, so_far, &blocks[count - 1].standing))
+		return false;
+	for (size_t i = 0; i < count; i++)
+		others += differ(search, so_far, &blocks[i].standing);
+	return others >= MOST * count;
+}
+
+static double distance(const struct phase_search *search, const double *a, const double *b)
+{
+	static const enum lap_figure figures[] = { LAP_TIME, LAP_GPU, LAP_CPU, LAP_REFRESH };
+	double sum = caps_differ(search, a, b);
+
+	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
+		sum += fmin(fmax(fabs(a[figures[i]] - b[figures[i]]) / b[LAP_TIME], 0), 1);
+	return sum;
+}
+
+/* Moves the cut between @before and the next, by up to a second, to where the laps change. */
+static void place_cut(const struct phase_search *search, struct phase *before)
+{
+	struct phase *after = before + 1;
+	struct lap *first = after->laps.all, *best, *lap;
+	u64 ns = first->span.from;
+	double sum = 0, least = 0;
+
+	while (first > before->laps.all + 1 && elapsed(first->span.from, ns) < SHORTEST_PHASE_NS)
+		first--;
+	for (best = lap = first;
+	     lap + 1 < end_of(after) && elapsed(ns, lap->span.from) < SHORTEST_PHASE_NS; lap++) {
+		sum += distance(search, lap->of, before->standing.usual) -
+		       distance(search, lap->of, after->standing.usual);
+		if (sum < least) {
+			least = sum;
+			best = lap + 1;
+		}
+	}
+	*after = phase_of(search, best, end_of(after));
+	*before = phase_of(search, before->laps.all, best);
+}
+
+/* Adds @phase, or joins it to those before it for as long as it is like them. */
+static void add_or_join(const struct phase_search *search, struct phases *phases,
+			struct phase phase)
+{
+	while (phases->count &&
+	       !differ(search, &phases->all[phases->count - 1].standing, &phase.standing))
+		phase = phase_of(search, phases->all[--phases->count].laps.all, end_of(&phase));
+	phases->all[phases->count++] = phase;
+}
+
+static struct phases cut_phases(const struct phase_search *search, size_t lasting)
+{
+	const struct phase *blocks = search->blocks.all;
+	size_t count = search->blocks.count;
+	struct phases phases = { xcalloc(count, sizeof(*phases.all)), 0 };
+
+	for (size_t first = 0, end; first < count; first = end) {
+		size_t summed = 0;
+		struct phase so_far;
+
+		for (end = min_t(size_t, first + (first ? lasting : EDGE_BLOCKS), count); end < count;
+		     end++) {
+			/* Summing up anew only when it has doubled keeps this linear. */
+			if (end - first >= 2 * summed) {
+				summed = end - first;
+				so_far = phase_of(search, blocks[first].laps.all, blocks[end].laps.all);
+			}
+			if (changes_for_good(search, &so_far.standing, end, lasting))
+				break;
+		}
+		add_or_join(search, &phases,
+			    phase_of(search, blocks[first].laps.all, end_of(&blocks[end - 1])));
+	}
+	return phases;
+}
+
+struct phases phases_find(struct laps laps, enum lap_kind kind, const struct gpu_levels *levels)
+{
+	struct phase_search search = { .kind = kind, .top_hz = levels->top_hz };
+	struct phases phases = {};
+
+	cut_blocks(&search, laps);
+	for (size_t lasting = LASTING_BLOCKS; !phases.count || phases.count > MAX_PHASES;
+	     lasting *= 2) {
+		free(phases.all);
+		phases = cut_phases(&search, lasting);
+	}
+	for (size_t i = 0; i + 1 < phases.count; i++)
+		place_cut(&search, &phases.all[i]);
+	for_each_in(phase, phases.all, phases.count) {
+		struct lap *end = end_of(phase);
+
+		phase->room = room_of(phase->laps, &phase->standing, levels);
+		if (!laps.count)
+			break;
+		phase->span.from = phase->laps.all->span.from;
+		phase->span.to = end < laps.all + laps.count ? end->span.from : end[-1].span.to;
+	}
+	free(search.blocks.all);
+	return phases;
+}
+
+static bool shows_choice(const struct phase *paced, const struct phase *phase)
+{
+	return paced->standing.limit == LIMIT_PACED &&
+	       !is_apart(paced->standing.usual[LAP_REFRESH], phase->standing.usual[LAP_REFRESH],
+			 1 + SAME_RATE);
+}
+
+void phases_note_choices(const struct phases *phases)
+{
+	for_each_in(phase, phases->all, phases->count) {
+		const struct phase *nearest = NULL;
+
+		/* The last by then, or else the first after */
+		for_each_in(other, phases->all, phases->count)
+			if (shows_choice(other, phase) && (other <= phase || !nearest))
+				nearest = other;
+		for_each_in(lap, phase->laps.all, phase->laps.count)
+			if (nearest && isnan(lap->of[LAP_CHOSEN]))
+				lap->of[LAP_CHOSEN] = nearest->standing.budget_ns;
+	}
+}

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/frames/presents.h"
+#include "analysis/frames/rhythm.h"
+#include "analysis/limits/pipeline.h"
+#include "model/stints.h"
+
+static bool has_thread(const struct pipeline *pipeline, s32 tid)
+{
+	for (size_t i = 0; i < pipeline->count; i++)
+		if (pipeline->tids[i] == tid)
+			return true;
+	return false;
+}
+
+static void add_thread(struct pipeline *pipeline, s32 tid)
+{
+	if (tid && pipeline->count < MAX_PIPELINE && !has_thread(pipeline, tid))
+		pipeline->tids[pipeline->count++] = tid;
+}
+
+/* Where the trace does not say whose a thread is, any but the system's may be the app's. */
+static bool may_be_apps(const struct pipeline *pipeline, s32 tid)
+{
+	const char *name = timeline_thread_name(pipeline->timeline, tid);
+	s32 pid = timeline_thread_pid(pipeline->timeline, tid);
+
+	if (pid && pipeline->pid)
+		return pid == pipeline->pid;
+	return tid && !thread_is_drivers(name) && !thread_sends_vsync(name) &&
+	       (tid < REDACTED_PID || tid >= REDACTED_OWN_TID);
+}
+
+/* Adds each thread that woke @thread in @window to @wakers, once. */
+static void add_wakers(struct figures *wakers, const struct thread *thread, struct span window)
+{
+	struct figures tids = {};
+	struct stint stint;
+
+	for (size_t next = 0; thread_next_stint(thread, window, &next, &stint);)
+		if (stint.state == THREAD_ASLEEP && !stint.in_io && stint.waker)
+			figures_add(&tids, stint.waker);
+	figures_sort(&tids);
+	for (size_t i = 0; i < tids.count; i++)
+		if (!i || tids.all[i] != tids.all[i - 1])
+			figures_add(wakers, tids.all[i]);
+	figures_clear(&tids);
+}
+
+static void add_partners(struct pipeline *pipeline, const struct thread *thread,
+			 const struct frame *const *frames, size_t count)
+{
+	struct figures wakers = {};
+	size_t samples = 0;
+
+	for (size_t i = 1; thread && i < count; i += count / USUAL_SAMPLES + 1, samples++)
+		add_wakers(&wakers, thread,
+			   (struct span){ frames[i - 1]->handed_ns, frames[i]->handed_ns });
+	figures_sort(&wakers);
+	for (size_t first = 0, end; first < wakers.count; first = end) {
+		end = FIRST_FROM(wakers.all, wakers.count, wakers.all[first] + 1);
+		if (end - first > MAJORITY * samples && may_be_apps(pipeline, wakers.all[first]))
+			add_thread(pipeline, wakers.all[first]);
+	}
+	figures_clear(&wakers);
+}
+
+struct pipeline pipeline_find(const struct timeline *timeline, const struct frame *const *frames,
+			      size_t count)
+{
+	struct pipeline pipeline = { .timeline = timeline };
+	struct figures queuers = {}, presenters = {};
+	size_t times;
+
+	if (!count)
+		return pipeline;
+	pipeline.pid = frames[0]->surface->pid;
+	for (size_t i = 0; i < count; i++) {
+		figures_add(&queuers, frame_queuer(frames[i]));
+		figures_add(&presenters, frames[i]->present ? frames[i]->present->tid : 0);
+	}
+	add_thread(&pipeline, figures_commonest(&queuers, &times));
+	add_thread(&pipeline, figures_commonest(&presenters, &times));
+	add_thread(&pipeline, frames[0]->surface->lead_tid);
+	for (size_t i = 0; i < pipeline.count; i++)
+		add_partners(&pipeline, threads_find(&timeline->threads, pipeline.tids[i]), frames,
+			     count);
+	figures_clear(&queuers);
+	figures_clear(&presenters);
+	return pipeline;
+}
+
+static u64 working_ns(const struct thread *thread, struct span rest)
+{
+	struct span piece;
+	u64 ns = 0;
+
+	while (span_length(rest))
+		if (!marker_within(thread_take_marker(thread, &rest, &piece), ROLE_POLLS))
+			ns += thread_time_in(thread, piece, THREAD_RUNNING);
+	return ns;
+}
+
+void pipeline_measure(const struct pipeline *pipeline, struct lap *lap, struct span window)
+{
+	for (size_t i = 0; i < pipeline->count; i++) {
+		const struct thread *thread = threads_find(&pipeline->timeline->threads,
+							   pipeline->tids[i]);
+		double ns = working_ns(thread, window);
+
+		if (i && ns <= lap->of[LAP_CPU])
+			continue;
+		lap->tid = pipeline->tids[i];
+		lap->of[LAP_CPU] = ns;
+		lap->of[LAP_STARVED] = thread_time_in(thread, window, THREAD_RUNNABLE);
+	}
+}
+
+void pipeline_add_busy(const struct pipeline *pipeline, struct spans *busy, struct span window)
+{
+	const struct timeline *timeline = pipeline->timeline;
+
+	for (size_t i = 0; i < pipeline->count; i++) {
+		const struct thread *thread = threads_find(&timeline->threads, pipeline->tids[i]);
+		struct span rest = window;
+		struct stint stint;
+
+		while (thread_take_stint(thread, &rest, &stint))
+			if (stint.state != THREAD_ASLEEP || stint.in_io ||
+			    (pipeline->pid && !has_thread(pipeline, stint.waker) &&
+			     timeline_thread_pid(timeline, stint.waker) == pipeline->pid))
+				spans_add(busy, stint.span.from, stint.span.to);
+	}
+}

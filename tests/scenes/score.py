@@ -128,8 +128,9 @@ def judge(world: Scene, truth: Truth, report: dict[str, Any]) -> Score:
         score.faults.append("untold: it cannot tell, though the app's markers are recorded")
     score.counts["untold_frames"] = score.counts["frames"] * untold
     score.counts["healthy"] = truth.healthy_frames
-    reports = [(context, hitch) for context in report["contexts"]
-               for hitch in context["hitches"] or []]
+    # Steady slowness is listed as one, and each of its parts must still be right.
+    reports = [(context, part) for context in report["contexts"]
+               for hitch in context["hitches"] or [] for part in hitch.get("parts") or [hitch]]
     if world.recorded & {"markers", "gfx"} and any(
             one.get("cannot_tell") for context, one in reports if _is_ours(world, context)):
         score.counts["untold_with_markers"] += 1

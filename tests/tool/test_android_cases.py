@@ -26,7 +26,8 @@ def hitches(report):
 
 
 def causes(report):
-    return {hitch["causes"][0]["cause"] for hitch in hitches(report)}
+    return {part["causes"][0]["cause"] for hitch in hitches(report)
+            for part in [hitch, *hitch["parts"]]}
 
 
 @pytest.mark.parametrize("name", [
@@ -66,11 +67,11 @@ def test_each_hitch_at_its_time(case, name, times, missed, cause, words):
 @pytest.mark.parametrize("name, hz, count, missed, cause, words", [
     ("android/unsteady", 60, 12, 20, None, "in inflate"),
     ("pacing/vsync-sf-skips", 60, 45, 45, "cpu_busy", "in Physics"),
-    ("pacing/thermal-long", 60, 44, 44, "thermal", "421 MHz, usually 690"),
-    ("pacing/gpu-bound", 60, 49, 49, "gpu_load", "20.0 ms, in a budget of 16.7"),
-    ("pacing/cpu-bound", 60, 48, 48, "cpu_busy", "in each frame, in a budget of 16.7"),
+    ("pacing/thermal-long", 60, 1, 44, "thermal", "421 MHz, usually 690"),
+    ("pacing/gpu-bound", 60, 1, 49, "gpu_load", "20.0 ms, in a budget of 16.7"),
+    ("pacing/cpu-bound", 60, 1, 48, "cpu_busy", "in each frame, in a budget of 16.7"),
     ("pacing/regular-stalls", 72, 29, 29, None, ""),
-    ("pacing/rate-two", 72, 25, 25, "gpu_load", ""),
+    ("pacing/rate-two", 72, 1, 25, "gpu_load", ""),
     ("pacing/priority-4", 60, 2, 9, None, ""),
     ("sources/vsync-sf-skips", 60, 36, 36, None, ""),
     ("sources/vsync-sf-skips-90", 90, 36, 72, None, ""),
@@ -113,7 +114,7 @@ def test_the_simulators_captures(case):
     assert causes(report) == {"gpu_load"} and "in a budget of 11.1" in report["headline"]
     report, app = case("pacing/sim-cpubound")
     assert app["frames"] == 180 and "45 Hz on a display of 90" in report["headline"]
-    assert "13.1 ms of work a frame" in report["headline"]
+    assert "13.1 ms of CPU time" in report["apps"][0]["sentence"]
     report, app = case("pacing/sim-periodic")
     assert len(app["hitches"]) == 6 and "every 2.01 s" in report["headline"]
 

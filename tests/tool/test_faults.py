@@ -316,7 +316,7 @@ def test_report_opens_with_it_and_charges_it_with_the_hitches(tool, gmu):
     data = as_perfetto(hang(gmu))
     culprit = "com.example.game (pid 1000) ctx 7"
     assert (f" clock. GPU faults: 1 - At {REPORTED / 1e9:.3f} s, batch 61 of {culprit} faulted. "
-            f"The GPU stopped for 303.0 ms, from {BEGAN / 1e9:.3f} s. Verdict:"
+            f"The GPU stopped for 303.0 ms, from {BEGAN / 1e9:.3f} s. Limit of "
             ) in report_text(tool, data)
     for context in report(tool, data)["contexts"]:
         (hitch,) = context["hitches"]

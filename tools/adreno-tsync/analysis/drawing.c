@@ -73,7 +73,7 @@ static int by_end(const void *first, const void *second)
 	return ORDER(a->handed_ns, b->handed_ns) ?: ORDER(a, b);
 }
 
-static int by_frame(const void *a, const void *b)
+int hitch_by_frame(const void *a, const void *b)
 {
 	return ORDER(((const struct hitch *)a)->frame, ((const struct hitch *)b)->frame);
 }
@@ -154,7 +154,7 @@ struct drawings drawings_gather(const struct surfaces *surfaces, const struct ti
 
 		if (room[i])
 			sort_frames(drawing);
-		SORT(drawing->hitches, drawing->hitch_count, by_frame);
+		SORT(drawing->hitches, drawing->hitch_count, hitch_by_frame);
 		SORT(drawing->pauses, drawing->pause_count, by_start);
 		SORT(drawing->surfaces.all, drawing->surfaces.count, by_size);
 	}

@@ -45,4 +45,7 @@ struct drawings {
 struct drawings drawings_gather(const struct surfaces *surfaces, const struct timeline *timeline);
 void drawings_free(struct drawings *drawings);
 
+/* For sorting an array of them */
+int hitch_by_frame(const void *a, const void *b);
+
 #endif /* ANALYSIS_DRAWING_H */

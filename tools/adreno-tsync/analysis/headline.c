@@ -2,13 +2,12 @@
 #include "analysis/frames/evidence.h"
 #include "analysis/frames/rhythm.h"
 #include "analysis/headline.h"
-#include "analysis/limits/limit_words.h"
 #include "util/text.h"
 #include "util/units.h"
 
 char *hitch_sentence(const struct hitch *hitch)
 {
-	if (hitch->joined)
+	if (hitch->parts)
 		return xasprintf("%u refreshes missed steadily from %.3f to %.3f s: %s", hitch->missed,
 				 to_seconds(hitch->span.from), to_seconds(hitch->span.to),
 				 hitch->reasons->sentence);
@@ -66,7 +65,7 @@ static void say_hitches(char **text, const struct summary *summary)
 		    (!victim || hitch_by_length(context->worst_hitches, victim->worst_hitches) < 0))
 			victim = context;
 	worst = hitch_sentence(*victim->worst_hitches);
-	if (summary->hitches == 1 && victim->hitches->joined)
+	if (summary->hitches == 1 && victim->hitches->parts)
 		sentence_extend(text, " In %s, %s.", victim->name, worst);
 	else if (summary->hitches == 1)
 		sentence_extend(text, " 1 hitch, in %s. %s.", victim->name, worst);
@@ -92,19 +91,17 @@ static void say_smooth(char **text, const struct context_summary *context)
 	const struct standing *standing = &phase->standing;
 	double display_hz = NSEC_PER_SEC / standing->usual[LAP_REFRESH];
 	bool is_slow = phase->room.hz < (1 - SAME_RATE) * display_hz;
-	char *pace = phase_pace(context->app, phase);
 
 	if (is_slow && (limit_binds(standing->limit) || standing->judders))
-		sentence_extend(text, " %s is %s on a display of %.0f Hz%s. Beyond that, no hitch in its %llu frames",
-				context->name, pace, display_hz, standing->judders ? ", and judders" : "",
-				context->judged);
+		sentence_extend(text, " %s %s, at %.0f Hz on a display of %.0f. Beyond that, no hitch in its %llu frames",
+				context->name, standing->judders ? "judders" : "is steadily too slow",
+				phase->room.hz, display_hz, context->judged);
 	else if (is_slow)
 		sentence_extend(text, " No hitches in %llu frames of %s, which draws at %.0f Hz on a display of %.0f",
 				context->judged, context->name, phase->room.hz, display_hz);
 	else
 		sentence_extend(text, " No hitches in %llu frame%s of %s", context->judged,
 				plural(context->judged, "s"), context->name);
-	free(pace);
 }
 
 /* It speaks of the app with the most judged frames, and of the busiest if that has none. */

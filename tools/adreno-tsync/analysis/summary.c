@@ -180,7 +180,7 @@ static u64 find_period(const struct context_summary *summary)
 	u64 last_ns = 0, end_ns = 0;
 
 	for_each_in(hitch, summary->hitches, summary->hitch_count) {
-		if (hitch->joined)
+		if (hitch->parts)
 			continue;
 		refresh_ns = summary->drawing->frames[hitch->frame].refresh_ns;
 		if (elapsed(end_ns, hitch->span.from) > SAME_STUTTER * refresh_ns) {

@@ -107,7 +107,8 @@ struct reason {
  * @frame: the index of the frame that ended it, in the surface or the drawing that lists it
  * @reasons: at least one, the largest first
  * @reason_count: how many
- * @joined: 0, or for steady slowness how many hitches it stands for
+ * @parts: NULL; or for steady slowness, the hitches that it stands for
+ * @part_count: how many
  */
 struct hitch {
 	struct span span;
@@ -116,7 +117,8 @@ struct hitch {
 	size_t frame;
 	struct reason *reasons;
 	size_t reason_count;
-	size_t joined;
+	const struct hitch *parts;
+	size_t part_count;
 };
 
 /* People take a still picture that lasts this long for a freeze, if they expected motion. */

@@ -46,6 +46,12 @@ static inline bool app_laps_are_guessed(const struct app *app)
 	return !app->surface->ends || app->surface->ends == ENDS_PATTERN;
 }
 
+/* How many frames, iterations or whole runs its totals are spread over */
+static inline size_t app_units(const struct app *app)
+{
+	return app->kind == LAPS_RUN ? 1 : app->laps.count;
+}
+
 /* Whether what it draws is no app's own picture on the screen */
 static inline bool app_is_backstage(const struct app *app)
 {

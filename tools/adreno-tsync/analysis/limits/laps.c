@@ -168,16 +168,17 @@ struct laps laps_measure(const struct lap_evidence *evidence, const struct surfa
 	for (size_t i = 0; i < work.frame_count; i++) {
 		const struct frame *frame = work.frames[i], *before = work.frames[i - !!i];
 		struct span queuing = { before->handed_ns + frame->rest_ns, frame->handed_ns };
-		struct lap *lap = &laps.all[laps.count];
+		struct lap *lap = &laps.all[laps.count++];
 
 		*lap = (struct lap){ .span = frame->span };
 		for (int figure = 0; figure < LAP_FIGURES; figure++)
 			lap->of[figure] = NAN;
-		take_batches(lap, &work, frame, timeline);
+		lap->of[LAP_CAP] = gpu_cap_at(timeline, frame->span.to);
+		/* Before the first lap, other contexts or a loop's warm-up can have done any amount. */
+		take_batches(i || !surface->ends || (count == 1 && !surface_computes(surface)) ?
+			     lap : &(struct lap){}, &work, frame, timeline);
 		if (!i)
 			continue;
-		laps.count++;
-		lap->of[LAP_CAP] = gpu_cap_at(timeline, frame->span.to);
 		lap->of[LAP_TIME] = interval_of(before, frame) ?: NAN;
 		measure_pace(lap, frame, evidence->rates);
 		if (!frame->first && frame->whole && frame->present->gpu_end)

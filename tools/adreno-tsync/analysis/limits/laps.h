@@ -27,7 +27,7 @@ struct lap_evidence lap_evidence_gather(const struct timeline *timeline, const s
 u64 lap_evidence_held_ns(const struct lap_evidence *evidence, struct span span);
 
 /*
- * A lap for each frame of @surface but the first, with the batches of all of the app's @drawings.
+ * A lap for each frame of @surface, with the batches of all of the app's @drawings.
  * Free the result's all afterwards.
  */
 struct laps laps_measure(const struct lap_evidence *evidence, const struct surface *surface,

@@ -32,7 +32,8 @@ const struct lap_name lap_names[LAP_KINDS] = {
 	[LAPS_RUN] = { "run", "a batch", "batches", "batches a second" },
 };
 
-char *phase_pace(const struct app *app, const struct phase *phase)
+/* Such as "GPU-bound at 61.0 fps" */
+static char *phase_pace(const struct app *app, const struct phase *phase)
 {
 	char *text = xasprintf("%s", limit_names[phase->standing.limit].phrase);
 

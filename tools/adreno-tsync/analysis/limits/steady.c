@@ -21,44 +21,47 @@ static bool is_steady(const struct hitch *hitch, const struct drawing *drawing,
 	       frame->interval_ns < usual_ns + STANDS_OUT * frame->refresh_ns;
 }
 
-/* Returns how many of @hitches are left. The one that is made of them has their commonest cause. */
-static size_t join_in_phase(struct hitch *hitches, size_t count, const struct drawing *drawing,
-			    const struct app *app, const struct phase *phase)
+/* The one that stands for @parts has their commonest cause. */
+static struct hitch join(const struct hitch *parts, size_t count)
 {
-	size_t by_cause[CAUSES] = {}, steady = 0, kept = 0;
-	struct hitch *joined = NULL, typical = {};
+	struct hitch joined = { .span = { parts->span.from, parts[count - 1].span.to },
+				.frame = parts->frame, .parts = parts, .part_count = count };
+	size_t by_cause[CAUSES] = {}, most = 0;
 
-	for_each_in(hitch, hitches, count) {
-		if (!is_steady(hitch, drawing, app, phase))
-			continue;
-		by_cause[hitch->reasons->cause]++;
-		if (!steady++ || by_cause[hitch->reasons->cause] > by_cause[typical.reasons->cause])
-			typical = *hitch;
-	}
-	if (steady < RHYTHM_MIN_INTERVALS)
-		return count;
-	for_each_in(hitch, hitches, count) {
-		if (!is_steady(hitch, drawing, app, phase)) {
-			hitches[kept++] = *hitch;
-		} else if (joined) {
-			joined->span.to = hitch->span.to;
-			joined->missed += hitch->missed;
-		} else {
-			joined = &hitches[kept++];
-			*joined = (struct hitch){ hitch->span, hitch->missed, DOUBT_NONE, hitch->frame,
-						  typical.reasons, typical.reason_count, steady };
+	for_each_in(part, parts, count) {
+		joined.missed += part->missed;
+		if (++by_cause[part->reasons->cause] > most) {
+			most++;
+			joined.reasons = part->reasons;
+			joined.reason_count = part->reason_count;
 		}
 	}
-	return kept;
+	return joined;
 }
 
 struct hitch *steady_join(const struct drawing *drawing, const struct app *app, size_t *count)
 {
-	struct hitch *hitches = xcalloc(drawing->hitch_count, sizeof(*hitches));
+	/* The second half is for the parts. */
+	struct hitch *hitches = xcalloc(2 * drawing->hitch_count, sizeof(*hitches));
+	struct hitch *parts = hitches + drawing->hitch_count;
 
 	for (*count = 0; *count < drawing->hitch_count; ++*count)
 		hitches[*count] = drawing->hitches[*count];
-	for_each_in(phase, app->phases.all, app->phases.count)
-		*count = join_in_phase(hitches, *count, drawing, app, phase);
+	for_each_in(phase, app->phases.all, app->phases.count) {
+		size_t part_count = 0, kept = 0;
+
+		for_each_in(hitch, hitches, *count)
+			if (is_steady(hitch, drawing, app, phase))
+				parts[part_count++] = *hitch;
+		if (part_count < RHYTHM_MIN_INTERVALS)
+			continue;
+		for_each_in(hitch, hitches, *count)
+			if (!is_steady(hitch, drawing, app, phase))
+				hitches[kept++] = *hitch;
+		hitches[kept] = join(parts, part_count);
+		parts += part_count;
+		*count = kept + 1;
+	}
+	SORT(hitches, *count, hitch_by_frame);
 	return hitches;
 }

@@ -84,8 +84,7 @@ void section_limits(const struct page *page, const struct summary *summary)
 static void say_markers(const struct page *page, const struct app *app, struct marker_costs costs)
 {
 	static const char *const titles[] = { "", "count", "length", "CPU", "GPU", NULL };
-	/* The first frame has no lap. */
-	double share = app->kind == LAPS_RUN ? 1 : app->laps.count + 1;
+	double share = app_units(app);
 	struct table table = {};
 
 	table_header(&table, titles);

@@ -41,7 +41,7 @@ static void put_hitch(struct json *json, const struct drawing *drawing, const st
 	json_count(json, "start_ns", hitch->span.from);
 	json_count(json, "end_ns", hitch->span.to);
 	json_count(json, "missed", hitch->missed);
-	json_bool(json, "steady", hitch->joined);
+	json_bool(json, "steady", hitch->parts);
 	json_text(json, "surface", drawing->frames[hitch->frame].surface->name);
 	json_text(json, "cannot_tell", doubt_names[hitch->doubt].key);
 	json_text(json, "sentence", sentence);
@@ -56,6 +56,10 @@ static void put_hitch(struct json *json, const struct drawing *drawing, const st
 		json_text(json, "advice", cause_table[reason->cause].advice);
 		json_close(json, '}');
 	}
+	json_close(json, ']');
+	json_open(json, "parts", '[');
+	for_each_in(part, hitch->parts, hitch->part_count)
+		put_hitch(json, drawing, part);
 	json_close(json, ']');
 	json_close(json, '}');
 	free(sentence);

@@ -7,6 +7,8 @@
 #define BLOCKS ESTIMATE_LEAST
 /* Blocks that follow one steady trend still count as this many independent ones. */
 #define LEAST_INDEPENDENT 3
+/* By chance, blocks of independent figures vary this many times more than is due once in 150. */
+#define CHANCE_VARIANCE 2
 /* Durations are whole ticks at a fitted rate, so a smaller change than this is not real. */
 #define RESOLUTION 0.0005
 
@@ -56,8 +58,18 @@ static void block_means(double means[BLOCKS], const struct figures *figures, con
 					(i + 1) * figures->count / BLOCKS, limit);
 }
 
-/* Half the width of the interval for the mean of @means */
-static double margin_of(const double means[BLOCKS], double risk)
+/* What a block's mean would vary by if its figures were independent. A trend does not add to it. */
+static double due_variance(const struct figures *figures)
+{
+	double squares = 0;
+
+	for (size_t i = 1; i < figures->count; i++)
+		squares += pow((double)figures->all[i] - figures->all[i - 1], 2) / 2;
+	return squares / (figures->count - 1) * BLOCKS / figures->count;
+}
+
+/* Half the width of the interval for the mean of @means, which are @due to vary so much */
+static double margin_of(const double means[BLOCKS], double due, double risk)
 {
 	double mean = 0, squares = 0, products = 0, likeness, independent;
 
@@ -73,6 +85,8 @@ static double margin_of(const double means[BLOCKS], double risk)
 	/* The correlation of neighbours, which so short a series understates by about this much */
 	likeness = products / squares;
 	likeness = clamp_t(double, likeness + (1 + 4 * likeness) / BLOCKS, 0, 1);
+	if (squares / (BLOCKS - 1) < CHANCE_VARIANCE * due)
+		likeness = 0;
 	independent = fmax(BLOCKS * (1 - likeness) / (1 + likeness), LEAST_INDEPENDENT);
 	return t_quantile(risk, independent - 1) * sqrt(squares / BLOCKS / (independent - 1));
 }
@@ -91,7 +105,7 @@ struct estimate estimate_mean(const struct figures *figures, double risk)
 		return unknown;
 	if (figures->count >= ESTIMATE_LEAST) {
 		block_means(means, figures, NULL);
-		margin = margin_of(means, risk);
+		margin = margin_of(means, due_variance(figures), risk);
 	}
 	mean = around(mean_between(figures, 0, figures->count, NULL), margin);
 	/* The figures are times and counts. */
@@ -114,7 +128,7 @@ static struct estimate bound_share(const struct figures *figures, s64 limit, dou
 	if (figures->count < ESTIMATE_LEAST)
 		return around(share, NAN);
 	block_means(means, figures, &limit);
-	margin = margin_of(means, risk);
+	margin = margin_of(means, 0, risk);
 	if (seen > 0 && seen < 1)
 		weight = fmax(weight, margin * margin / (seen * (1 - seen)));
 	centre = (share + weight / 2) / (1 + weight);
@@ -163,7 +177,7 @@ struct estimate estimate_percentile(const struct figures *figures, unsigned int 
  */
 struct estimate estimate_growth(const struct figures *a, const struct figures *b, double risk)
 {
-	double a_means[BLOCKS], rests[BLOCKS], a_mean, ratio;
+	double a_means[BLOCKS], rests[BLOCKS], a_mean, ratio, due;
 	struct estimate growth;
 
 	a_mean = a->count ? mean_between(a, 0, a->count, NULL) : 0;
@@ -176,9 +190,62 @@ struct estimate estimate_growth(const struct figures *a, const struct figures *b
 	block_means(rests, b, NULL);
 	for (int i = 0; i < BLOCKS; i++)
 		rests[i] -= ratio * a_means[i];
-	growth = around(ratio - 1, margin_of(rests, risk) / a_mean + RESOLUTION);
+	due = due_variance(b) + ratio * ratio * due_variance(a);
+	growth = around(ratio - 1, margin_of(rests, due, risk) / a_mean + RESOLUTION);
 	growth.low = fmax(growth.low, -1);
 	return growth;
+}
+
+/* Returns the mean of @runs, and adds the squares of their distances from it to *@squares. */
+static double scatter(const struct run_estimates *runs, double *squares)
+{
+	double mean = 0;
+
+	for (size_t i = 0; i < runs->count; i++)
+		mean += runs->all[i].value / runs->count;
+	for (size_t i = 0; i < runs->count; i++)
+		*squares += pow(runs->all[i].value - mean, 2);
+	return mean;
+}
+
+struct estimate estimate_over_runs(const struct run_estimates *runs, double risk)
+{
+	double squares = 0, value = scatter(runs, &squares), count = runs->count;
+	struct estimate mean;
+
+	if (count < 2)
+		return count ? runs->all[0] : unknown;
+	/* Runs that happen to agree are still no surer than their own frames allow. */
+	mean = around(value, fmax(t_quantile(risk, count - 1) * sqrt(squares / (count - 1) / count),
+				  (runs->all->high - runs->all->value) / sqrt(count)));
+	if (mean.low < 0)
+		mean.low = 0;
+	return mean;
+}
+
+/* Student's interval. Noise is taken to be the same share on both sides, so one run will do for one. */
+struct estimate estimate_growth_over_runs(const struct run_estimates sides[2], double risk,
+					  struct estimate within)
+{
+	double a_squares = 0, a = scatter(&sides[0], &a_squares), a_count = sides[0].count;
+	double b_squares = 0, b = scatter(&sides[1], &b_squares), b_count = sides[1].count;
+	double freedom = a_count + b_count - 2, variance, margin;
+
+	if (!freedom)
+		return within;
+	if (!(a > 0 && b > 0))
+		return unknown;
+	variance = (a_squares / (a * a) + b_squares / (b * b)) / freedom;
+	margin = fmax(t_quantile(risk, freedom) * sqrt(variance / a_count + variance / b_count),
+		      (within.high - within.value) / (1 + within.value) / sqrt(fmin(a_count, b_count)));
+	margin = exp(fmax(margin, RESOLUTION));
+	return (struct estimate){ b / a - 1, b / a / margin - 1, b / a * margin - 1 };
+}
+
+struct estimate estimate_or_scaled(struct estimate wide, struct estimate growth, double factor)
+{
+	return (struct estimate){ wide.value, fmin(wide.low, (1 + growth.low) * factor - 1),
+				  fmax(wide.high, (1 + growth.high) * factor - 1) };
 }
 
 /* Each bound takes the sides of the two intervals that push towards it, as Newcombe's does. */

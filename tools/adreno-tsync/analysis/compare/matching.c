@@ -3,8 +3,8 @@
 
 #include "analysis/compare/matching.h"
 
-/* Ids and pids change from run to run, so names are tried first. */
-enum rule { BY_IDENTITY, BY_BOTH_NAMES, BY_PROCESS, BY_THREAD, BY_ID, RULES };
+/* Ids and pids change from run to run, and can even be swapped, so they count only in one trace. */
+enum rule { BY_IDENTITY, BY_BOTH_NAMES, BY_PROCESS, BY_THREAD, BY_RANK, RULES };
 
 /* Those with one key that are still unmatched, as indexes. The busiest comes first. */
 struct namesakes {
@@ -57,17 +57,17 @@ static void forget(struct namesakes *all)
 	}
 }
 
-static char *key_of(const struct context_summary *context, enum rule rule)
+static char *key_of(const struct entrant *entrant, enum rule rule)
 {
-	const char *process = context->process, *thread = context->thread;
-	const struct context_key *key = &context->context->key;
+	const struct context *context = entrant->named_by;
+	const char *process = context->process_name, *thread = context->thread;
 
 	if (rule == BY_IDENTITY)
-		return xasprintf("%d %u %s/%s", key->pid, key->id, process, thread);
+		return xasprintf("%p", context);
 	if (rule == BY_BOTH_NAMES)
 		return *process && *thread ? xasprintf("%s/%s", process, thread) : NULL;
-	if (rule == BY_ID)
-		return xasprintf("%u", key->id);
+	if (rule == BY_RANK)
+		return xasprintf("%d", app_is_backstage(entrant->app));
 	return *(rule == BY_PROCESS ? process : thread) ?
 	       xasprintf("%s", rule == BY_PROCESS ? process : thread) : NULL;
 }
@@ -77,47 +77,53 @@ static bool differ(const char *a, const char *b)
 	return *a && *b && strcmp(a, b);
 }
 
-static void match_by(struct comparison *comparison, bool *b_taken, enum rule rule)
+/* Sets those of @homes, one for each of @entrants, that @rule finds a free pair for. */
+static void match_by(struct pair **homes, struct entrants entrants, const struct pairs *pairs,
+		     bool *taken, enum rule rule)
 {
-	const struct summary *a = comparison->runs[0], *b = comparison->runs[1];
 	struct namesakes *all = NULL;
 
-	/* Two runs of one program can swap their ids, so those prove nothing across traces. */
-	if (rule == BY_IDENTITY && a->timeline != b->timeline)
-		return;
-	for (size_t i = 0; i < b->context_count; i++)
-		if (!b_taken[i])
-			enlist(&all, key_of(&b->contexts[i], rule), i);
-	for_each_in(pair, comparison->pairs, a->context_count) {
-		struct namesakes *found = pair->sides[1] ?
-			NULL : look_up(all, key_of(pair->sides[0], rule));
-		const struct context_summary *other =
-			found ? &b->contexts[found->indexes[found->taken]] : NULL;
+	for (size_t i = 0; i < pairs->count; i++)
+		if (!taken[i])
+			enlist(&all, key_of(pair_first(&pairs->all[i]), rule), i);
+	for (size_t i = 0; i < entrants.count; i++) {
+		struct namesakes *found = homes[i] ? NULL :
+					  look_up(all, key_of(&entrants.all[i], rule));
+		struct pair *pair = found ? &pairs->all[found->indexes[found->taken]] : NULL;
+		const struct context *own = entrants.all[i].named_by;
 
-		if (!other || differ(pair->sides[0]->process, other->process) ||
-		    (rule == BY_ID && differ(pair->sides[0]->thread, other->thread)))
+		if (!pair || differ(own->process_name, pair_first(pair)->named_by->process_name) ||
+		    (rule == BY_RANK && differ(own->thread, pair_first(pair)->named_by->thread)))
 			continue;
-		pair->sides[1] = other;
-		b_taken[found->indexes[found->taken++]] = true;
+		homes[i] = pair;
+		taken[found->indexes[found->taken++]] = true;
 	}
 	forget(all);
 }
 
-static void match_contexts(struct comparison *comparison)
+void matching_add(struct pairs *pairs, struct entrants entrants, int side)
 {
-	const struct summary *a = comparison->runs[0], *b = comparison->runs[1];
-	bool *b_taken = xcalloc(b->context_count, sizeof(*b_taken));
+	struct pair **homes = xcalloc(entrants.count, sizeof(*homes));
+	bool *taken = xcalloc(pairs->count, sizeof(*taken));
 
-	comparison->pairs = xcalloc(a->context_count + b->context_count,
-				    sizeof(*comparison->pairs));
-	for (size_t i = 0; i < a->context_count; i++)
-		comparison->pairs[comparison->pair_count++].sides[0] = &a->contexts[i];
+	pairs->all = xreallocarray(pairs->all, pairs->count + entrants.count + 1,
+				   sizeof(*pairs->all));
 	for (int rule = 0; rule < RULES; rule++)
-		match_by(comparison, b_taken, rule);
-	for (size_t i = 0; i < b->context_count; i++)
-		if (!b_taken[i])
-			comparison->pairs[comparison->pair_count++].sides[1] = &b->contexts[i];
-	free(b_taken);
+		match_by(homes, entrants, pairs, taken, rule);
+	for (size_t i = 0; i < entrants.count; i++) {
+		struct entrants *runs;
+
+		if (!homes[i]) {
+			homes[i] = &pairs->all[pairs->count++];
+			*homes[i] = (struct pair){};
+		}
+		runs = &homes[i]->sides[side];
+		runs->all = array_grow(runs->all, runs->count, sizeof(*runs->all));
+		runs->all[runs->count++] = entrants.all[i];
+	}
+	free(entrants.all);
+	free(taken);
+	free(homes);
 }
 
 static char *line_key(const struct series_line *line)
@@ -127,31 +133,27 @@ static char *line_key(const struct series_line *line)
 	return xasprintf("%s %d", line->name, line->pid);
 }
 
-static void match_lines(struct comparison *comparison)
+void matching_add_lines(struct line_pairs *pairs, const struct series_lines *lines, int side)
 {
-	const struct series_lines *a = &comparison->runs[0]->series,
-				  *b = &comparison->runs[1]->series;
 	struct namesakes *all = NULL;
 
-	comparison->lines = xcalloc(a->count + b->count, sizeof(*comparison->lines));
-	for (size_t i = 0; i < a->count; i++) {
-		if (isnan(a->all[i].mean))
-			continue;
-		enlist(&all, line_key(&a->all[i]), comparison->line_count);
-		comparison->lines[comparison->line_count++].sides[0] = &a->all[i];
-	}
-	for (size_t i = 0; i < b->count; i++) {
-		struct namesakes *found = look_up(all, line_key(&b->all[i]));
+	for (size_t i = 0; i < pairs->count; i++)
+		enlist(&all, line_key(pairs->all[i].line), i);
+	for_each_in(line, lines->all, lines->count) {
+		struct namesakes *found = look_up(all, line_key(line));
+		struct line_pair *pair;
+		size_t before;
 
-		if (!isnan(b->all[i].mean))
-			comparison->lines[found ? found->indexes[found->taken++] :
-						  comparison->line_count++].sides[1] = &b->all[i];
+		if (isnan(line->mean))
+			continue;
+		if (!found) {
+			pairs->all = array_grow(pairs->all, pairs->count, sizeof(*pairs->all));
+			pairs->all[pairs->count++] = (struct line_pair){ line, { NAN, NAN }, {} };
+		}
+		pair = &pairs->all[found ? found->indexes[found->taken++] : pairs->count - 1];
+		before = pair->counts[side]++;
+		pair->means[side] = before ? (before * pair->means[side] + line->mean) / (before + 1) :
+					     line->mean;
 	}
 	forget(all);
-}
-
-void matching_find(struct comparison *comparison)
-{
-	match_contexts(comparison);
-	match_lines(comparison);
 }

@@ -1,11 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which context, and which line of a series, in one run is the same as which in another */
+/* Which app, context or line of a series in one run is the same as which in the others */
 #ifndef ANALYSIS_COMPARE_MATCHING_H
 #define ANALYSIS_COMPARE_MATCHING_H
 
-#include "analysis/compare/comparison.h"
+#include "analysis/compare/pair.h"
 
-/* Fills in the sides of @comparison's pairs and lines, from its runs. */
-void matching_find(struct comparison *comparison);
+/**
+ * struct line_pair - a series' line on both sides
+ * @line: as the first run to have it does
+ * @means: over each side's runs that have it, or NAN
+ * @counts: how many those are
+ */
+struct line_pair {
+	const struct series_line *line;
+	double means[2];
+	size_t counts[2];
+};
+
+struct line_pairs {
+	struct line_pair *all;
+	size_t count;
+};
+
+/* Moves each of one run's @entrants to @side of its pair, adding pairs if need be. A's come first. */
+void matching_add(struct pairs *pairs, struct entrants entrants, int side);
+
+/* Likewise adds those of a run's @lines that have a mean. */
+void matching_add_lines(struct line_pairs *pairs, const struct series_lines *lines, int side);
 
 #endif /* ANALYSIS_COMPARE_MATCHING_H */

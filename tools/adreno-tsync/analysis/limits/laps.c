@@ -206,6 +206,17 @@ struct figures laps_figures(struct laps laps, enum lap_figure figure)
 	return figures;
 }
 
+double laps_mean(struct laps laps, enum lap_figure figure)
+{
+	double sum = 0, count = 0;
+
+	for_each_in(lap, laps.all, laps.count) {
+		sum += isnan(lap->of[figure]) ? 0 : lap->of[figure];
+		count += !isnan(lap->of[figure]);
+	}
+	return sum / count;
+}
+
 double laps_slower_side_ns(struct laps laps, unsigned int percent)
 {
 	struct figures figures = {};

@@ -36,6 +36,9 @@ struct laps laps_measure(const struct lap_evidence *evidence, const struct surfa
 /* Those that are known, in order */
 struct figures laps_figures(struct laps laps, enum lap_figure figure);
 
+/* Of those that are known, or NAN */
+double laps_mean(struct laps laps, enum lap_figure figure);
+
 /* That percentile of each lap's GPU time or CPU time, whichever is longer; or NAN */
 double laps_slower_side_ns(struct laps laps, unsigned int percent);
 

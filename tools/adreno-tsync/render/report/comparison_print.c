@@ -1,34 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
+#include "analysis/limits/limit_words.h"
 #include "render/report/amounts.h"
 #include "render/report/comparison_print.h"
+#include "render/report/markdown.h"
 #include "render/report/plain.h"
-#include "render/report/summary_json.h"
 
-#define COMPARISON_JSON_VERSION 1
-
-/* @shown_unit is what the text divides by. A @relative change is a share of A. */
+/* A mean's title is followed by what it is for, such as "a frame". @unit is what to divide by. */
 static const struct {
-	const char *key;
 	const char *title;
-	double shown_unit;
-	bool relative;
+	double unit;
 } measures[MEASURES] = {
-	[MEASURE_GPU_TIME] = { "frame_gpu_ns", "GPU ms a frame", NSEC_PER_MSEC, true },
-	[MEASURE_CYCLES] = { "frame_cycles", "Mcycles a frame", 1e6, true },
-	[MEASURE_P50] = { "frame_time_p50_ns", "frame time p50, ms", NSEC_PER_MSEC, false },
-	[MEASURE_P90] = { "frame_time_p90_ns", "frame time p90, ms", NSEC_PER_MSEC, false },
-	[MEASURE_P99] = { "frame_time_p99_ns", "frame time p99, ms", NSEC_PER_MSEC, false },
-	[MEASURE_HITCHES] = { "hitches_per_1000", "hitches in 1,000", 1, false },
+	[MEASURE_GPU_TIME] = { "GPU ms", NSEC_PER_MSEC },
+	[MEASURE_CYCLES] = { "Mcycles", 1e6 },
+	[MEASURE_CPU_TIME] = { "CPU ms", NSEC_PER_MSEC },
+	[MEASURE_FRAME_TIME] = { "ms", NSEC_PER_MSEC },
+	[MEASURE_P50] = { "  at p50", NSEC_PER_MSEC },
+	[MEASURE_P90] = { "  at p90", NSEC_PER_MSEC },
+	[MEASURE_P99] = { "  at p99", NSEC_PER_MSEC },
+	[MEASURE_HITCHES] = { "hitches in 1,000", 1 },
 };
-
-static const char *const outcome_keys[OUTCOMES] = { "pass", "cannot_judge", "worse" };
-
-static struct estimate shown_change(const struct pair *pair, enum measure measure, double unit)
-{
-	return estimate_scale(pair->change[measure], measures[measure].relative ? 100 : 1 / unit);
-}
 
 static void add_estimate(struct table *table, struct estimate estimate, const char *sign,
 			 const char *unit)
@@ -46,69 +38,92 @@ static void add_estimate(struct table *table, struct estimate estimate, const ch
 			   unit, bounds[0], bounds[1]);
 }
 
+static void add_counts(struct table *table, const struct entrants *side)
+{
+	u64 frames = 0, judged = 0, hitches = 0;
+
+	for_each_in(entrant, side->all, side->count) {
+		frames += entrant->frames;
+		judged += entrant->judged;
+		hitches += entrant->hitches;
+	}
+	if (judged)
+		table_cell(table, "%llu, %llu", frames, hitches);
+	else
+		table_cell(table, "%llu, -", frames);
+}
+
+static void say_markers(const struct page *page, const struct pair *pair)
+{
+	enum lap_kind kind = pair_first(pair)->app->kind;
+
+	if (pair->marker_count)
+		page_say(page, STYLE_PLAIN, "The markers that changed most, in ms %s:",
+			 kind == LAPS_RUN ? "in all" : lap_names[kind].one);
+	for_each_in(shift, pair->markers, pair->marker_count)
+		page_say(page, STYLE_ITEM, "%s: %+.2f on the %s, from %.2f to %.2f.", shift->name,
+			 to_ms(shift->ns[1] - shift->ns[0]), shift->on_gpu ? "GPU" : "CPU",
+			 to_ms(shift->ns[0]), to_ms(shift->ns[1]));
+}
+
 static void say_pair(const struct page *page, const struct pair *pair)
 {
 	static const char *const titles[] = { "", "A", "B", "change", NULL };
-	const struct context_summary *a = pair->sides[0], *b = pair->sides[1];
+	const struct entrant *a = pair->sides[0].all, *b = pair->sides[1].all;
+	const struct lap_name *laps = &lap_names[a->app->kind];
 	struct table table = {};
 
 	if (!strcmp(a->name, b->name))
-		page_say(page, STYLE_HEADING, "%s", a->name);
+		page_say(page, STYLE_SUBHEADING, "%s", a->name);
 	else
-		page_say(page, STYLE_HEADING, "%s, which in B is %s", a->name, b->name);
+		page_say(page, STYLE_SUBHEADING, "%s, which in B is %s", a->name, b->name);
 	table_header(&table, titles);
 	for (int measure = 0; measure < MEASURES; measure++) {
-		double unit = measures[measure].shown_unit;
+		double scale = 1 / measures[measure].unit;
+		bool is_mean = measure < MEANS;
 
 		if (isnan(pair->of[measure][0].value) && isnan(pair->of[measure][1].value))
 			continue;
 		table_row(&table, ROW_PLAIN);
-		table_cell(&table, "%s", measures[measure].title);
+		table_cell(&table, "%s%s%s", measures[measure].title, is_mean ? " " : "",
+			   is_mean ? laps->one : "");
 		for (int side = 0; side < 2; side++)
-			add_estimate(&table, estimate_scale(pair->of[measure][side], 1 / unit), "",
-				     "");
-		add_estimate(&table, shown_change(pair, measure, unit), "+",
-			     measures[measure].relative ? "%" : "");
+			add_estimate(&table, estimate_scale(pair->of[measure][side], scale), "", "");
+		add_estimate(&table, estimate_scale(pair->change[measure], is_mean ? 100 : scale),
+			     "+", is_mean ? "%" : "");
 	}
 	table_row(&table, ROW_PLAIN);
-	table_cell(&table, "frames, hitches");
-	for (const struct context_summary *const *side = pair->sides; side < pair->sides + 2;
-	     side++)
-		if ((*side)->judged)
-			table_cell(&table, "%llu, %zu", (*side)->frames,
-				   (*side)->drawing->hitch_count);
-		else
-			table_cell(&table, "%llu, -", (*side)->frames);
+	table_cell(&table, "%s, hitches", laps->many);
+	add_counts(&table, &pair->sides[0]);
+	add_counts(&table, &pair->sides[1]);
 	table_cell(&table, "-");
 	page_table(page, &table);
+	say_markers(page, pair);
 }
 
-static void say_lines(const struct page *page, const struct comparison *comparison)
+static void say_lines(const struct page *page, const struct line_pairs *lines)
 {
 	static const char *const titles[] = { "", "A", "B", NULL };
 	const struct series *last = NULL;
 	struct table table = {};
 	size_t in_series = 0;
 
-	if (!comparison->line_count)
+	if (!lines->count)
 		return;
 	table_header(&table, titles);
-	for (size_t i = 0; i < comparison->line_count; i++) {
-		const struct series_line *const *sides = comparison->lines[i].sides;
-		const struct series_line *line = sides[0] ?: sides[1];
-
-		in_series = line->series == last ? in_series + 1 : 1;
-		last = line->series;
+	for_each_in(pair, lines->all, lines->count) {
+		in_series = pair->line->series == last ? in_series + 1 : 1;
+		last = pair->line->series;
 		if (in_series > SHOWN_SERIES_LINES)
 			continue;
 		table_row(&table, ROW_PLAIN);
-		amount_title_cell(&table, line);
+		amount_title_cell(&table, pair->line);
 		for (int side = 0; side < 2; side++)
-			amount_cell(&table, line, sides[side] ? sides[side]->mean : NAN);
+			amount_cell(&table, pair->line, pair->means[side]);
 	}
 	page_say(page, STYLE_HEADING, "Means of the system");
-	if (table.count <= comparison->line_count)
-		page_say(page, STYLE_NOTE, "--json has %zu more.", comparison->line_count + 1 - table.count);
+	if (table.count <= lines->count)
+		page_say(page, STYLE_NOTE, "--json has %zu more.", lines->count + 1 - table.count);
 	page_table(page, &table);
 }
 
@@ -119,120 +134,74 @@ static void say_gate(const struct page *page, const struct comparison *compariso
 		[OUTCOME_CANNOT_JUDGE] = "Cannot judge whether B is",
 		[OUTCOME_WORSE] = "Failed: B is",
 	};
+	bool work = false, time = false;
+	const char *what;
 
+	for_each_in(pair, comparison->apps.all, comparison->apps.count) {
+		work |= comparison->outcome == OUTCOME_WORSE ? pair->worse_work : pair->work < MEANS;
+		time |= comparison->outcome != OUTCOME_WORSE || (pair->worse_time && pair->is_major);
+	}
+	what = comparison->outcome == OUTCOME_WORSE ? "GPU work and frame time" :
+						      "GPU work or frame time";
 	if (!isnan(comparison->limit))
-		page_say(page, STYLE_HEADING, "%s worse by more than %g%% in GPU time a frame.",
-			 phrases[comparison->outcome], 100 * comparison->limit);
+		page_say(page, STYLE_HEADING, "%s worse by more than %g%% in %s.",
+			 phrases[comparison->outcome], 100 * comparison->limit,
+			 !work ? "frame time" : time ? what : "GPU work");
+}
+
+static void say_runs(const struct page *page, const struct comparison *comparison, enum style style)
+{
+	for (int side = 0; side < 2; side++) {
+		for_each_in(run, comparison->runs[side], comparison->run_counts[side]) {
+			const char *range = run->options.times.range;
+
+			page_say(page, style, "%c: %s%s%s, %.3f s", 'A' + side, run->title,
+				 range ? ", " : "", range ?: "", to_seconds(run->duration_ns));
+		}
+	}
+}
+
+/* With @briefly, only of the apps that decide the gate */
+static void say_apps(const struct page *page, const struct comparison *comparison, bool briefly)
+{
+	const struct pairs *apps = &comparison->apps;
+
+	if (!apps->count)
+		page_say(page, STYLE_ITEM, "Cannot judge: neither has any batches or frames.");
+	for_each_in(pair, apps->all, apps->count)
+		if (!briefly || pair->is_major || pair->worse_work)
+			page_say(page, STYLE_ITEM, "%s", pair->sentence);
+	for (size_t i = 0; i < comparison->warnings.count; i++)
+		page_say(page, STYLE_PLAIN, "Warning: %s", comparison->warnings.all[i]);
+	page_say(page, STYLE_NOTE, "Intervals in brackets have %g%% confidence, from the %s.",
+		 100 * (1 - COMPARISON_RISK),
+		 comparison->run_counts[0] + comparison->run_counts[1] > 2 ? "spread between runs" :
+									     "noise within each run");
+	for_each_in(pair, apps->all, apps->count)
+		if (pair_is_whole(pair) && (pair->is_major || pair->worse_work ||
+					    (!briefly && pair_first(pair)->frames >= ESTIMATE_LEAST)))
+			say_pair(page, pair);
 }
 
 void comparison_write_text(FILE *file, const struct comparison *comparison)
 {
 	const struct page page = plain_page(file);
 
-	for (int side = 0; side < 2; side++) {
-		const struct summary *run = comparison->runs[side];
-		const char *range = run->options.times.range;
-
-		page_say(&page, STYLE_TITLE, "%c: %s%s%s, %.3f s", 'A' + side, run->title,
-			 range ? ", " : "", range ?: "", to_seconds(run->duration_ns));
-	}
+	say_runs(&page, comparison, STYLE_TITLE);
 	page_say(&page, STYLE_HEADING, "Is B slower?");
-	if (!comparison->pair_count)
-		page_say(&page, STYLE_ITEM, "Cannot judge: neither has any batches or frames.");
-	for (size_t i = 0; i < comparison->pair_count; i++)
-		page_say(&page, STYLE_ITEM, "%s", comparison->pairs[i].sentence);
-	for (size_t i = 0; i < comparison->warnings.count; i++)
-		page_say(&page, STYLE_PLAIN, "Warning: %s", comparison->warnings.all[i]);
-	page_say(&page, STYLE_NOTE, "Intervals in brackets have %g%% confidence.",
-		 100 * (1 - COMPARISON_RISK));
-	for_each_in(pair, comparison->pairs, comparison->pair_count)
-		if (pair->sides[0] && pair->sides[1] &&
-		    (pair->sides[0]->frames || pair->sides[1]->frames))
-			say_pair(&page, pair);
-	say_lines(&page, comparison);
+	say_apps(&page, comparison, false);
+	say_lines(&page, &comparison->lines);
 	say_gate(&page, comparison);
 }
 
-static void put_estimate(struct json *json, const char *key, struct estimate estimate)
+void comparison_write_markdown(FILE *file, const struct comparison *comparison)
 {
-	if (isnan(estimate.value)) {
-		json_null(json, key);
-		return;
-	}
-	json_open(json, key, '{');
-	json_real(json, "value", estimate.value);
-	json_real(json, "low", estimate.low);
-	json_real(json, "high", estimate.high);
-	json_close(json, '}');
-}
+	const struct page page = markdown_page(file);
 
-static void put_side(struct json *json, const char *key, const struct context_summary *context)
-{
-	if (!context) {
-		json_null(json, key);
-		return;
-	}
-	json_open(json, key, '{');
-	summary_json_context_name(json, context);
-	json_count(json, "frames", context->frames);
-	json_integer(json, "hitches", context->drawing->hitch_count, context->judged);
-	json_real(json, "gpu_hz", round(context->gpu_hz) ?: NAN);
-	json_close(json, '}');
-}
-
-static void put_pair(struct json *json, const struct pair *pair)
-{
-	json_open(json, NULL, '{');
-	put_side(json, "a", pair->sides[0]);
-	put_side(json, "b", pair->sides[1]);
-	json_text(json, "outcome", outcome_keys[pair->outcome]);
-	json_text(json, "sentence", pair->sentence);
-	for (int measure = 0; measure < MEASURES; measure++) {
-		json_open(json, measures[measure].key, '{');
-		put_estimate(json, "a", pair->of[measure][0]);
-		put_estimate(json, "b", pair->of[measure][1]);
-		put_estimate(json, measures[measure].relative ? "change_percent" : "change",
-			     shown_change(pair, measure, 1));
-		json_close(json, '}');
-	}
-	json_close(json, '}');
-}
-
-static void put_lines(struct json *json, const struct line_pair *pair)
-{
-	const struct series_line *line = pair->sides[0] ?: pair->sides[1];
-
-	json_open(json, NULL, '{');
-	json_text(json, "name", line->name);
-	json_text(json, "process", line->process);
-	json_text(json, "unit", line->unit);
-	json_real(json, "a", pair->sides[0] ? pair->sides[0]->mean : NAN);
-	json_real(json, "b", pair->sides[1] ? pair->sides[1]->mean : NAN);
-	json_close(json, '}');
-}
-
-void comparison_write_json(FILE *file, const struct comparison *comparison)
-{
-	struct json document = { .file = file }, *json = &document;
-
-	json_open(json, NULL, '{');
-	json_count(json, "version", COMPARISON_JSON_VERSION);
-	json_text(json, "outcome", outcome_keys[comparison->outcome]);
-	json_real(json, "fail_over_percent", 100 * comparison->limit);
-	json_real(json, "confidence", 1 - COMPARISON_RISK);
-	json_texts(json, "warnings", comparison->warnings.all, comparison->warnings.count);
-	for (int side = 0; side < 2; side++) {
-		json_open(json, side ? "b" : "a", '{');
-		summary_json_source(json, comparison->runs[side]);
-		json_close(json, '}');
-	}
-	json_open(json, "contexts", '[');
-	for (size_t i = 0; i < comparison->pair_count; i++)
-		put_pair(json, &comparison->pairs[i]);
-	json_close(json, ']');
-	json_open(json, "series", '[');
-	for (size_t i = 0; i < comparison->line_count; i++)
-		put_lines(json, &comparison->lines[i]);
-	json_close(json, ']');
-	json_close(json, '}');
+	if (isnan(comparison->limit))
+		page_say(&page, STYLE_HEADING, "Is B slower?");
+	say_gate(&page, comparison);
+	say_apps(&page, comparison, true);
+	page_say(&page, STYLE_SUBHEADING, "Runs");
+	say_runs(&page, comparison, STYLE_ITEM);
 }

@@ -59,8 +59,8 @@ void comparison_make(struct comparison *comparison)
 			matching_add_lines(&comparison->lines, &run->series, side);
 		}
 	}
-	/* Any of these can fail the gate, so they share the risk of a false alarm. */
-	gated = gate_weigh(apps);
+	/* Any of these can fail the gate in two ways, and all share the risk of a false alarm. */
+	gated = 2 * gate_weigh(apps);
 	for_each_in(pair, apps->all, apps->count)
 		pair_measure(pair, COMPARISON_RISK / (gated ?: 1));
 	comparison->outcome = gate_judge(apps, comparison->run_counts, fmax(comparison->limit, 0));

@@ -71,7 +71,7 @@ static double due_variance(const struct figures *figures)
 /* Half the width of the interval for the mean of @means, which are @due to vary so much */
 static double margin_of(const double means[BLOCKS], double due, double risk)
 {
-	double mean = 0, squares = 0, products = 0, likeness, independent;
+	double mean = 0, squares = 0, products = 0, variance, likeness, independent;
 
 	for (int i = 0; i < BLOCKS; i++)
 		mean += means[i] / BLOCKS;
@@ -82,11 +82,15 @@ static double margin_of(const double means[BLOCKS], double due, double risk)
 	if (!squares)
 		return 0;
 
+	/* For independent figures, @due is a second witness, lest the blocks agree by luck. */
+	variance = squares / (BLOCKS - 1);
+	if (variance < CHANCE_VARIANCE * due)
+		return t_quantile(risk, 2 * BLOCKS) *
+		       sqrt(clamp_t(double, due, variance, CHANCE_VARIANCE * variance) / BLOCKS);
+
 	/* The correlation of neighbours, which so short a series understates by about this much */
 	likeness = products / squares;
 	likeness = clamp_t(double, likeness + (1 + 4 * likeness) / BLOCKS, 0, 1);
-	if (squares / (BLOCKS - 1) < CHANCE_VARIANCE * due)
-		likeness = 0;
 	independent = fmax(BLOCKS * (1 - likeness) / (1 + likeness), LEAST_INDEPENDENT);
 	return t_quantile(risk, independent - 1) * sqrt(squares / BLOCKS / (independent - 1));
 }

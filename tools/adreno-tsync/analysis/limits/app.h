@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An app is a process with all of its contexts. A context of unknown owner is an app by itself. */
+/* An app is a process with all of its contexts. If that is unknown, it is a thread or a context. */
 #ifndef ANALYSIS_LIMITS_APP_H
 #define ANALYSIS_LIMITS_APP_H
 
@@ -44,12 +44,6 @@ struct app {
 static inline bool app_laps_are_guessed(const struct app *app)
 {
 	return !app->surface->ends || app->surface->ends == ENDS_PATTERN;
-}
-
-/* How many frames, iterations or whole runs its totals are spread over */
-static inline size_t app_units(const struct app *app)
-{
-	return app->kind == LAPS_RUN ? 1 : app->laps.count;
 }
 
 /* Whether what it draws is no app's own picture on the screen */

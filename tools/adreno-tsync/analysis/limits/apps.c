@@ -2,12 +2,18 @@
 #include "analysis/limits/apps.h"
 #include "analysis/limits/limit_words.h"
 
-/* An app's key is its pid, or else its one context's row above this. */
-#define UNKNOWN_OWNER (1ULL << 32)
-
 static s32 pid_of(const struct drawing *drawing)
 {
 	return drawing->context->key.pid ?: drawing_main(drawing)->pid;
+}
+
+/* What the drawings of one app share: its pid, or else the queuing thread, or else nothing */
+static u64 owner_of(const struct drawing *drawing)
+{
+	const struct context *context = drawing->context;
+	u32 tid = context->count ? context->batches[context->count / 2].tid : 0;
+
+	return (u32)pid_of(drawing) ?: tid ? 1ULL << 32 | tid : 2ULL << 32 | context->row;
 }
 
 /* Frames that were judged, or at least recorded, say the most about an app's pace. */
@@ -107,7 +113,7 @@ void apps_find(struct apps *apps, const struct timeline *timeline, const struct 
 	for (size_t row = 0; row < count; row++) {
 		const struct drawing *drawing = &pacing->drawings.all[row];
 
-		members[row] = (struct keyed){ (u32)pid_of(drawing) ?: UNKNOWN_OWNER + row, drawing };
+		members[row] = (struct keyed){ owner_of(drawing), drawing };
 	}
 	sort_keyed(members, count);
 	for (size_t first = 0, end; first < count; first = end) {

@@ -15,6 +15,7 @@
 #define OFF_STEP	0.12
 /* A limiter's frames are judged by runs of this many, in which most patterns of refreshes repeat. */
 #define JUDDER_RUN	12
+#define JUDDER_LAPS	(4 * JUDDER_RUN)
 #define NEARLY_ALL	90
 /* The fastest display that an app of unknown display may be running at half of */
 #define SHORTEST_REFRESH_NS (NSEC_PER_SEC / 145.0)
@@ -49,7 +50,6 @@ static double usual_of(struct laps laps, enum lap_figure figure, size_t group)
  * @slower: which side that is
  * @knows_both: neither side is unknown
  * @drift: see rhythm_drift()
- * @is_even: each run of laps takes as long as any other, to within a refresh
  */
 struct symptoms {
 	double time_ns;
@@ -60,26 +60,18 @@ struct symptoms {
 	enum limit slower;
 	bool knows_both;
 	double drift;
-	bool is_even;
 };
 
-static void observe_beat(struct symptoms *seen, struct laps laps)
+static double drift_of(struct laps laps)
 {
-	struct figures starts = {}, runs = {};
-	double usual_ns;
+	struct figures starts = {};
+	double drift;
 
-	for (size_t i = 0; i < laps.count; i++) {
-		figures_add(&starts, laps.all[i].span.from);
-		if (i >= JUDDER_RUN)
-			figures_add(&runs, elapsed(starts.all[i - JUDDER_RUN], starts.all[i]));
-	}
-	seen->drift = rhythm_drift(&starts);
-	usual_ns = runs.count ? figures_percentile(&runs, 50) : 0;
-	for (size_t i = 0; i < runs.count; i++)
-		runs.all[i] = fmin(fabs(runs.all[i] - usual_ns), 1e18);
-	runs.sorted = false;
-	seen->is_even = take_percentile(runs, MOST * 100) < (1 + OFF_STEP) * seen->refresh_ns;
+	for_each_in(lap, laps.all, laps.count)
+		figures_add(&starts, lap->span.from);
+	drift = rhythm_drift(&starts);
 	figures_clear(&starts);
+	return drift;
 }
 
 static struct symptoms observe(const double *usual, struct laps laps)
@@ -94,12 +86,12 @@ static struct symptoms observe(const double *usual, struct laps laps)
 										  usual[LAP_REFRESH],
 		.work_ns = fmax(gpu_ns, cpu_ns),
 		.knows_both = !isnan(gpu_ns + cpu_ns),
+		.drift = drift_of(laps),
 	};
 
 	/* A thread can spin while it waits, so a GPU that never rests is the limit in any case. */
 	seen.slower = gpu_ns == seen.work_ns || gpu_ns > SATURATED * seen.time_ns ? LIMIT_GPU :
 										    LIMIT_CPU;
-	observe_beat(&seen, laps);
 	return seen;
 }
 
@@ -152,17 +144,32 @@ static void judge_by_beat(struct standing *standing, const struct symptoms *seen
 		set_limit(standing, LIMIT_PACED, seen->time_ns);
 }
 
+/* Runs of frames that keep a pattern differ by one refresh at most. Chance hitches give two. */
+static bool keeps_pattern(struct laps laps, double refresh_ns)
+{
+	struct figures runs = {};
+	double shortest_ns;
+
+	if (laps.count < JUDDER_LAPS)
+		return false;
+	for (size_t i = JUDDER_RUN; i < laps.count; i++)
+		figures_add(&runs, elapsed(laps.all[i - JUDDER_RUN].span.from, laps.all[i].span.from));
+	shortest_ns = figures_percentile(&runs, 100 - NEARLY_ALL);
+	return take_percentile(runs, NEARLY_ALL) - shortest_ns < 1.5 * refresh_ns;
+}
+
 /* Frames that are begun at refreshes keep such a rate by skipping one now and then, while idle. */
 static void judge_judder(struct standing *standing, const struct symptoms *seen, struct laps laps)
 {
 	double time_ns = usual_of(laps, LAP_TIME, JUDDER_RUN), refreshes = time_ns / seen->refresh_ns;
 
 	standing->judders = !limit_binds(standing->limit) && !standing->takes_turns &&
-			    seen->is_even && refreshes > 1 &&
+			    refreshes > 1 &&
 			    fabs(refreshes - round(refreshes)) > OFF_STEP &&
 			    laps_slower_side_ns(laps, NEARLY_ALL) < seen->middle_ns &&
 			    take_percentile(laps_figures(laps, LAP_TIME), NEARLY_ALL + 5) <
-				    time_ns + seen->refresh_ns;
+				    time_ns + seen->refresh_ns &&
+			    keeps_pattern(laps, seen->refresh_ns);
 	if (standing->judders && seen->knows_both && !(seen->drift > MOST_DRIFT))
 		set_limit(standing, LIMIT_PACED, time_ns);
 }

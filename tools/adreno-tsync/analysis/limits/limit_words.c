@@ -36,8 +36,11 @@ const struct lap_name lap_names[LAP_KINDS] = {
 static char *phase_pace(const struct app *app, const struct phase *phase)
 {
 	char *text = xasprintf("%s", limit_names[phase->standing.limit].phrase);
+	double chosen_hz = NSEC_PER_SEC / phase->standing.budget_ns;
 
-	if (!isnan(phase->room.hz))
+	if (phase->standing.limit == LIMIT_PACED && phase->room.hz < (1 - NEGLIGIBLE) * chosen_hz)
+		sentence_extend(&text, " at %.1f fps (%.1f with its hitches)", chosen_hz, phase->room.hz);
+	else if (!isnan(phase->room.hz))
 		sentence_extend(&text, " at %.1f %s", phase->room.hz, lap_names[app->kind].rate);
 	return text;
 }

@@ -142,13 +142,23 @@ static void place_cut(const struct phase_search *search, struct phase *before)
 	*before = phase_of(search, before->laps.all, best);
 }
 
-/* Adds @phase, or joins it to those before it for as long as it is like them. */
+static bool is_brief(const struct phase *phase)
+{
+	return elapsed(phase->laps.all->span.from, end_of(phase)[-1].span.to) < SHORTEST_PHASE_NS;
+}
+
+/* Adds @phase, or joins it to those before it for as long as it is like them, or either is brief. */
 static void add_or_join(const struct phase_search *search, struct phases *phases,
 			struct phase phase)
 {
-	while (phases->count &&
-	       !differ(search, &phases->all[phases->count - 1].standing, &phase.standing))
-		phase = phase_of(search, phases->all[--phases->count].laps.all, end_of(&phase));
+	for (; phases->count; phases->count--) {
+		const struct phase *last = &phases->all[phases->count - 1];
+
+		if (differ(search, &last->standing, &phase.standing) && !is_brief(last) &&
+		    !is_brief(&phase))
+			break;
+		phase = phase_of(search, last->laps.all, end_of(&phase));
+	}
 	phases->all[phases->count++] = phase;
 }
 
@@ -172,9 +182,15 @@ static struct phases cut_phases(const struct phase_search *search, size_t lastin
 			if (changes_for_good(search, &so_far.standing, end, lasting))
 				break;
 		}
-		add_or_join(search, &phases,
-			    phase_of(search, blocks[first].laps.all, end_of(&blocks[end - 1])));
+		phases.all[phases.count++] =
+			phase_of(search, blocks[first].laps.all, end_of(&blocks[end - 1]));
 	}
+	count = phases.count;
+	for (size_t i = 0; i + 1 < count; i++)
+		place_cut(search, &phases.all[i]);
+	phases.count = 0;
+	for (size_t i = 0; i < count; i++)
+		add_or_join(search, &phases, phases.all[i]);
 	return phases;
 }
 
@@ -189,8 +205,6 @@ struct phases phases_find(struct laps laps, enum lap_kind kind, const struct gpu
 		free(phases.all);
 		phases = cut_phases(&search, lasting);
 	}
-	for (size_t i = 0; i + 1 < phases.count; i++)
-		place_cut(&search, &phases.all[i]);
 	for_each_in(phase, phases.all, phases.count) {
 		struct lap *end = end_of(phase);
 

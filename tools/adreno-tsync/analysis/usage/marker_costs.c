@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
 #include <math.h>
 
 #include "analysis/usage/gpu_use.h"
 #include "analysis/usage/marker_costs.h"
 #include "model/stints.h"
+#include "util/text.h"
 
 /*
  * Digits only number the spans, as in "frame 812", if there are more than this many such names
@@ -36,9 +38,10 @@ static struct cost_sum *sum_of(struct cost_sum **sums, const struct kept_point *
 		sum->key = key;
 		sum->example = marker;
 		sum->cost = (struct marker_cost){
-			.pid = marker->pid, .name = marker->text,
+			.pid = marker->pid,
 			.waits = point_roles(marker) & (ROLE_AWAITS_DISPLAY | ROLE_AWAITS_GPU | ROLE_POLLS)
 		};
+		text_copy(sum->cost.name, sizeof(sum->cost.name), marker->text, strlen(marker->text));
 		HASH_ADD(hh, *sums, key, sizeof(key), sum);
 	}
 	return sum;
@@ -110,10 +113,13 @@ static int by_stem(const struct cost_sum *a, const struct cost_sum *b)
 /* Joins those of @costs from @first on, which differ only in digits, if those are mere numbers. */
 static void join_numbered(struct marker_costs *costs, size_t first, const struct kept_point *example)
 {
-	struct marker_cost sum = { .pid = example->pid, .name = point_stem(example),
-				   .waits = costs->all[first].waits };
+	struct marker_cost sum = { .pid = example->pid, .waits = costs->all[first].waits };
 	size_t names = costs->count - first;
+	char *name = sum.name;
 
+	for (const char *text = example->text; *text; text++)
+		if (!isdigit((u8)text[0]) || !isdigit((u8)text[1]))
+			*name++ = isdigit((u8)*text) ? 'N' : *text;
 	for_each_in(cost, costs->all + first, names) {
 		sum.count += cost->count;
 		sum.wall_ns += cost->wall_ns;
@@ -121,8 +127,7 @@ static void join_numbered(struct marker_costs *costs, size_t first, const struct
 		sum.gpu_ns += cost->gpu_ns;
 		sum.batches += cost->batches;
 	}
-	if ((names > 1 && point_roles(example)) ||
-	    (names > MANY_NAMES && sum.count < FEW_USES * names && *sum.name)) {
+	if (point_roles(example) || (names > MANY_NAMES && sum.count < FEW_USES * names)) {
 		costs->all[first] = sum;
 		costs->count = first + 1;
 	}

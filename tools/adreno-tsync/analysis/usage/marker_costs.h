@@ -8,7 +8,7 @@
 /**
  * struct marker_cost - all spans of one name in one process. What is unknown is NAN.
  * @pid: whose
- * @name: less its digits, if those only number its spans. It is as the trace gave it.
+ * @name: as the trace gave it, but with N for each number if those only count its spans
  * @count: how many spans
  * @wall_ns: their length
  * @cpu_ns: for how much of that their threads ran
@@ -18,7 +18,7 @@
  */
 struct marker_cost {
 	s32 pid;
-	const char *name;
+	char name[ITEM_TEXT_LEN + 1];
 	u64 count;
 	double wall_ns;
 	double cpu_ns;

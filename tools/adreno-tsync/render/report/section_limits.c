@@ -83,8 +83,9 @@ void section_limits(const struct page *page, const struct summary *summary)
 
 static void say_markers(const struct page *page, const struct app *app, struct marker_costs costs)
 {
-	static const char *const titles[] = { "", "count", "length", "CPU", "GPU", NULL };
-	double share = app_units(app);
+	static const char *const titles[] = {
+		"", "count", "CPU in all", "GPU in all", "length each", "CPU each", "GPU each", NULL
+	};
 	struct table table = {};
 
 	table_header(&table, titles);
@@ -92,12 +93,13 @@ static void say_markers(const struct page *page, const struct app *app, struct m
 		table_row(&table, ROW_PLAIN);
 		table_cell(&table, "%s", cost->name);
 		table_cell(&table, "%llu", cost->count);
-		table_ms(&table, cost->wall_ns / share, true);
-		table_ms(&table, cost->cpu_ns / share, true);
-		table_ms(&table, cost->gpu_ns / share, true);
+		table_ms(&table, cost->cpu_ns, true);
+		table_ms(&table, cost->gpu_ns, true);
+		table_ms(&table, cost->wall_ns / cost->count, true);
+		table_ms(&table, cost->cpu_ns / cost->count, true);
+		table_ms(&table, cost->gpu_ns / cost->count, true);
 	}
-	page_say(page, STYLE_HEADING, "Heaviest markers of %s, in ms %s", app->name,
-		 app->kind == LAPS_RUN ? "in all" : lap_names[app->kind].one);
+	page_say(page, STYLE_HEADING, "Heaviest markers of %s, in ms", app->name);
 	page_table(page, &table);
 }
 

@@ -7,6 +7,7 @@
 #include "formats/capture_file.h"
 #include "render/perfetto/writer.h"
 #include "render/redaction/redaction.h"
+#include "render/report/comparison_json.h"
 #include "render/report/comparison_print.h"
 #include "render/report/html.h"
 #include "render/report/sections.h"
@@ -48,18 +49,20 @@ static void write_tables(struct input *input, const struct summary *summary, FIL
 	rows_of_batches(&table, input, &totals);
 	rows_of_series(&table, input, &totals);
 	rows_of_frames(&table, summary);
+	rows_of_markers(&table, summary->timeline);
 	rows_end(&table, input, &totals);
 }
 
 static void write_reports(const struct summary *summary, FILE *file)
 {
-	struct comparison comparison;
+	struct comparison comparison = { .runs = { summary, summary }, .run_counts = { 1, 1 } };
 
 	text_report_write(file, summary);
 	html_write(file, summary);
 	summary_json_write(file, summary);
-	comparison_make(&comparison, summary, summary, 0);
+	comparison_make(&comparison);
 	comparison_write_text(file, &comparison);
+	comparison_write_markdown(file, &comparison);
 	comparison_write_json(file, &comparison);
 	comparison_free(&comparison);
 }

@@ -36,7 +36,7 @@ static const char help[] =
 /* What the UI runs once the trace has loaded. The names are those of render/perfetto/. */
 #define PIN(pattern) "{\"id\":\"dev.perfetto.PinTracksByRegex\",\"args\":[\"" pattern "\",\"name\"]}"
 static const char startup_commands[] =
-	"[" PIN("^(Hitches|Frames)( ctx [0-9]*)?$") ","
+	"[" PIN("^(Phases|Hitches|Frames)( ctx [0-9]*)?$") ","
 	PIN("^(KGSL ring .*|GPU frequency( cap)?|GPU marks)$") "]";
 
 enum { OPTION_UI = 256, OPTION_PORT };

@@ -31,7 +31,7 @@ static bool shows_compute(const struct context *context, const struct timeline *
 	       thread_last_marker(thread, (struct span){ 0, TSYNC_NEVER }, ROLE_COMPUTES);
 }
 
-/* Whether a usual frame has the GPU, or the thread that feeds it, at work from end to end */
+/* Whether the GPU, or the thread that feeds it, goes straight on from most frames to the next */
 static bool works_flat_out(const struct surface *surface, const struct timeline *timeline)
 {
 	const struct thread *thread = queuer_of(surface->context, timeline);
@@ -40,9 +40,10 @@ static bool works_flat_out(const struct surface *surface, const struct timeline 
 	for (size_t i = 1; i < surface->frame_count; i++) {
 		const struct frame *frame = &surface->frames[i];
 		struct span gap = { frame[-1].span.to, frame->first->start };
+		u64 idle_ns = thread && thread->state_count ?
+			      thread_time_in(thread, gap, THREAD_ASLEEP) : span_length(gap);
 
-		flat_out += frame->gpu_ns + thread_running_ns(thread, gap) >
-			    SATURATED * elapsed(gap.from, frame->span.to);
+		flat_out += hardly_rests(idle_ns, elapsed(gap.from, frame->span.to));
 	}
 	return 2 * flat_out > surface->frame_count;
 }

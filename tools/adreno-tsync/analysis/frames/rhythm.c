@@ -12,7 +12,7 @@
 /* The period is measured over this many intervals at a time, which divides their jitter. */
 #define BASELINE	8
 /* A timer that is set anew each time, or two crystals, drift by up to this share. */
-#define CLOCK_ERROR	0.001
+#define CLOCK_ERROR	0.0005
 /* Text gives times in microseconds, so less jitter than this is none. */
 #define LEAST_JITTER_NS	(2 * NSEC_PER_USEC)
 /* Panels are within this share of the rate that they are sold with. */

@@ -17,6 +17,8 @@
 #define MAJORITY	0.6
 /* What is busy for this share of the time has no more to give. */
 #define SATURATED	0.97
+/* With no work to do, a frame still loses this much to interrupts and to waking its threads. */
+#define WAKE_UPS_NS	(350 * NSEC_PER_USEC)
 /* A difference of less than this share of a refresh means nothing, however steady the app. */
 #define NEGLIGIBLE	0.03
 /* Jitter alone moves a figure by no more than this many standard deviations. */
@@ -51,6 +53,12 @@ struct rhythm rhythm_of(const struct figures *times);
  * NAN if they are too few or too even to tell.
  */
 double rhythm_drift(const struct figures *times);
+
+/* Whether what is idle for @idle_ns in every @period_ns works flat out */
+static inline bool hardly_rests(double idle_ns, double period_ns)
+{
+	return idle_ns < (1 - SATURATED) * period_ns + WAKE_UPS_NS;
+}
 
 /* Whether displays run at @hz, or apps at a part of such a rate */
 bool is_display_rate(double hz);

@@ -104,7 +104,6 @@ void apps_find(struct apps *apps, const struct timeline *timeline, const struct 
 	       const struct selection *selection)
 {
 	struct lap_evidence evidence = lap_evidence_gather(timeline, &pacing->display.rates);
-	struct gpu_levels levels = gpu_levels_find(timeline);
 	size_t count = pacing->drawings.count;
 	struct keyed *members = xcalloc(count, sizeof(*members));
 
@@ -122,7 +121,7 @@ void apps_find(struct apps *apps, const struct timeline *timeline, const struct 
 		end = FIRST_FROM(members, count, members[first].key + 1);
 		gather(app, members + first, end - first, selection);
 		app->laps = laps_measure(&evidence, app->surface, app->drawings, app->drawing_count);
-		find_phases(app, &levels, selection);
+		find_phases(app, &evidence.levels, selection);
 		if (app->kind != LAPS_FRAMES)
 			app->gaps = gaps_charge(&evidence, app->drawings, app->drawing_count,
 						selection);

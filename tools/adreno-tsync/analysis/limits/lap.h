@@ -24,6 +24,7 @@ enum lap_figure {
 	LAP_REFRESH,	/* the display's period */
 	LAP_CHOSEN,	/* the budget that the app is known to choose at that period */
 	LAP_CAP,	/* on the GPU's frequency, in Hz */
+	LAP_ALLOWED,	/* that, or else its highest; INFINITY if it has a higher than any seen */
 	LAP_FIGURES
 };
 

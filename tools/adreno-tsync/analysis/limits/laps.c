@@ -6,7 +6,6 @@
 #include "analysis/limits/laps.h"
 #include "analysis/limits/pipeline.h"
 #include "analysis/usage/gpu_use.h"
-#include "model/gpu_clock.h"
 #include "model/stints.h"
 
 /**
@@ -34,7 +33,7 @@ struct lap_evidence lap_evidence_gather(const struct timeline *timeline, const s
 
 	for (size_t i = 0; i < holds->count; i++)
 		before[i + 1] = before[i] + span_length(holds->all[i]);
-	return (struct lap_evidence){ timeline, rates, before };
+	return (struct lap_evidence){ timeline, rates, gpu_levels_find(timeline), before };
 }
 
 static u64 held_by(const struct lap_evidence *evidence, u64 ns)
@@ -149,6 +148,15 @@ static void measure_pace(struct lap *lap, const struct frame *frame, const struc
 	}
 }
 
+static void note_clock(struct lap *lap, const struct lap_evidence *evidence)
+{
+	double cap_hz = gpu_cap_at(evidence->timeline, lap->span.to);
+
+	lap->of[LAP_CAP] = cap_hz;
+	lap->of[LAP_ALLOWED] = cap_hz > 0 ? cap_hz : evidence->levels.top_level > 0 ? INFINITY :
+			       evidence->levels.top_hz ?: NAN;
+}
+
 struct laps laps_measure(const struct lap_evidence *evidence, const struct surface *surface,
 			 const struct drawing *const *drawings, size_t count)
 {
@@ -173,7 +181,7 @@ struct laps laps_measure(const struct lap_evidence *evidence, const struct surfa
 		*lap = (struct lap){ .span = frame->span };
 		for (int figure = 0; figure < LAP_FIGURES; figure++)
 			lap->of[figure] = NAN;
-		lap->of[LAP_CAP] = gpu_cap_at(timeline, frame->span.to);
+		note_clock(lap, evidence);
 		/* Before the first lap, other contexts or a loop's warm-up can have done any amount. */
 		take_batches(i || !surface->ends || (count == 1 && !surface_computes(surface)) ?
 			     lap : &(struct lap){}, &work, frame, timeline);

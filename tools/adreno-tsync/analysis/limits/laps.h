@@ -6,17 +6,20 @@
 #include "analysis/drawing.h"
 #include "analysis/display/rates.h"
 #include "analysis/limits/lap.h"
+#include "model/gpu_clock.h"
 #include "util/order.h"
 
 /**
  * struct lap_evidence - what the laps of all apps are measured against
  * @timeline: the trace
  * @rates: the display's
+ * @levels: the GPU's
  * @held_before: for each of the timeline's holds, how long the GPU had run before it
  */
 struct lap_evidence {
 	const struct timeline *timeline;
 	const struct rates *rates;
+	struct gpu_levels levels;
 	u64 *held_before;
 };
 

@@ -7,8 +7,6 @@
 
 /* Laps are averaged in groups of this many, since many apps alternate heavy and light ones. */
 #define GROUP		4
-/* With no work to do, a lap still loses this much to interrupts and to waking its threads. */
-#define WAKE_UPS_NS	(350 * NSEC_PER_USEC)
 /* A rate that is within this share of the display's is held by it. */
 #define LOCKED		0.005
 /* A rate that is further than this many refreshes from a whole number of them is felt to judder. */
@@ -48,6 +46,8 @@ static double usual_of(struct laps laps, enum lap_figure figure, size_t group)
  * @due_ns: the budget that the app is known to choose, or else that period
  * @work_ns: the slower side's, of those that are known, with what others cost it
  * @slower: which side that is
+ * @least_gpu_ns: the GPU's side, had it run as fast as it was allowed to
+ * @cpu_ns: the CPU's side
  * @knows_both: neither side is unknown
  * @drift: see rhythm_drift()
  */
@@ -58,6 +58,8 @@ struct symptoms {
 	double due_ns;
 	double work_ns;
 	enum limit slower;
+	double least_gpu_ns;
+	double cpu_ns;
 	bool knows_both;
 	double drift;
 };
@@ -78,6 +80,7 @@ static struct symptoms observe(const double *usual, struct laps laps)
 {
 	double gpu_ns = fmax(usual[LAP_GPU], usual[LAP_HELD]);
 	double cpu_ns = usual[LAP_CPU] + fmax(usual[LAP_STARVED] - WAKE_UPS_NS, 0);
+	double hz = NSEC_PER_SEC * usual[LAP_CYCLES] / usual[LAP_GPU];
 	struct symptoms seen = {
 		.time_ns = usual[LAP_TIME],
 		.middle_ns = usual_of(laps, LAP_TIME, 1),
@@ -85,6 +88,8 @@ static struct symptoms observe(const double *usual, struct laps laps)
 		.due_ns = usual[LAP_TIME] > (1 - SAME_RATE) * usual[LAP_CHOSEN] ? usual[LAP_CHOSEN] :
 										  usual[LAP_REFRESH],
 		.work_ns = fmax(gpu_ns, cpu_ns),
+		.least_gpu_ns = gpu_ns * fmin(hz / usual[LAP_ALLOWED], 1),
+		.cpu_ns = cpu_ns,
 		.knows_both = !isnan(gpu_ns + cpu_ns),
 		.drift = drift_of(laps),
 	};
@@ -101,7 +106,7 @@ static bool is_flat_out(const struct symptoms *seen, const double *usual, enum l
 		return true;
 	/* Sides that overlap can leave no idle moment under a limiter too, but that keeps time. */
 	return seen->knows_both &&
-	       usual[LAP_IDLE] < (1 - SATURATED) * seen->time_ns + WAKE_UPS_NS &&
+	       hardly_rests(usual[LAP_IDLE], seen->time_ns) &&
 	       (kind != LAPS_FRAMES || !(seen->drift < MOST_DRIFT));
 }
 
@@ -109,6 +114,20 @@ static void set_limit(struct standing *standing, enum limit limit, double budget
 {
 	standing->limit = limit;
 	standing->budget_ns = budget_ns;
+}
+
+/*
+ * For frames that do not fit @faster_ns. A governor slows a GPU until it is nearly busy, so the
+ * GPU's time at a low clock may be the result of their rate, and not its cause.
+ */
+static void judge_overrun(struct standing *standing, const struct symptoms *seen, double faster_ns)
+{
+	if (seen->cpu_ns > faster_ns && !(seen->least_gpu_ns > seen->cpu_ns))
+		set_limit(standing, LIMIT_CPU, seen->due_ns);
+	else if (seen->least_gpu_ns > faster_ns || standing->usual[LAP_MISSED] > 0)
+		set_limit(standing, LIMIT_GPU, seen->due_ns);
+	else
+		standing->may_be_governed = true;
 }
 
 /* For frames that wait for something, and at less than the rate that is due */
@@ -121,7 +140,7 @@ static void judge_by_display(struct standing *standing, const struct symptoms *s
 			 about(seen->middle_ns, seen->time_ns, SAME_RATE);
 
 	if (!has_timer && faster_ns && seen->work_ns > faster_ns)
-		set_limit(standing, seen->slower, seen->due_ns);
+		judge_overrun(standing, seen, faster_ns);
 	else if (!seen->knows_both)
 		return;
 	else if (in_step && standing->usual[LAP_IDLE] < seen->refresh_ns)

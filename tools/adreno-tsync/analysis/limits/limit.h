@@ -14,6 +14,7 @@
  * @limit: what holds them at their rate
  * @budget_ns: what each should fit in
  * @takes_turns: neither side is too slow by itself, but the two in turn leave no refresh to spare
+ * @may_be_governed: only a clock that could be higher keeps them from a faster rate
  * @judders: their rate is steady and chosen, but does not divide the display's
  */
 struct standing {
@@ -21,6 +22,7 @@ struct standing {
 	enum limit limit;
 	double budget_ns;
 	bool takes_turns;
+	bool may_be_governed;
 	bool judders;
 };
 

@@ -145,6 +145,11 @@ static void say_what_is_missing(char **text, const struct app *app, const struct
 				lap_names[app->kind].many);
 		return;
 	}
+	if (standing->may_be_governed) {
+		sentence_extend(text, " Either it chose that rate and the governor followed, or %s.",
+				"the low clock holds it there: fix the frequency to see which");
+		return;
+	}
 	if (isnan(standing->usual[LAP_CPU]))
 		need = timeline->threads.cpu_count ? "adreno_cmdbatch_queued, which names its thread" :
 						     "sched_switch and sched_waking";

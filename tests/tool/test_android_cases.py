@@ -161,3 +161,31 @@ def test_an_apps_own_rate_is_not_the_displays(case):
 def test_the_targets_on_real_phones_spliced_and_as_recorded(tool, shared_data):
     figures = real.figures(tool)
     assert len(figures) == 8 and [str(one) for one in figures if "MISSED" in str(one)] == []
+
+
+@pytest.mark.parametrize("name, limit, budget, headroom, phases", [
+    ("gpu-bound", "gpu_bound", 16.7, -3.3, 1), ("cpu-bound", "cpu_bound", 16.7, -3, 1),
+    ("thermal-long", "gpu_bound", 16.7, -3, 2), ("sim-gpubound", "gpu_bound", 11.1, -1.9, 1),
+    ("sim-cpubound", "cpu_bound", 11.1, -1.9, 1), ("sim-okcpu", "paced", 11.1, 7.1, 1)])
+def test_limits(case, name, limit, budget, headroom, phases):
+    report, app = case(f"pacing/{name}")
+    assert (app["limit"], len(report["apps"][0]["phases"])) == (limit, phases)
+    assert (app["budget_ns"] / 1e6, app["headroom_ns"] / 1e6) == pytest.approx((budget, headroom),
+                                                                               abs=0.2)
+
+
+@pytest.mark.parametrize("name, hz", [("sim-llmA", 41), ("sim-llmB", 30), ("uncapped-a", 217)])
+def test_work_with_no_display(case, name, hz):
+    report, _ = case(f"pacing/{name}")
+    assert (round(report["apps"][0]["hz"]), report["refresh_hz"], hitches(report)) == (hz, None, [])
+
+
+def test_the_gpus_own_sensors_are_shown(tool, shared_data):
+    text = run_report(tool, shared_data.parent / "cases/pacing/thermal-zones.txt.gz")
+    assert "Temperature, gpuss-10" in text.rows("System")
+
+
+@pytest.mark.parametrize("name", ["android15-start", "android7-rest", "compose-120hz"])
+def test_real_apps_that_stutter_now_and_then_are_paced_and_do_not_judder(case, name):
+    app = case(f"android/{name}")[0]["apps"][0]
+    assert (app["limit"], app["judder"]) == ("paced", False)

@@ -93,11 +93,20 @@ def test_contexts_match_by_name_though_their_ids_are_swapped(compare):
     assert (status, matches(summary)) == (0, {(5, 1), (1, 5)})
 
 
-def test_contexts_with_no_name_match_by_id(compare):
+def test_contexts_with_no_name_match_by_load_and_not_by_id(compare):
     nameless = [replace(GAME, pid=0, ctx=ctx, thread="") for ctx in (5, 6)]
     a = game(1, who=nameless[0]) + game(2, 1, who=nameless[1], start=7)
     b = game(3, 1, who=nameless[0], start=7) + game(4, who=nameless[1])
-    assert matches(compare(a, b)[1]) == {(5, 5), (6, 6)}
+    status, summary, _ = compare(a, b, "--fail-over", "5")
+    assert (status, matches(summary)) == (0, {(5, 6), (6, 5)})
+
+
+def test_work_may_have_moved_between_contexts_with_no_name(compare):
+    nameless = [replace(GAME, pid=0, ctx=ctx, thread="") for ctx in (5, 6)]
+    a = game(1, 5, who=nameless[0]) + game(2, 1, who=nameless[1], start=7)
+    moved = game(3, 3.5, who=nameless[0]) + game(4, 2, who=nameless[1], start=7)
+    added = game(3, 5, who=nameless[0]) + game(4, 2, who=nameless[1], start=7)
+    assert [compare(a, b, "--fail-over", "5")[0] for b in (moved, added)] == [4, 3]
 
 
 def test_another_app_is_not_compared(compare):

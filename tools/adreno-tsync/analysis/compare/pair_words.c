@@ -7,6 +7,8 @@
 #include "util/units.h"
 
 #define SAME_FREQUENCY	0.02
+/* Work that waits for memory takes a few more cycles at a higher clock. */
+#define SAME_CYCLES	0.03
 
 static const char *const cautions[CAUTIONS] = {
 	[CAUTION_GUESS] = "Where its frames or iterations end is a guess, and the answer would turn on it: record the app's markers, or give --frame-gap.",
@@ -44,8 +46,7 @@ static void explain_gpu_time(char **text, const struct pair *pair)
 		sentence_extend(text, " no sure change in");
 	sentence_extend(text, " GPU time %s (%+.1f%% to %+.1f%%)", laps_of(pair)->one,
 			100 * growth.low, 100 * growth.high);
-	if (frequencies_differ(pair) && is_sure(cycles) &&
-	    fabs(cycles.value) >= fabs(growth.value) / 4)
+	if (frequencies_differ(pair) && is_sure(cycles) && fabs(cycles.value) > SAME_CYCLES)
 		sentence_extend(text, ". The clock changed, and so did the work: %+.1f%% cycles.",
 				100 * cycles.value);
 	else if (!is_sure(growth))

@@ -65,8 +65,10 @@ static bool keeps_time(const struct surface *surface, const struct timeline *tim
 		figures_add(&starts, frame->span.from);
 	drift = rhythm_drift(&starts);
 	figures_clear(&starts);
-	return is_display_rate(surface->hz) ||
-	       (!(drift > MOST_DRIFT) && !works_flat_out(surface, timeline));
+	/* A loop can fall on such a rate by chance, and a game's load can make it seem to drift. */
+	if (works_flat_out(surface, timeline))
+		return is_display_rate(surface->hz) && drift < MOST_DRIFT;
+	return is_display_rate(surface->hz) || !(drift > MOST_DRIFT);
 }
 
 /* @is_sure: the trace shows that it computes. Otherwise it must be a loop that times itself. */

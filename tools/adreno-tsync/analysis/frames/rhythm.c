@@ -11,6 +11,8 @@
 #define ON_BEAT		0.3
 /* The period is measured over this many intervals at a time, which divides their jitter. */
 #define BASELINE	8
+/* Drift is measured over this many intervals. Over more, slow changes of load would pass for it. */
+#define DRIFT_LAG	4
 /* A timer that is set anew each time, or two crystals, drift by up to this share. */
 #define CLOCK_ERROR	0.0005
 /* Text gives times in microseconds, so less jitter than this is none. */
@@ -104,16 +106,28 @@ struct rhythm rhythm_of(const struct figures *times)
 	return rhythm;
 }
 
+/* The standard deviation of the distances between times that are @lag apart, less any hitches */
+static double scatter_at(const struct figures *times, size_t lag, double *usual_ns)
+{
+	struct figures found = distances(times, lag, 0, INFINITY);
+	double rough_ns, squares = 0;
+
+	*usual_ns = take_median_and_deviation(&found, &rough_ns);
+	found = distances(times, lag, *usual_ns, JITTER_DEVIATIONS * rough_ns);
+	for (size_t i = 0; i < found.count; i++)
+		squares += pow(found.all[i] - *usual_ns, 2) / found.count;
+	figures_clear(&found);
+	return sqrt(squares);
+}
+
 double rhythm_drift(const struct figures *times)
 {
-	struct figures near = distances(times, 1, 0, INFINITY);
-	struct figures far = distances(times, BASELINE, 0, INFINITY);
-	double near_ns, far_ns, length_ns = take_median_and_deviation(&far, &far_ns);
+	double usual_ns, near_ns = scatter_at(times, 1, &usual_ns);
+	double far_ns = scatter_at(times, DRIFT_LAG, &usual_ns);
 
-	take_median_and_deviation(&near, &near_ns);
 	if (times->count < 2 * BASELINE || near_ns < LEAST_JITTER_NS)
 		return NAN;
-	return (far_ns - CLOCK_ERROR * length_ns) / near_ns;
+	return (far_ns - CLOCK_ERROR * usual_ns) / near_ns;
 }
 
 bool is_display_rate(double hz)

@@ -45,11 +45,11 @@ struct rhythm {
 struct rhythm rhythm_of(const struct figures *times);
 
 /* What keeps to a clock drifts by less than this, and what times itself by more. */
-#define MOST_DRIFT 1.8
+#define MOST_DRIFT 1.4
 
 /*
  * How much more @times scatter over several intervals than over one. A clock makes up for each
- * delay, which gives about 1. A loop that times itself adds them up, which gives nearly 3.
+ * delay, which gives about 1. A loop that times itself adds them up, which gives about 2.
  * NAN if they are too few or too even to tell.
  */
 double rhythm_drift(const struct figures *times);

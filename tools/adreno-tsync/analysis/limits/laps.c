@@ -185,6 +185,9 @@ struct laps laps_measure(const struct lap_evidence *evidence, const struct surfa
 		/* Before the first lap, other contexts or a loop's warm-up can have done any amount. */
 		take_batches(i || !surface->ends || (count == 1 && !surface_computes(surface)) ?
 			     lap : &(struct lap){}, &work, frame, timeline);
+		/* A run's time counts from when its first batch arrived. */
+		if (!i && !surface->ends && frame->placed)
+			lap->of[LAP_TIME] = span_length(frame->span);
 		if (!i)
 			continue;
 		lap->of[LAP_TIME] = interval_of(before, frame) ?: NAN;

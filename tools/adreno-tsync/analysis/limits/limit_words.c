@@ -188,7 +188,7 @@ static char *phase_sentence(const struct app *app, const struct phase *phase, u6
 {
 	const struct phase *before = phase - (phase > app->phases.all);
 	double refresh_ns = phase->standing.usual[LAP_REFRESH];
-	u64 tenths = elapsed(origin_ns, phase->span.from) / (NSEC_PER_SEC / 10);
+	u64 tenths = round(10 * to_seconds(elapsed(origin_ns, phase->span.from)));
 	char *text = xasprintf("From %llu:%04.1f ", tenths / 600, tenths % 600 / 10.0);
 	char *pace = phase_pace(app, phase);
 

@@ -4,51 +4,14 @@
  * The game prepares a frame while the GPU still draws the last. Each trouble is printed as it
  * begins: the cause that a report should name, and the time in CLOCK_MONOTONIC_RAW.
  */
-#include <pthread.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
+#include "app.h"
 
-#include "gpu.h"
-
-#define REFRESH_NS	(SECOND / 90)
 #define REFRESHES	720
 /* The headset is taken off for these, so that the GPU sleeps and its counter stops. */
 #define PAUSE_FROM	400
 #define PAUSE_TO	600
 
 enum { HEAVY_AT = 90, LOADING_AT = 180, UPLOAD_AT = 270, HOT_AT = 650, COOL_AT = 660 };
-
-static int64_t began_ns;
-static int marker_file;
-
-/* One process's use of the GPU */
-struct client {
-	struct dice dice;
-	struct cores cores;
-	struct gpu gpu;
-};
-
-static struct client open_client(int prio, int memory_mb)
-{
-	struct client client = { dice_from(prio), { 100, 100, 0, 1000, .dice = dice_from(0) },
-				 gpu_open(prio) };
-
-	/* A real KGSL's memory is real, and the guest has little. */
-	gpu_map(&client.gpu, (long)memory_mb << (simulated() ? 20 : 12));
-	floor_at(&client.cores, 0);
-	return client;
-}
-
-static void queue(struct client *client, double ms, uint32_t flags)
-{
-	struct dice *dice = &client->dice;
-	struct sim_job job = { .flags = flags, .bus_percent = 30, .stall_percent = 5 };
-
-	job.duration_ns = ms * MS * uniform(dice, 0.96, 1.04);
-	set_delays(&job, dice, &client->cores, false);
-	if (!gpu_queue(&client->gpu, &job))
-		errx(1, "the context was invalidated");
-}
 
 static void plant(const char *cause)
 {
@@ -57,34 +20,27 @@ static void plant(const char *cause)
 
 static void compute(const char *name, double ms)
 {
-	int64_t until_ns = now_in(CLOCK_MONOTONIC) + ms * MS;
-
-	dprintf(marker_file, "B|%d|%s", getpid(), name);
-	while (now_in(CLOCK_MONOTONIC) < until_ns)
-		;
-	dprintf(marker_file, "E|%d", getpid());
+	begin_marker(name);
+	spin(ms);
+	end_marker();
 }
 
 /* Sleeps until @phase of the first refresh after @last that can still be met, and returns that. */
 static int await_refresh(int last, double phase)
 {
-	double now = (double)(now_in(CLOCK_MONOTONIC) - began_ns) / REFRESH_NS;
-	int next = fmax(last + 1, ceil(now - phase));
+	int next = next_refresh(last, phase);
 
 	if (next >= PAUSE_FROM && next < PAUSE_TO)
 		next = PAUSE_TO;
-	sleep_until(began_ns + (next + phase) * REFRESH_NS);
-	return next;
+	return sleep_until_refresh(next, phase);
 }
 
 static void *compose(void *unused)
 {
 	struct client client = open_client(0, 96);
 
-	for (int refresh = -1; (refresh = await_refresh(refresh, 0)) < REFRESHES;) {
-		dprintf(marker_file, "C|%d|VSYNC-sf|%d", getpid(), refresh & 1);
-		queue(&client, 1.4, KGSL_END_OF_FRAME);
-	}
+	for (int refresh = -1; (refresh = await_refresh(refresh, 0)) < REFRESHES;)
+		composite(&client, refresh);
 	gpu_wait(&client.gpu);
 	return unused;
 }
@@ -130,24 +86,10 @@ static void *upload(void *unused)
 
 int main(int argc, char **argv)
 {
-	static const struct {
-		const char *name;
-		void *(*run)(void *unused);
-	} apps[] = { { "compositor", compose }, { "game", play }, { "recorder", upload } };
-	int status, failed = !argc;
-	pthread_t thread;
+	static const struct app apps[] = {
+		{ "compositor", compose }, { "game", play }, { "recorder", upload }, {}
+	};
 
-	marker_file = MUST(open("/sys/kernel/tracing/trace_marker", O_WRONLY));
 	dprintf(STDOUT_FILENO, "cause,ns\n");
-	began_ns = now_in(CLOCK_MONOTONIC) + 20 * MS;
-	for (size_t i = 0; i < sizeof(apps) / sizeof(*apps); i++) {
-		if (MUST(fork()))
-			continue;
-		rename_process(argv, apps[i].name);
-		exit(pthread_create(&thread, NULL, apps[i].run, NULL) ||
-		     pthread_join(thread, NULL));
-	}
-	while (wait(&status) > 0)
-		failed |= status;
-	return !!failed;
+	return !argc || !run_apps(apps, argv);
 }

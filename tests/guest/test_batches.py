@@ -228,9 +228,9 @@ def check_demo(out, printed, cap_has_event=True):
     assert "not a device's" in printed
 
     planted = records.table(out / "guest/planted.csv")
-    found = [(hitch["start_ns"], hitch["causes"][0]["cause"])
-             for context in json.loads((out / "report.json").read_text())["contexts"]
-             for hitch in context["hitches"]]
+    report = json.loads((out / "report.json").read_text())
+    hitches = [hitch for context in report["contexts"] for hitch in context["hitches"]]
+    found = [(hitch["start_ns"], hitch["causes"][0]["cause"]) for hitch in hitches]
     if not cap_has_event:
         # Until record has read the cap from sysfs, all that shows is the clock.
         assert "thermal" in {cause for _, cause in found}
@@ -239,6 +239,16 @@ def check_demo(out, printed, cap_has_event=True):
     for ns, cause in found:
         assert [trouble.cause for trouble in planted if 0 < ns - trouble.ns < 2e8] == [cause]
     assert "LoadLevel" in (out / "report.html").read_text()
+
+    [hot_ns] = [trouble.ns for trouble in planted if trouble.cause == "thermal"]
+    assert [hitch["steady"] for hitch in hitches] == [False, False, False, True]
+    [game] = [app for app in report["apps"] if app["process"] == "game"]
+    assert game["limit"] == "paced"
+    cool, hot = game["phases"]
+    assert (cool["limit"], hot["limit"]) == ("paced", "gpu_bound")
+    assert hot["gpu_cap_hz"] == 350 * 10**6 != cool["gpu_cap_hz"]
+    assert hot["start_ns"] == pytest.approx(hot_ns, abs=1e9)
+    assert all(each["sentence"] in printed for each in (game, cool, hot, *hitches))
 
 
 def test_demo(main_kernel, capsys):

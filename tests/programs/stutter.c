@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The demo's story: a game at 90 Hz under a compositor, with a few troubles planted in it.
+ * The last is a thermal cap that never lifts, under which the GPU cannot keep up.
  * The game prepares a frame while the GPU still draws the last. Each trouble is printed as it
  * begins: the cause that a report should name, and the time in CLOCK_MONOTONIC_RAW.
  */
 #include "app.h"
 
-#define REFRESHES	720
+#define REFRESHES	1050
 /* The headset is taken off for these, so that the GPU sleeps and its counter stops. */
 #define PAUSE_FROM	400
 #define PAUSE_TO	600
 
-enum { HEAVY_AT = 90, LOADING_AT = 180, UPLOAD_AT = 270, HOT_AT = 650, COOL_AT = 660 };
+enum { HEAVY_AT = 90, LOADING_AT = 180, UPLOAD_AT = 270, HOT_AT = 690 };
 
 static void plant(const char *cause)
 {
@@ -56,11 +57,10 @@ static void *play(void *unused)
 			plant("cpu_busy");
 			compute("LoadLevel", 30);
 		}
-		if (hot != (refresh >= HOT_AT && refresh < COOL_AT)) {
-			hot = !hot;
-			if (hot)
-				plant("thermal");
-			gpu_cap(hot ? 350 : SIM_TOP_MHZ);
+		if (!hot && refresh >= HOT_AT) {
+			hot = true;
+			plant("thermal");
+			gpu_cap(350);
 		}
 		compute("Simulate", 0.4);
 		gpu_wait(&client.gpu);

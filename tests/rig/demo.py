@@ -59,14 +59,20 @@ def _against_trace(batches: list[Row], events: list[Row], fired: Path) -> str:
     return "".join(f"{event.ctx},{event.ts},,\n" for event in retired)
 
 
-def _print_hitches(report: Path, planted: list[Row]) -> None:
+def _print_findings(report: Path, planted: list[Row]) -> None:
     if planted:
         print("\nPlanted in the game: " + ", ".join(
             f"{trouble.cause} at {trouble.ns / 1e9:.3f} s" for trouble in planted))
     print("\nWhat 'adreno-tsync report' found:")
-    for context in json.loads(report.read_text())["contexts"]:
-        for hitch in context["hitches"]:
-            print(f"  {context['process'] or context['ctx']}: {hitch['sentence']}")
+    found = json.loads(report.read_text())
+    for app in found["apps"]:
+        print(f"  {app['sentence']}")
+        for phase in app["phases"]:
+            print(f"    {phase['sentence']}")
+    hitches = [f"  {context['process'] or context['ctx']}: {hitch['sentence']}"
+               for context in found["contexts"] for hitch in context["hitches"]]
+    if hitches:
+        print("\nHitches:", *hitches, sep="\n")
 
 
 def _convert(result: guest.Result, out: Path) -> list[Row]:
@@ -86,7 +92,7 @@ def _report(result: guest.Result, truth: str, out: Path) -> None:
     run([BUILD / "adreno-tsync", "report", result / "capture", "--html", out / "report.html",
          "--json", out / "report.json"])
     planted = result / "planted.csv"
-    _print_hitches(out / "report.json", records.table(planted) if planted.exists() else [])
+    _print_findings(out / "report.json", records.table(planted) if planted.exists() else [])
     print(f"\nOpen {out.relative_to(ROOT)}/report.html. Beside it are batches.csv, truth.csv, and "
           "trace.pftrace for Perfetto.")
 

@@ -13,6 +13,8 @@ FIXED_KERNELS = {"main_kernel": kernels.MAIN, "debug_kernel": kernels.DEBUG, "gk
 # A test needs a kernel if it uses one of these, itself or through another fixture.
 KERNEL_FIXTURES = {*FIXED_KERNELS, "kernel", "real_kernel", "boot", "boot_once"}
 
+pytest.register_assert_rewrite("guest.steady_loads")
+
 
 def pytest_addoption(parser):
     parser.addoption("--kernel", default="", help="run guest tests on this kernel alone")

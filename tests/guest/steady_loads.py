@@ -69,7 +69,7 @@ def _check_steps(app, load, steps):
     # Queuing its batches takes the thread a little more.
     assert 0.99 * load.cpu_us * 1000 <= app["frame_cpu_ns"]["p50"]
     assert app["frame_cpu_ns"]["p50"] <= load.cpu_us * 1000 + TOLERANCE_NS
-    assert [phase["limit"] for phase in app["phases"]] in ([], [load.limit])
+    assert [phase["limit"] for phase in app["phases"]] == [load.limit]
     assert app["sentence"]
 
 
@@ -87,8 +87,14 @@ def _check_game(report, app, load, batches):
         assert not hitches
         return
     refreshes = (frames[-1].end_ns - frames[0].end_ns) / REFRESH_NS
-    assert [hitch["steady"] for hitch in hitches] == [True]
-    assert hitches[0]["missed"] == pytest.approx(refreshes - (len(frames) - 1), abs=3)
+    missed = sum(hitch["missed"] for hitch in hitches)
+    if load.limit == "gpu_bound":
+        assert [hitch["steady"] for hitch in hitches] == [True]
+        assert missed == pytest.approx(refreshes - (len(frames) - 1), abs=3)
+    else:
+        # An even half rate is the limit's finding, and only what comes on top of it is a hitch.
+        assert "too slow, at 45 Hz" in report["headline"] or hitches
+        assert missed == round(refreshes - 2 * (len(frames) - 1))
 
 
 def _check_tokens(report, app, load, batches):

@@ -65,10 +65,10 @@ def _print_findings(report: Path, planted: list[Row]) -> None:
             f"{trouble.cause} at {trouble.ns / 1e9:.3f} s" for trouble in planted))
     print("\nWhat 'adreno-tsync report' found:")
     found = json.loads(report.read_text())
-    for app in found["apps"]:
+    for app in found["apps"][:1]:
         print(f"  {app['sentence']}")
         for phase in app["phases"]:
-            print(f"    {phase['sentence']}")
+            print(f"    {phase['range']}: {phase['sentence']}")
     hitches = [f"  {context['process'] or context['ctx']}: {hitch['sentence']}"
                for context in found["contexts"] for hitch in context["hitches"]]
     if hitches:

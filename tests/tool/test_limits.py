@@ -174,7 +174,7 @@ def test_a_phase_is_a_range_and_is_everywhere(tool, trace):
     assert app["limit"] == "paced" and hot["gpu_cap_hz"] == 421e6 and words in hot["sentence"]
     assert standing(loops.report(tool, path, "--range", hot["range"])["apps"][0]) == (
         "gpu_bound", 10, -3.1)
-    assert run_report(tool, path).says(f"{hot['sentence']} (--range {hot['range']})")
+    assert run_report(tool, path).says(f"{hot['range']}: {hot['sentence']}")
     assert words in run_report(tool, path, "--html", "-").text
 
     result = run(tool, "compare", path, "--range-a", cool["range"], "--range-b", hot["range"],
@@ -227,7 +227,8 @@ def test_a_markers_costs_include_those_inside_it(tool, trace):
     me = a.RENDER
     events = [one for n in range(30) for one in (
         *a.mark(me, f"frame {n}", 10 * n, 10 * n + 8), *a.running(me, 5, 10 * n, 10 * n + 5),
-        *a.mark(me, "Pass 1", 10 * n + 1, 10 * n + 3), *a.mark(me, "Pass 2", 10 * n + 4, 10 * n + 7),
+        *a.mark(me, "Pass 1", 10 * n + 1, 10 * n + 3),
+        *a.mark(me, "Pass 2", 10 * n + 4, 10 * n + 7),
         *a.mark(me, "Pass 2", 10 * n + 4.5, 10 * n + 6),
         loops.batch(me, 7, 2 * n + 1, 10 * n + 2, 10 * n + 2, 10 * n + 3),
         loops.batch(me, 7, 2 * n + 2, 10 * n + 4.7, 10 * n + 5, 10 * n + 9, ev.EOF))]

@@ -5,7 +5,9 @@ import json
 import re
 import sqlite3
 
-from . import events as ev
+import pytest
+
+from . import events as ev, loops
 from .build import ROOT
 from .model import MS, SECOND, US
 from .report_input import ns, write_trace
@@ -91,6 +93,14 @@ def test_every_column_of_the_frames_and_hitches_is_filled(tool, tmp_path):
     assert [row[1:] for row in over_timeline(
         timeline, "SELECT * FROM adreno_tsync_frames WHERE missed = 1")] == [
         (ns(312), 4 * MS, 100, 5, 30, 20 * MS, 4 * MS, 0, 2_000_000, 1)]
+
+
+def test_every_column_of_the_phases_is_filled(tool):
+    events = sorted(loops.game(loops.Part(1, cpu=13)), key=lambda one: one.ns)
+    ((_, start, length, *rest, why),) = over_timeline(draw(tool, ev.as_text(events)),
+                                                      "SELECT * FROM adreno_tsync_phases")
+    assert (start, length) == pytest.approx((ns(23), 985 * MS), abs=5 * MS)
+    assert rest == [1000, "cpu_bound"] and "CPU-bound at 50.0 fps" in why
 
 
 def test_the_real_trace_processor_loads_the_package(tool, tmp_path):

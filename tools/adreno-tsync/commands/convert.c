@@ -345,8 +345,8 @@ static int carry_out(struct convert_request *request)
 	setvbuf(output->file, buffer, _IOFBF, sizeof(buffer));
 
 	request->reading.sched = request->format == FORMAT_PERFETTO ||
-				 request->table == TABLE_FRAMES || request->table == TABLE_MARKERS ||
-				 request->just_recorded;
+				 request->table == TABLE_FRAMES ||
+				 request->table == TABLE_MARKERS || request->just_recorded;
 	request->reading.copies_perfetto = request->format == FORMAT_PERFETTO && request->no_frames;
 	input = input_open(request->input, &request->reading);
 	if (!input)

@@ -11,9 +11,9 @@
 
 static const char help[] =
 	"Usage: adreno-tsync report [OPTION]... TRACE\n"
-	"Say how far a trace's GPU times can be trusted, who used the GPU, which frames\n"
-	"stuttered, and why. TRACE is anything that 'convert' reads, or - for standard\n"
-	"input.\n"
+	"Say what limits each app and how much room it has, how far the trace can be\n"
+	"trusted, who used the GPU, which frames stuttered, and why. TRACE is anything\n"
+	"that 'convert' reads, or - for standard input.\n"
 	"\n"
 	"      --html FILE         also write one self-contained page, with plots\n"
 	"      --json FILE         also write every figure, for scripts\n"
@@ -165,4 +165,4 @@ static int run_report(int argc, char **argv)
 	return EXIT_SUCCESS;
 }
 
-COMMAND(report, "judge a trace, find the frames that stuttered and say why", help, run_report);
+COMMAND(report, "say what limits an app, which frames stuttered, and why", help, run_report);

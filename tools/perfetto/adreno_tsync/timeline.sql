@@ -59,3 +59,15 @@ SELECT
   EXTRACT_ARG(arg_set_id, 'debug.why') AS why
 FROM slice
 WHERE category = 'gpu_hitch';
+
+-- Each phase of an app, with what limits it then.
+CREATE PERFETTO VIEW adreno_tsync_phases AS
+SELECT
+  id,
+  ts,
+  dur,
+  EXTRACT_ARG(arg_set_id, 'debug.pid') AS pid,
+  EXTRACT_ARG(arg_set_id, 'debug.limit') AS limited_by,
+  EXTRACT_ARG(arg_set_id, 'debug.why') AS why
+FROM slice
+WHERE category = 'gpu_phase';

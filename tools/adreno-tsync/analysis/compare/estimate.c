@@ -227,7 +227,7 @@ struct estimate estimate_over_runs(const struct run_estimates *runs, double risk
 	return mean;
 }
 
-/* Student's interval. Noise is taken to be the same share on both sides, so one run will do for one. */
+/* Student's interval. Noise is the same share on both sides, so one may have one run. */
 struct estimate estimate_growth_over_runs(const struct run_estimates sides[2], double risk,
 					  struct estimate within)
 {
@@ -240,8 +240,9 @@ struct estimate estimate_growth_over_runs(const struct run_estimates sides[2], d
 	if (!(a > 0 && b > 0))
 		return unknown;
 	variance = (a_squares / (a * a) + b_squares / (b * b)) / freedom;
-	margin = fmax(t_quantile(risk, freedom) * sqrt(variance / a_count + variance / b_count),
-		      (within.high - within.value) / (1 + within.value) / sqrt(fmin(a_count, b_count)));
+	margin = (within.high - within.value) / (1 + within.value) / sqrt(fmin(a_count, b_count));
+	margin = fmax(margin,
+		      t_quantile(risk, freedom) * sqrt(variance / a_count + variance / b_count));
 	margin = exp(fmax(margin, RESOLUTION));
 	return (struct estimate){ b / a - 1, b / a / margin - 1, b / a * margin - 1 };
 }

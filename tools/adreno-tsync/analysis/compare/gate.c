@@ -148,7 +148,7 @@ static double refresh_of(const struct entrant *entrant)
 	return laps_mean(entrant->app->laps, LAP_REFRESH);
 }
 
-/* Whether A's frames, at B's lower clock and kept until the next refresh, would be as slow as B's */
+/* Whether A's frames, at B's lower clock and kept to the next refresh, would be as slow */
 static bool clock_explains_time(const struct pair *pair, double limit)
 {
 	const struct estimate *times = pair->of[MEASURE_FRAME_TIME];
@@ -174,10 +174,10 @@ static enum outcome judge_measure(struct pair *pair, enum measure measure, doubl
 	enum outcome outcome = hold_back(pair, judge(pair->change[measure], limit),
 					 judge(growth, limit), CAUTION_GUESS);
 
-	if (measure == MEASURE_GPU_TIME)
-		outcome = hold_back(pair, outcome,
-				    judge(estimate_or_scaled(growth, growth, clock_ratio(pair)), limit),
-				    CAUTION_CLOCK);
+	if (measure == MEASURE_GPU_TIME) {
+		growth = estimate_or_scaled(growth, growth, clock_ratio(pair));
+		outcome = hold_back(pair, outcome, judge(growth, limit), CAUTION_CLOCK);
+	}
 	/* A cap that B alone has, with no frequency to weigh it by, could explain any slowdown. */
 	if (outcome == OUTCOME_WORSE && measure != MEASURE_CYCLES &&
 	    (isnan(clock_ratio(pair)) ? any_run(&pair->sides[1], is_capped) :
@@ -227,7 +227,7 @@ enum outcome gate_judge(const struct pairs *apps, const size_t run_counts[2], do
 		if (pair->outcome == OUTCOME_PASS && pair->sides[1].count < run_counts[1])
 			pair->outcome = hold_back(pair, pair->outcome, OUTCOME_CANNOT_JUDGE,
 						  CAUTION_ABSENT);
-		/* Work that B no longer does is no reason to doubt it, unless it was the main app's. */
+		/* An app that B no longer has is no reason to doubt it, but for the busiest. */
 		if ((pair->is_major && (pair->sides[1].count || pair == apps->all)) ||
 		    (can_fail(pair) && pair->worse_work))
 			outcome = max_t(int, outcome, pair->outcome);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * An app is worse if its work a frame or its mean frame time is surely worse by more than the limit.
+ * An app is worse if its work a frame or its mean frame time is surely beyond the limit.
  * Where a figure could be read in more than one way, every reading must agree.
  */
 #ifndef ANALYSIS_COMPARE_GATE_H

@@ -31,7 +31,8 @@ static bool add_side(struct marker_shifts *shifts, const struct entrants *runs, 
 	bool has_markers = runs->count;
 
 	for_each_in(entrant, runs->all, runs->count) {
-		struct marker_costs costs = marker_costs_of(entrant->run->markers, entrant->app->pid);
+		struct marker_costs costs =
+			marker_costs_of(entrant->run->markers, entrant->app->pid);
 		double units = (double)app_units(entrant->app) * runs->count;
 
 		has_markers &= costs.count && units;

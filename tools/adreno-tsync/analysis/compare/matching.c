@@ -152,8 +152,8 @@ void matching_add_lines(struct line_pairs *pairs, const struct series_lines *lin
 		}
 		pair = &pairs->all[found ? found->indexes[found->taken++] : pairs->count - 1];
 		before = pair->counts[side]++;
-		pair->means[side] = before ? (before * pair->means[side] + line->mean) / (before + 1) :
-					     line->mean;
+		pair->means[side] =
+			((before ? before * pair->means[side] : 0) + line->mean) / (before + 1);
 	}
 	forget(all);
 }

@@ -22,7 +22,7 @@ struct line_pairs {
 	size_t count;
 };
 
-/* Moves each of one run's @entrants to @side of its pair, adding pairs if need be. A's come first. */
+/* Moves each of one run's @entrants to @side of its pair, which may be new. Add A's first. */
 void matching_add(struct pairs *pairs, struct entrants entrants, int side);
 
 /* Likewise adds those of a run's @lines that have a mean. */

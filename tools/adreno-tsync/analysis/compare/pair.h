@@ -13,7 +13,14 @@
 enum outcome { OUTCOME_PASS, OUTCOME_CANNOT_JUDGE, OUTCOME_WORSE, OUTCOMES };
 
 /* Why the gate held back, where the figures alone would have decided */
-enum caution { CAUTION_NONE, CAUTION_GUESS, CAUTION_CLOCK, CAUTION_MOVED, CAUTION_ABSENT, CAUTIONS };
+enum caution {
+	CAUTION_NONE,
+	CAUTION_GUESS,	/* it turns on where frames end */
+	CAUTION_CLOCK,	/* the GPU's frequency could explain it */
+	CAUTION_MOVED,	/* the work may have come from another context of the same app */
+	CAUTION_ABSENT,	/* some of B's runs lack the app */
+	CAUTIONS
+};
 
 /* A marker's CPU or GPU time for a frame, an iteration or a run */
 struct marker_shift {

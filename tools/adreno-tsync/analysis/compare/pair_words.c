@@ -26,7 +26,9 @@ static const struct lap_name *laps_of(const struct pair *pair)
 
 static bool frequencies_differ(const struct pair *pair)
 {
-	return fabs(side_gpu_hz(&pair->sides[1]) / side_gpu_hz(&pair->sides[0]) - 1) > SAME_FREQUENCY;
+	double ratio = side_gpu_hz(&pair->sides[1]) / side_gpu_hz(&pair->sides[0]);
+
+	return fabs(ratio - 1) > SAME_FREQUENCY;
 }
 
 static bool is_sure(struct estimate change)

@@ -120,7 +120,8 @@ void apps_find(struct apps *apps, const struct timeline *timeline, const struct 
 
 		end = FIRST_FROM(members, count, members[first].key + 1);
 		gather(app, members + first, end - first, selection);
-		app->laps = laps_measure(&evidence, app->surface, app->drawings, app->drawing_count);
+		app->laps = laps_measure(&evidence, app->surface, app->drawings,
+					 app->drawing_count);
 		find_phases(app, &evidence.levels, selection);
 		if (app->kind != LAPS_FRAMES)
 			app->gaps = gaps_charge(&evidence, app->drawings, app->drawing_count,

@@ -42,7 +42,8 @@ static void charge_gap(struct gap_sum **sums, const struct lap_evidence *evidenc
 		const struct kept_point *marker = thread_take_marker(thread, &rest, &piece);
 
 		for (int state = 0; is_known && state < THREAD_STATES; state++)
-			charge(sums, state, next->tid, marker, thread_time_in(thread, piece, state));
+			charge(sums, state, next->tid, marker,
+			       thread_time_in(thread, piece, state));
 		if (!is_known)
 			charge(sums, DOING_UNKNOWN, next->tid, marker, span_length(piece));
 	}

@@ -70,7 +70,7 @@ static void add_drawing(struct app_work *work, const struct drawing *drawing,
 	for_each_in(batch, drawing->context->batches, drawing->context->count) {
 		if (batch_skipped(batch))
 			continue;
-		work->batches = array_grow(work->batches, work->batch_count, sizeof(*work->batches));
+		work->batches = array_grow(work->batches, work->batch_count, sizeof(struct keyed));
 		work->batches[work->batch_count++] = (struct keyed){ batch_arrival(batch), batch };
 		spans_add(&work->on_gpu, min_t(u64, batch->submit ?: batch->start, batch->start),
 			  batch->end);
@@ -182,7 +182,7 @@ struct laps laps_measure(const struct lap_evidence *evidence, const struct surfa
 		for (int figure = 0; figure < LAP_FIGURES; figure++)
 			lap->of[figure] = NAN;
 		note_clock(lap, evidence);
-		/* Before the first lap, other contexts or a loop's warm-up can have done any amount. */
+		/* The first lap would get all of a loop's warm-up, or of other contexts' past. */
 		take_batches(i || !surface->ends || (count == 1 && !surface_computes(surface)) ?
 			     lap : &(struct lap){}, &work, frame, timeline);
 		/* A run's time counts from when its first batch arrived. */

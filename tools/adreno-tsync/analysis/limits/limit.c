@@ -11,7 +11,7 @@
 #define LOCKED		0.005
 /* A rate that is further than this many refreshes from a whole number of them is felt to judder. */
 #define OFF_STEP	0.12
-/* A limiter's frames are judged by runs of this many, in which most patterns of refreshes repeat. */
+/* Most patterns of skipped refreshes repeat within this many frames, and need a few such runs. */
 #define JUDDER_RUN	12
 #define JUDDER_LAPS	(4 * JUDDER_RUN)
 #define NEARLY_ALL	90
@@ -85,8 +85,8 @@ static struct symptoms observe(const double *usual, struct laps laps)
 		.time_ns = usual[LAP_TIME],
 		.middle_ns = usual_of(laps, LAP_TIME, 1),
 		.refresh_ns = usual[LAP_REFRESH],
-		.due_ns = usual[LAP_TIME] > (1 - SAME_RATE) * usual[LAP_CHOSEN] ? usual[LAP_CHOSEN] :
-										  usual[LAP_REFRESH],
+		.due_ns = usual[usual[LAP_TIME] > (1 - SAME_RATE) * usual[LAP_CHOSEN] ?
+				LAP_CHOSEN : LAP_REFRESH],
 		.work_ns = fmax(gpu_ns, cpu_ns),
 		.least_gpu_ns = gpu_ns * fmin(hz / usual[LAP_ALLOWED], 1),
 		.cpu_ns = cpu_ns,
@@ -172,7 +172,8 @@ static bool keeps_pattern(struct laps laps, double refresh_ns)
 	if (laps.count < JUDDER_LAPS)
 		return false;
 	for (size_t i = JUDDER_RUN; i < laps.count; i++)
-		figures_add(&runs, elapsed(laps.all[i - JUDDER_RUN].span.from, laps.all[i].span.from));
+		figures_add(&runs,
+			    elapsed(laps.all[i - JUDDER_RUN].span.from, laps.all[i].span.from));
 	shortest_ns = figures_percentile(&runs, 100 - NEARLY_ALL);
 	return take_percentile(runs, NEARLY_ALL) - shortest_ns < 1.5 * refresh_ns;
 }
@@ -180,7 +181,8 @@ static bool keeps_pattern(struct laps laps, double refresh_ns)
 /* Frames that are begun at refreshes keep such a rate by skipping one now and then, while idle. */
 static void judge_judder(struct standing *standing, const struct symptoms *seen, struct laps laps)
 {
-	double time_ns = usual_of(laps, LAP_TIME, JUDDER_RUN), refreshes = time_ns / seen->refresh_ns;
+	double time_ns = usual_of(laps, LAP_TIME, JUDDER_RUN);
+	double refreshes = time_ns / seen->refresh_ns;
 
 	standing->judders = !limit_binds(standing->limit) && !standing->takes_turns &&
 			    refreshes > 1 &&

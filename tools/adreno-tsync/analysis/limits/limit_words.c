@@ -90,8 +90,9 @@ static void say_hindrances(char **text, const struct phase *phase)
 	double least_ns = WORTH_SAYING * usual[LAP_TIME];
 
 	if (usual[LAP_HELD] - usual[LAP_GPU] > least_ns)
-		sentence_extend(text, " Other apps hold the GPU for a further %.*f ms of each.",
-				decimals(phase), to_ms(usual[LAP_HELD] - usual[LAP_GPU]));
+		sentence_extend(text, " Other apps hold the GPU for a further %.*f ms of each%s.",
+				decimals(phase), to_ms(usual[LAP_HELD] - usual[LAP_GPU]),
+				phase->room.median_ns > 0 ? ", which comes out of that" : "");
 	if (usual[LAP_STARVED] > least_ns)
 		sentence_extend(text, " That thread waits for a CPU for a further %.*f ms.",
 				decimals(phase), to_ms(usual[LAP_STARVED]));
@@ -141,7 +142,7 @@ static void say_what_is_missing(char **text, const struct app *app, const struct
 	const char *need = NULL;
 
 	if (app->leading->laps.count < RHYTHM_MIN_INTERVALS || isnan(standing->usual[LAP_TIME])) {
-		sentence_extend(text, " Too few of its %s are timed to say what limits it.",
+		sentence_extend(text, " It has too few timed %s to say what limits it.",
 				lap_names[app->kind].many);
 		return;
 	}
@@ -155,7 +156,8 @@ static void say_what_is_missing(char **text, const struct app *app, const struct
 						     "sched_switch and sched_waking";
 	else if (isnan(standing->usual[LAP_GPU]))
 		need = "KGSL's events or its fences";
-	else if (!standing->limit && app->kind == LAPS_FRAMES && isnan(standing->usual[LAP_REFRESH]))
+	else if (!standing->limit && app->kind == LAPS_FRAMES &&
+		 isnan(standing->usual[LAP_REFRESH]))
 		need = "drm_vblank_event or atrace's gfx, which show the display";
 	if (need && (!standing->limit ||
 		     (!isnan(standing->budget_ns) && isnan(app->leading->room.median_ns))))
@@ -171,8 +173,9 @@ static char *app_sentence(const struct app *app, const struct timeline *timeline
 	char *pace = phase_pace(app, phase), *text = xasprintf("%s is %s", app->name, pace);
 
 	if (app->phases.count > 1)
-		sentence_extend(&text, " for %.0f%% of its %s",
-				100.0 * phase->laps.count / app->laps.count, lap_names[app->kind].many);
+		sentence_extend(&text, " in its main phase, which has %.0f%% of its %s",
+				100.0 * phase->laps.count / app->laps.count,
+				lap_names[app->kind].many);
 	say_sides(&text, app, timeline);
 	say_headroom(&text, &phase->room);
 	sentence_extend(&text, ".");

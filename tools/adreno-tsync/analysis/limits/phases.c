@@ -147,7 +147,7 @@ static bool is_brief(const struct phase *phase)
 	return elapsed(phase->laps.all->span.from, end_of(phase)[-1].span.to) < SHORTEST_PHASE_NS;
 }
 
-/* Adds @phase, or joins it to those before it for as long as it is like them, or either is brief. */
+/* Adds @phase, or joins it to those before it while it is like them, or either is brief. */
 static void add_or_join(const struct phase_search *search, struct phases *phases,
 			struct phase phase)
 {
@@ -172,12 +172,13 @@ static struct phases cut_phases(const struct phase_search *search, size_t lastin
 		size_t summed = 0;
 		struct phase so_far;
 
-		for (end = min_t(size_t, first + (first ? lasting : EDGE_BLOCKS), count); end < count;
-		     end++) {
+		end = min_t(size_t, first + (first ? lasting : EDGE_BLOCKS), count);
+		for (; end < count; end++) {
 			/* Summing up anew only when it has doubled keeps this linear. */
 			if (end - first >= 2 * summed) {
 				summed = end - first;
-				so_far = phase_of(search, blocks[first].laps.all, blocks[end].laps.all);
+				so_far = phase_of(search, blocks[first].laps.all,
+						  blocks[end].laps.all);
 			}
 			if (changes_for_good(search, &so_far.standing, end, lasting))
 				break;

@@ -15,7 +15,7 @@ enum higher_clock { HIGHER_UNKNOWN, HIGHER_NO, HIGHER_YES };
  * @p99_ns: the same for the slowest lap in a hundred
  * @tid: the thread that is most often the slowest, or 0
  * @gpu_hz: the GPU's usual frequency
- * @cap_hz: a cap that is below the GPU's highest frequency
+ * @cap_hz: a cap that is below the GPU's highest frequency, and that it keeps to
  * @higher_hz: the highest that it is known to have been free to go to, if that is above @gpu_hz
  * @higher: whether there was any such
  */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An app that is always too slow, or judders, misses refreshes all the time. That is one finding. */
+/* An app that is always too slow, or judders, misses refreshes all the time: one finding. */
 #ifndef ANALYSIS_LIMITS_STEADY_H
 #define ANALYSIS_LIMITS_STEADY_H
 

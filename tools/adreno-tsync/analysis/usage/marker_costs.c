@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "analysis/usage/gpu_use.h"
 #include "analysis/usage/marker_costs.h"
 #include "model/stints.h"
-#include "util/text.h"
 
 /*
  * Digits only number the spans, as in "frame 812", if there are more than this many such names
@@ -37,11 +37,9 @@ static struct cost_sum *sum_of(struct cost_sum **sums, const struct kept_point *
 		sum = xcalloc(1, sizeof(*sum));
 		sum->key = key;
 		sum->example = marker;
-		sum->cost = (struct marker_cost){
-			.pid = marker->pid,
-			.waits = point_roles(marker) & (ROLE_AWAITS_DISPLAY | ROLE_AWAITS_GPU | ROLE_POLLS)
-		};
-		text_copy(sum->cost.name, sizeof(sum->cost.name), marker->text, strlen(marker->text));
+		sum->cost.pid = marker->pid;
+		sum->cost.waits = point_roles(marker) & ROLES_THAT_WAIT;
+		snprintf(sum->cost.name, sizeof(sum->cost.name), "%s", marker->text);
 		HASH_ADD(hh, *sums, key, sizeof(key), sum);
 	}
 	return sum;
@@ -50,7 +48,8 @@ static struct cost_sum *sum_of(struct cost_sum **sums, const struct kept_point *
 /* The time of a marker that is inside itself has been counted with the outer one. */
 static bool is_inside_itself(const struct kept_point *marker)
 {
-	for (const struct kept_point *outer = marker_outer(marker); outer; outer = marker_outer(outer))
+	for (const struct kept_point *outer = marker_outer(marker); outer;
+	     outer = marker_outer(outer))
 		if (outer->text == marker->text)
 			return true;
 	return false;
@@ -111,7 +110,8 @@ static int by_stem(const struct cost_sum *a, const struct cost_sum *b)
 }
 
 /* Joins those of @costs from @first on, which differ only in digits, if those are mere numbers. */
-static void join_numbered(struct marker_costs *costs, size_t first, const struct kept_point *example)
+static void join_numbered(struct marker_costs *costs, size_t first,
+			  const struct kept_point *example)
 {
 	struct marker_cost sum = { .pid = example->pid, .waits = costs->all[first].waits };
 	size_t names = costs->count - first;

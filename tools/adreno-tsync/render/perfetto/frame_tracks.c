@@ -118,7 +118,8 @@ void frame_tracks_draw(struct tracks *tracks, const struct drawings *drawings,
 		       const struct apps *apps)
 {
 	for_each_in(app, apps->all, apps->count)
-		if (!app_is_backstage(app) && (app->phases.count > 1 || app->leading->standing.limit))
+		if (!app_is_backstage(app) &&
+		    (app->phases.count > 1 || app->leading->standing.limit))
 			draw_phases(tracks, app);
 	for_each_in(drawing, drawings->all, drawings->count) {
 		if (has_frame_times(drawing))

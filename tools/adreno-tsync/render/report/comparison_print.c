@@ -134,19 +134,17 @@ static void say_gate(const struct page *page, const struct comparison *compariso
 		[OUTCOME_CANNOT_JUDGE] = "Cannot judge whether B is",
 		[OUTCOME_WORSE] = "Failed: B is",
 	};
-	bool work = false, time = false;
-	const char *what;
+	bool failed = comparison->outcome == OUTCOME_WORSE, work = false, time = !failed;
+	const char *both = failed ? "GPU work and frame time" : "GPU work or frame time";
 
 	for_each_in(pair, comparison->apps.all, comparison->apps.count) {
-		work |= comparison->outcome == OUTCOME_WORSE ? pair->worse_work : pair->work < MEANS;
-		time |= comparison->outcome != OUTCOME_WORSE || (pair->worse_time && pair->is_major);
+		work |= failed ? pair->worse_work : pair->work < MEANS;
+		time |= pair->worse_time && pair->is_major;
 	}
-	what = comparison->outcome == OUTCOME_WORSE ? "GPU work and frame time" :
-						      "GPU work or frame time";
 	if (!isnan(comparison->limit))
 		page_say(page, STYLE_HEADING, "%s worse by more than %g%% in %s.",
 			 phrases[comparison->outcome], 100 * comparison->limit,
-			 !work ? "frame time" : time ? what : "GPU work");
+			 !work ? "frame time" : time ? both : "GPU work");
 }
 
 static void say_runs(const struct page *page, const struct comparison *comparison, enum style style)
@@ -178,8 +176,9 @@ static void say_apps(const struct page *page, const struct comparison *compariso
 		 comparison->run_counts[0] + comparison->run_counts[1] > 2 ? "spread between runs" :
 									     "noise within each run");
 	for_each_in(pair, apps->all, apps->count)
-		if (pair_is_whole(pair) && (pair->is_major || pair->worse_work ||
-					    (!briefly && pair_first(pair)->frames >= ESTIMATE_LEAST)))
+		if (pair_is_whole(pair) &&
+		    (pair->is_major || pair->worse_work ||
+		     (!briefly && pair_first(pair)->frames >= ESTIMATE_LEAST)))
 			say_pair(page, pair);
 }
 

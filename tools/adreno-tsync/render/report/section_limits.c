@@ -43,11 +43,11 @@ static void say_phases(const struct page *page, const struct app *app)
 {
 	if (app->phases.count == 1)
 		return;
-	page_say(page, STYLE_PLAIN, "It has %zu phases:", app->phases.count);
+	page_say(page, STYLE_PLAIN, "It has %zu phases, each given as --range takes it:", app->phases.count);
 	for_each_in(phase, app->phases.all, app->phases.count) {
 		char *range = phase_range(phase);
 
-		page_say(page, STYLE_ITEM, "%s (--range %s)", phase->sentence, range);
+		page_say(page, STYLE_ITEM, "%s: %s", range, phase->sentence);
 		free(range);
 	}
 }

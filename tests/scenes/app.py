@@ -9,7 +9,7 @@ from functools import partial
 from .clock import US, Clock, Task
 from .cpu import Cpus, Signal, Steps, Thread, until
 from .display import Display, Frame
-from .gpu import GMU, Gpu
+from .gpu import GMU, Batch, Context, Gpu
 from .trouble import APP_PID, Trouble
 from .world import World
 
@@ -30,7 +30,7 @@ class App:
         self._target = 0
         self._handed: deque[Frame] = deque()
         # The timestamp of the last batch of each frame that may still be on the GPU
-        self._last_batches: deque[int] = deque()
+        self._last_batches: deque[int] = deque(maxlen=world.in_flight)
         self._handover, self._retired = Signal(), Signal()
         self.number = first_frame
         self._render = Thread(Task(APP_PID, APP_PID + 21, "RenderThread"), (6, 7))
@@ -78,21 +78,33 @@ class App:
 
     def _acquire(self) -> Steps:
         """Waits for a buffer to draw in."""
-        display, thread, context = self._display, self._render, self._context
-        if self._world.pacing != "xr":
-            yield from self._marked(thread, "dequeueBuffer",
-                                    until(display.released, lambda: display.free_buffers))
-            display.free_buffers -= 1
-        elif len(self._last_batches) >= self._world.in_flight:
-            wanted = self._last_batches[-self._world.in_flight]
-            self._clock.trace(self._wait_group, thread.task, thread.core,
-                              f"kgsl_waittimestamp_entry: d_name=kgsl-3d0 ctx={context.id} "
-                              f"curr_ts={context.retired} ts={wanted} timeout=4294967295")
-            yield from self._marked(thread, "xrWaitSwapchainImage",
-                                    until(self._retired, lambda: context.retired >= wanted))
-            self._clock.trace(self._wait_group, thread.task, thread.core,
-                              "kgsl_waittimestamp_exit: d_name=kgsl-3d0 "
-                              f"curr_ts={context.retired} result=0")
+        display = self._display
+        if self._world.pacing == "xr":
+            yield from self._wait_for_gpu("xrWaitSwapchainImage")
+            return
+        yield from self._marked(self._render, "dequeueBuffer",
+                                until(display.released, lambda: display.free_buffers))
+        display.free_buffers -= 1
+
+    def _wait_for_gpu(self, name: str) -> Steps:
+        thread, context = self._render, self._context
+        if len(self._last_batches) < self._world.in_flight:
+            return
+        wanted = self._last_batches[0]
+        self._clock.trace(self._wait_group, thread.task, thread.core,
+                          f"kgsl_waittimestamp_entry: d_name=kgsl-3d0 ctx={context.id} "
+                          f"curr_ts={context.retired} ts={wanted} timeout=4294967295")
+        yield from self._marked(thread, name,
+                                until(self._retired, lambda: context.retired >= wanted))
+        self._clock.trace(self._wait_group, thread.task, thread.core,
+                          "kgsl_waittimestamp_exit: d_name=kgsl-3d0 "
+                          f"curr_ts={context.retired} result=0")
+
+    def _context_of(self, index: int) -> Context:
+        return self._context
+
+    def _note(self, batch: Batch) -> None:
+        """Called with each of a frame's batches"""
 
     def _queue(self, frame: Frame, index: int) -> Steps:
         def finish() -> None:
@@ -102,11 +114,12 @@ class App:
         work_ns = self._vary(world.gpu_ns * world.gpu_shares[index], frame)
         yield 30 * US
         extra_ns, fence = self._trouble.on_gpu(frame.number, index)
-        batch = self._gpu.queue(self._render, self._context, work_ns + extra_ns, last and world.eof,
-                                fence, finish if last else None,
+        batch = self._gpu.queue(self._render, self._context_of(index), work_ns + extra_ns,
+                                last and world.eof, fence, finish if last else None,
                                 partial(self._cpus.fire, self._retired, GMU) if last else None)
+        self._note(batch)
         if last:
-            self._last_batches = deque([*self._last_batches, batch.timestamp], 2)
+            self._last_batches.append(batch.timestamp)
             self._display.presented.append(frame)
         yield 40 * US
 

@@ -19,11 +19,13 @@ class Task:
 class Clock:
     """Calls each action at its time. Events of the recorded groups go to the file."""
 
-    def __init__(self, now: int, file: IO[str], groups: frozenset[str], tgid: bool) -> None:
+    def __init__(self, now: int, file: IO[str], groups: frozenset[str], tgid: bool,
+                 batches: bool = True) -> None:
         self.now = now
         self.recording = False
         self.events = 0
-        self._file, self._groups, self._tgid = file, groups | {"batches"}, tgid
+        self._file, self._tgid = file, tgid
+        self._groups = groups | {"batches"} if batches else groups
         self._agenda: list[tuple[int, int, Callable[[], None]]] = []
         self._order = itertools.count()
 

@@ -52,8 +52,8 @@ def _total(scores: list[score.Score]) -> Counter[str]:
     return sum((one.counts for one in scores), Counter())
 
 
-def _share(name: str, counts: Counter[str], part: str, whole: str,
-           at_least: float | None = None) -> list[Figure]:
+def share(name: str, counts: Counter[str], part: str, whole: str,
+          at_least: float | None = None) -> list[Figure]:
     if not counts[whole]:
         return []
     return [Figure(f"{name}_percent", 100 * counts[part] / counts[whole],
@@ -75,25 +75,25 @@ def _all_told(counts: Counter[str]) -> Counter[str]:
 
 def _part(name: str, scores: list[score.Score]) -> list[Figure]:
     counts = _total(scores)
-    return _share(f"found_{name}", counts, "found", "hitches") + _false(f"false_{name}", counts)
+    return share(f"found_{name}", counts, "found", "hitches") + _false(f"false_{name}", counts)
 
 
 def accuracy(scores: list[score.Score]) -> list[Figure]:
     """Both families together, then each by itself, then the parts of each"""
     counts = _total(scores)
-    rows = [*_share("hitches_found", counts, "found", "hitches", 98),
+    rows = [*share("hitches_found", counts, "found", "hitches", 98),
             *_false("false_hitches", counts, 1),
-            *_share("cause_first", counts, "named", "evident", 90),
-            *_share("no_bystander", counts, "honest", "hidden", 100),
-            *_share("missed_count_right", counts, "counted", "found"),
-            *_share("surface_right", counts, "well_placed", "placed"),
-            *_share("reported_twice", counts, "surplus", "found"),
-            *_share("refresh_rate_right", counts, "rate", "scenes"),
+            *share("cause_first", counts, "named", "evident", 90),
+            *share("no_bystander", counts, "honest", "hidden", 100),
+            *share("missed_count_right", counts, "counted", "found"),
+            *share("surface_right", counts, "well_placed", "placed"),
+            *share("reported_twice", counts, "surplus", "found"),
+            *share("refresh_rate_right", counts, "rate", "scenes"),
             Figure("cannot_tell_percent", 100 * counts["untold_frames"] / max(counts["frames"], 1),
                    f"{counts['untold_frames']} of {counts['frames']} frames, with "
                    f"{counts['untold_hitches']} hitches"),
-            *_share("cannot_tell_of_hitches", counts + _all_told(counts), "doubted_true", "true"),
-            *_share("found_if_all_count", _all_told(counts), "reported", "true"),
+            *share("cannot_tell_of_hitches", counts + _all_told(counts), "doubted_true", "true"),
+            *share("found_if_all_count", _all_told(counts), "reported", "true"),
             *_false("false_if_all_count", counts + Counter(false=counts["doubted_false"])),
             Figure("cannot_tell_with_markers", counts["untold_with_markers"], "scenes", at_most=0),
             Figure("refused", counts["refused"], "scenes", at_most=0)]
@@ -105,7 +105,7 @@ def accuracy(scores: list[score.Score]) -> list[Figure]:
     for name, has in PHONE_PARTS.items():
         rows += _part(f"phones_{name}", [one for one, world in phones if has(world)])
     for cause in dict.fromkeys(CAUSES + phone.CAUSES):
-        rows += _share(f"first_{cause}", counts, f"named {cause}", f"evident {cause}")
+        rows += share(f"first_{cause}", counts, f"named {cause}", f"evident {cause}")
     return rows
 
 

@@ -104,12 +104,12 @@ class Draft:
         raise AttributeError(name)
 
 
-def _shares(rng: random.Random, count: int) -> tuple[float, ...]:
+def shares(rng: random.Random, count: int) -> tuple[float, ...]:
     weights = [rng.choice([0.15, 1, 1, 3]) * rng.uniform(0.6, 1.4) for _ in range(count)]
     return tuple(weight / sum(weights) for weight in weights)
 
 
-def _some(rng: random.Random, names: tuple[str, ...], chance: float) -> frozenset[str]:
+def some(rng: random.Random, names: tuple[str, ...], chance: float) -> frozenset[str]:
     return frozenset(name for name in names if rng.random() < chance)
 
 
@@ -124,10 +124,10 @@ def _draw_setting(w: Draft, rng: random.Random) -> None:
     w.uploads = rng.choice([0, 0, 0, 0, 0, 0.03])
     w.eof = rng.random() < 0.4
     w.threaded = rng.random() < 0.6
-    w.bystanders = (_some(rng, ("thread", "worker", "context", "governor", "cap", "fence"), 0.3)
+    w.bystanders = (some(rng, ("thread", "worker", "context", "governor", "cap", "fence"), 0.3)
                     - ({"context"} if w.story == "gpu_wake" else set()))
     # With the scheduler's events, the trace would say why there was no work.
-    w.recorded = (_some(rng, GROUPS, rng.choice([0, 0.5, 0.5, 0.8, 1]))
+    w.recorded = (some(rng, GROUPS, rng.choice([0, 0.5, 0.5, 0.8, 1]))
                   - ({"sched"} if w.story == "no_work" else set()))
     w.tgid = rng.random() < 0.8
     w.gmu = rng.random() < 0.7
@@ -148,7 +148,7 @@ def _draw_load(w: Draft, rng: random.Random) -> None:
         w.game_ns = round(period * rng.uniform(0.05, 0.8))
         w.render_ns = round(period * rng.uniform(0.05, 0.7))
         w.gpu_ns = round(period * rng.uniform(0.15, 0.85))
-        w.render_shares, w.gpu_shares = _shares(rng, w.batches), _shares(rng, w.batches)
+        w.render_shares, w.gpu_shares = shares(rng, w.batches), shares(rng, w.batches)
         queued = end = 0.0
         for render, gpu in zip(w.render_shares, w.gpu_shares):
             queued += render * w.render_ns

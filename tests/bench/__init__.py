@@ -21,6 +21,16 @@ def _frames() -> list[Figure]:
     return figures.figures()
 
 
+def _limits() -> list[Figure]:
+    from scenes import limits
+    return limits.figures()
+
+
+def _gate() -> list[Figure]:
+    from scenes import gate
+    return gate.figures()
+
+
 def main(only: str) -> None:
     main_kernel = kernel.find(kernel.MAIN)
     tables: dict[str, tuple[str, Callable[[], list[Figure]]]] = {
@@ -30,6 +40,8 @@ def main(only: str) -> None:
         "cost": ("Cost in instructions, under QEMU's -icount shift=0",
                  lambda: cost.figures(main_kernel)),
         "frames": ("Hitches and their causes, in real traces and generated scenes", _frames),
+        "limits": ("Limits, headroom and phases, in generated scenes", _limits),
+        "gate": ("compare --fail-over 5, on generated pairs", _gate),
         "tool": ("The tool, on this machine", _tool),
     }
     if real.driver() or only == "real":

@@ -10,4 +10,9 @@ Perfetto does; phone_truth.py reads off what the panel showed.
 
 None of them knows how the tool finds hitches; score.py compares the two. real.py scores the tool
 on real phones' traces.
+
+Loads are apps that something limits, made of the same parts: load.py draws one, load_app.py and
+load_truth.py act it out, load_score.py judges `report`, and limits.py has the figures.
+phone_load.py draws such a game on a phone. Pairs are runs for `compare`: pair.py, pair_trace.py,
+pair_score.py and gate.py.
 """

@@ -17,6 +17,8 @@ APP_CTX = 7
 
 
 class App:
+    SHORTEST_SLEEP_NS = 0
+
     def __init__(self, clock: Clock, cpus: Cpus, gpu: Gpu, display: Display, trouble: Trouble,
                  world: World, rng: random.Random, first_frame: int) -> None:
         self._clock, self._cpus, self._gpu, self._display = clock, cpus, gpu, display
@@ -64,7 +66,7 @@ class App:
             self._target += 1 if world.pacing == "vsync" else world.interval
         frame.target = self._target if world.pacing == "xr" else 0
         sleep_ns = self._display.latch_ns(self._target) - lead_ns - clock.now
-        if sleep_ns > 0:
+        if sleep_ns > self.SHORTEST_SLEEP_NS:
             steps = iter([self._cpus.timer(sleep_ns)])
             yield from (self._marked(self._game, "xrWaitFrame", steps) if world.pacing == "xr"
                         else steps)

@@ -53,6 +53,9 @@ class Meter:
 
 
 class Loop(App):
+    # The timer of a shorter one would fire while its marker is written, and wake nobody.
+    SHORTEST_SLEEP_NS = 3 * US
+
     def __init__(self, clock: Clock, cpus: Cpus, gpu: Gpu, display: Display, trouble: Trouble,
                  load: Load, rng: random.Random, first_frame: int) -> None:
         super().__init__(clock, cpus, gpu, display, trouble, load.world, rng, first_frame)

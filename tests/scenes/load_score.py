@@ -73,7 +73,8 @@ def _judge_limit(score: Score, app: Json, evident: bool, limit: str, others: set
         score.check("honest", said in (None, limit, *others), f"said {said}")
     cuts = [f"{one['start_ns'] / SECOND:.3f}" for one in app.get("phases", [])[1:]]
     score.check("uncut", not cuts, f"cut at {', '.join(cuts)}")
-    if score.load.story != "timer":
+    # A bound app's frames are shown unevenly too, so either answer is true of it.
+    if limit == "paced" and score.load.story != "timer":
         score.check("no_judder", not app.get("judder"), "said that it judders")
 
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Runs a load, and reads each stretch's limit off what its frames cost."""
 
+import bisect
 import io
 import math
 import random
@@ -17,6 +18,7 @@ from .trouble import Trouble
 WARM_UP_NS = 400 * MS
 # The least that counts as clear: between the sides, from the budget, and from one phase to the next
 APART, OFF_BUDGET, CHANGE = 1.15, 0.08, 1.25
+LASTING_NS = 4 * SECOND
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Phase:
     cpu_ns: float
     tid: int
     slower_p99_ns: float
+    # Its highest lasting rate over its lowest. Whole refreshes can turn a small swing into a step.
+    wander: float
 
     @property
     def slower_ns(self) -> float:
@@ -62,6 +66,12 @@ def _budget_ns(load: Load, stretch: Stretch, slower_ns: float) -> float | None:
     return SECOND / load.timer_hz if load.timer_hz else world.period_ns
 
 
+def _wander(times: list[int]) -> float:
+    counts = [bisect.bisect(times, ns + LASTING_NS) - index for index, ns in enumerate(times)
+              if ns + LASTING_NS < times[-1]]
+    return max(counts) / min(counts) if counts else 1
+
+
 def _measure(load: Load, stretch: Stretch, app: Loop, start_ns: int, end_ns: int) -> Phase:
     frames = [(ns, batches) for ns, batches in app.frames if start_ns <= ns < end_ns]
     gpu: list[float] = [sum(batch.active_ns for batch in batches) for _, batches in frames]
@@ -71,12 +81,13 @@ def _measure(load: Load, stretch: Stretch, app: Loop, start_ns: int, end_ns: int
     times: list[float] = [after[0] - before[0] for before, after in pairwise(frames)]
     return Phase(start_ns, len(frames), SECOND * len(times) / sum(times), SECOND / rank(times, 0.5),
                  _budget_ns(load, stretch, max(cpu_ns, rank(gpu, 0.5))), rank(gpu, 0.5), cpu_ns,
-                 tid, max(rank(side, 0.99) for side in (gpu, *threads.values())))
+                 tid, max(rank(side, 0.99) for side in (gpu, *threads.values())),
+                 _wander([ns for ns, _ in frames]))
 
 
 def _is_clear(stretch: Stretch, phase: Phase) -> bool:
     budget_ns = phase.budget_ns
-    return (phase.limit == stretch.limit
+    return (phase.limit == stretch.limit and phase.wander < CHANGE
             and phase.slower_ns >= APART * min(phase.gpu_ns, phase.cpu_ns)
             and (not budget_ns or abs(phase.slower_ns / budget_ns - 1) >= OFF_BUDGET)
             and (phase.limit != "paced" or phase.hz * (budget_ns or 0) > 0.95 * SECOND))

@@ -13,7 +13,7 @@ from .pair import Pair, Run
 
 # How much of the drift is left after a frame
 MEMORY = 0.95
-OVERLAY_HZ, OVERLAY_NS = 20, 300 * US
+OVERLAY_HZ, OVERLAY_CYCLES = 20, 180_000
 # A frame's marker, the call that ends it, and the wait for the GPU
 FRAME_MARKERS = "Render", "eglSwapBuffers", "vkWaitForFences"
 COMPUTE_MARKERS = "graph_compute", "clFlush", "clWaitForEvents"
@@ -78,7 +78,7 @@ class Writer:
             ns = begin_ns + cpu_ns * (index + 1) / count - 25 * US
             while run.overlay and self._overlay_ns < ns:
                 self._batch(self._overlay, run.contexts[2], self._overlay_ns,
-                            OVERLAY_NS * self._rng.uniform(0.9, 1.1), run.eof)
+                            OVERLAY_CYCLES / run.mhz * US * self._rng.uniform(0.9, 1.1), run.eof)
                 self._overlay_ns += SECOND / OVERLAY_HZ
             self._batch(self._thread, run.contexts[index < run.moved], ns, gpu_ns * share,
                         run.eof and index == count - 1)

@@ -71,10 +71,10 @@ def test_a_cut_must_be_near_a_change() -> None:
 @pytest.mark.parametrize("seed", range(len(STORIES)))
 def test_the_tool(seed: int) -> None:
     score = limits.run(build_tool(), seed)
-    assert score.counts["answered"] and not score.faults, score.load
+    assert score.counts["answered"] and not score.faults, f"{score.load}: {score.faults}"
 
 
 @pytest.mark.parametrize("seed", range(2 * len(phone_load.STORIES)))
 def test_the_tool_on_phones(seed: int) -> None:
     score = limits.run_phone(build_tool(), seed)
-    assert not score.faults, score.load
+    assert not score.faults, f"{score.load}: {score.faults}"

@@ -13,12 +13,15 @@ double batch_cycles(const struct batch *batch, const struct timeline *timeline);
 
 /**
  * struct gpu_levels - what a trace shows of the GPU's range
- * @top_hz: the highest frequency that it is seen at or allowed, or 0
+ * @top_hz: the highest frequency that it is seen at or allowed, or 0. INFINITY if all that
+ *	is known is a cap that came during the trace.
  * @top_level: KGSL's power level for that, of which 0 is the fastest that it has; or -1
+ * @is_governed: the frequency keeps changing
  */
 struct gpu_levels {
 	double top_hz;
 	int top_level;
+	bool is_governed;
 };
 
 struct gpu_levels gpu_levels_find(const struct timeline *timeline);

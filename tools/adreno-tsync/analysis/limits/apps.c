@@ -133,7 +133,7 @@ void apps_find(struct apps *apps, const struct timeline *timeline, const struct 
 		for (size_t i = 0; i < app->drawing_count; i++)
 			apps->by_row[app->drawings[i]->context->row] = app;
 	free(members);
-	free(evidence.held_before);
+	lap_evidence_free(&evidence);
 }
 
 void apps_free(struct apps *apps)

@@ -20,11 +20,12 @@ enum lap_figure {
 	LAP_CPU,	/* the slowest of the threads that a lap passes through ran */
 	LAP_STARVED,	/* that thread waited for a CPU */
 	LAP_IDLE,	/* the GPU had no work of the app's, and those threads had none either */
+	LAP_AWAITED,	/* how long those threads slept until its GPU work had ended */
 	LAP_MISSED,	/* how many refreshes */
 	LAP_REFRESH,	/* the display's period */
 	LAP_CHOSEN,	/* the budget that the app is known to choose at that period */
 	LAP_CAP,	/* on the GPU's frequency, in Hz */
-	LAP_ALLOWED,	/* that, or else its highest; INFINITY if it has a higher than any seen */
+	LAP_ALLOWED,	/* the highest that a governor could have chosen; NAN if none is at work */
 	LAP_FIGURES
 };
 

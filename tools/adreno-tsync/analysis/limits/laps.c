@@ -4,7 +4,6 @@
 #include "analysis/frames/presents.h"
 #include "analysis/frames/rhythm.h"
 #include "analysis/limits/laps.h"
-#include "analysis/limits/pipeline.h"
 #include "analysis/usage/gpu_use.h"
 #include "model/stints.h"
 
@@ -33,7 +32,14 @@ struct lap_evidence lap_evidence_gather(const struct timeline *timeline, const s
 
 	for (size_t i = 0; i < holds->count; i++)
 		before[i + 1] = before[i] + span_length(holds->all[i]);
-	return (struct lap_evidence){ timeline, rates, gpu_levels_find(timeline), before };
+	return (struct lap_evidence){ timeline, rates, gpu_levels_find(timeline), before,
+				      followers_find(timeline) };
+}
+
+void lap_evidence_free(struct lap_evidence *evidence)
+{
+	free(evidence->held_before);
+	free(evidence->followers.all);
 }
 
 static u64 held_by(const struct lap_evidence *evidence, u64 ns)
@@ -119,6 +125,7 @@ static void measure_waits(struct lap *lap, const struct lap_evidence *evidence,
 		for_each_in(span, busy.all, busy.count)
 			idle_ns -= span_length(*span);
 		lap->of[LAP_IDLE] = idle_ns;
+		lap->of[LAP_AWAITED] = pipeline_awaited_ns(pipeline, window.to);
 	}
 	free(busy.all);
 }
@@ -153,8 +160,8 @@ static void note_clock(struct lap *lap, const struct lap_evidence *evidence)
 	double cap_hz = gpu_cap_at(evidence->timeline, lap->span.to);
 
 	lap->of[LAP_CAP] = cap_hz;
-	lap->of[LAP_ALLOWED] = cap_hz > 0 ? cap_hz : evidence->levels.top_level > 0 ? INFINITY :
-			       evidence->levels.top_hz ?: NAN;
+	if (evidence->levels.is_governed)
+		lap->of[LAP_ALLOWED] = fmin(cap_hz, evidence->levels.top_hz);
 }
 
 struct laps laps_measure(const struct lap_evidence *evidence, const struct surface *surface,
@@ -170,7 +177,7 @@ struct laps laps_measure(const struct lap_evidence *evidence, const struct surfa
 	SORT(work.frames, work.frame_count, by_handing);
 	sort_keyed(work.batches, work.batch_count);
 	spans_merge(&work.on_gpu);
-	pipeline = pipeline_find(timeline, work.frames, work.frame_count);
+	pipeline = pipeline_find(timeline, &evidence->followers, work.frames, work.frame_count);
 	laps.all = xcalloc(work.frame_count, sizeof(*laps.all));
 
 	for (size_t i = 0; i < work.frame_count; i++) {

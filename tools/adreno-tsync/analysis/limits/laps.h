@@ -5,7 +5,7 @@
 
 #include "analysis/drawing.h"
 #include "analysis/display/rates.h"
-#include "analysis/limits/lap.h"
+#include "analysis/limits/pipeline.h"
 #include "model/gpu_clock.h"
 #include "util/order.h"
 
@@ -15,16 +15,18 @@
  * @rates: the display's
  * @levels: the GPU's
  * @held_before: for each of the timeline's holds, how long the GPU had run before it
+ * @followers: see pipeline.h
  */
 struct lap_evidence {
 	const struct timeline *timeline;
 	const struct rates *rates;
 	struct gpu_levels levels;
 	u64 *held_before;
+	struct followers followers;
 };
 
-/* Free the result's held_before afterwards. */
 struct lap_evidence lap_evidence_gather(const struct timeline *timeline, const struct rates *rates);
+void lap_evidence_free(struct lap_evidence *evidence);
 
 /* For how much of @span the GPU ran anyone's timed batch */
 u64 lap_evidence_held_ns(const struct lap_evidence *evidence, struct span span);

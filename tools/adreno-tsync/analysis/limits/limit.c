@@ -15,6 +15,11 @@
 #define JUDDER_RUN	12
 #define JUDDER_LAPS	(4 * JUDDER_RUN)
 #define NEARLY_ALL	90
+/* Frames that a timer begins keep its period to within this share, and fill less than this. */
+#define TIMER_JITTER	0.15
+#define TIMER_LOAD	0.9
+/* A governor that follows the load keeps the GPU busy for more than this share of the time. */
+#define GOVERNED_LOAD	0.6
 /* The fastest display that an app of unknown display may be running at half of */
 #define SHORTEST_REFRESH_NS (NSEC_PER_SEC / 145.0)
 
@@ -46,10 +51,11 @@ static double usual_of(struct laps laps, enum lap_figure figure, size_t group)
  * @due_ns: the budget that the app is known to choose, or else that period
  * @work_ns: the slower side's, of those that are known, with what others cost it
  * @slower: which side that is
- * @least_gpu_ns: the GPU's side, had it run as fast as it was allowed to
+ * @least_gpu_ns: the GPU's side, had a governor run it as fast as was allowed
  * @cpu_ns: the CPU's side
  * @knows_both: neither side is unknown
  * @drift: see rhythm_drift()
+ * @begins_evenly: laps begin one usual time apart, and not at whichever refresh comes next
  */
 struct symptoms {
 	double time_ns;
@@ -62,18 +68,22 @@ struct symptoms {
 	double cpu_ns;
 	bool knows_both;
 	double drift;
+	bool begins_evenly;
 };
 
-static double drift_of(struct laps laps)
+static void observe_beat(struct symptoms *seen, struct laps laps)
 {
 	struct figures starts = {};
-	double drift;
+	size_t even = 0;
 
-	for_each_in(lap, laps.all, laps.count)
+	for_each_in(lap, laps.all, laps.count) {
 		figures_add(&starts, lap->span.from);
-	drift = rhythm_drift(&starts);
+		even += lap > laps.all && about(elapsed(lap[-1].span.from, lap->span.from),
+						seen->time_ns, TIMER_JITTER);
+	}
+	seen->drift = rhythm_drift(&starts);
+	seen->begins_evenly = even > MOST * laps.count;
 	figures_clear(&starts);
-	return drift;
 }
 
 static struct symptoms observe(const double *usual, struct laps laps)
@@ -88,15 +98,16 @@ static struct symptoms observe(const double *usual, struct laps laps)
 		.due_ns = usual[usual[LAP_TIME] > (1 - SAME_RATE) * usual[LAP_CHOSEN] ?
 				LAP_CHOSEN : LAP_REFRESH],
 		.work_ns = fmax(gpu_ns, cpu_ns),
-		.least_gpu_ns = gpu_ns * fmin(hz / usual[LAP_ALLOWED], 1),
+		.least_gpu_ns = gpu_ns > GOVERNED_LOAD * usual[LAP_TIME] ?
+				gpu_ns * fmin(hz / usual[LAP_ALLOWED], 1) : gpu_ns,
 		.cpu_ns = cpu_ns,
 		.knows_both = !isnan(gpu_ns + cpu_ns),
-		.drift = drift_of(laps),
 	};
 
 	/* A thread can spin while it waits, so a GPU that never rests is the limit in any case. */
 	seen.slower = gpu_ns == seen.work_ns || gpu_ns > SATURATED * seen.time_ns ? LIMIT_GPU :
 										    LIMIT_CPU;
+	observe_beat(&seen, laps);
 	return seen;
 }
 
@@ -107,7 +118,8 @@ static bool is_flat_out(const struct symptoms *seen, const double *usual, enum l
 	/* Sides that overlap can leave no idle moment under a limiter too, but that keeps time. */
 	return seen->knows_both &&
 	       hardly_rests(usual[LAP_IDLE], seen->time_ns) &&
-	       (kind != LAPS_FRAMES || !(seen->drift < MOST_DRIFT));
+	       (kind != LAPS_FRAMES || !(seen->drift < MOST_DRIFT) ||
+		seen->time_ns < (1 - SAME_RATE) * fmax(seen->refresh_ns, SHORTEST_REFRESH_NS));
 }
 
 static void set_limit(struct standing *standing, enum limit limit, double budget_ns)
@@ -130,24 +142,36 @@ static void judge_overrun(struct standing *standing, const struct symptoms *seen
 		standing->may_be_governed = true;
 }
 
+static bool has_timer(const struct symptoms *seen)
+{
+	return seen->begins_evenly && !(seen->drift > MOST_DRIFT) &&
+	       !(seen->work_ns > TIMER_LOAD * seen->time_ns);
+}
+
 /* For frames that wait for something, and at less than the rate that is due */
 static void judge_by_display(struct standing *standing, const struct symptoms *seen)
 {
+	const double *usual = standing->usual;
 	double refreshes = seen->time_ns / seen->refresh_ns;
 	double faster_ns = (ceil(refreshes - SAME_RATE) - 1) * seen->refresh_ns;
 	bool in_step = about(refreshes, round(refreshes), SAME_RATE);
-	bool has_timer = !in_step && !(seen->drift > MOST_DRIFT) &&
-			 about(seen->middle_ns, seen->time_ns, SAME_RATE);
+	/* With one side after the other, it could not skip a refresh's wait. */
+	bool is_full = usual[LAP_IDLE] < seen->time_ns - faster_ns;
 
-	if (!has_timer && faster_ns && seen->work_ns > faster_ns)
+	if (!in_step && has_timer(seen)) {
+		if (seen->knows_both)
+			set_limit(standing, LIMIT_PACED, seen->time_ns);
+	} else if (!faster_ns || (!in_step && seen->begins_evenly && !seen->knows_both)) {
+		/* The display does not set that pace, so the side that is unknown may. */
+	} else if (seen->work_ns > faster_ns) {
 		judge_overrun(standing, seen, faster_ns);
-	else if (!seen->knows_both)
-		return;
-	else if (in_step && standing->usual[LAP_IDLE] < seen->refresh_ns)
-		standing->takes_turns = true;
-	else if (has_timer || (in_step && !(standing->usual[LAP_MISSED] > MAJORITY)))
-		set_limit(standing, LIMIT_PACED,
-			  in_step ? round(refreshes) * seen->refresh_ns : seen->time_ns);
+	} else if (is_full && seen->work_ns > seen->due_ns) {
+		judge_overrun(standing, seen, seen->due_ns);
+	} else if (is_full && seen->knows_both && usual[LAP_AWAITED] > WAKE_UPS_NS) {
+		set_limit(standing, seen->slower, seen->due_ns);
+	} else if (in_step && seen->knows_both && !(usual[LAP_MISSED] > MAJORITY)) {
+		set_limit(standing, LIMIT_PACED, round(refreshes) * seen->refresh_ns);
+	}
 }
 
 /* An app that keeps time may do so at half the rate of a display that the trace does not show. */
@@ -184,10 +208,10 @@ static void judge_judder(struct standing *standing, const struct symptoms *seen,
 	double time_ns = usual_of(laps, LAP_TIME, JUDDER_RUN);
 	double refreshes = time_ns / seen->refresh_ns;
 
-	standing->judders = !limit_binds(standing->limit) && !standing->takes_turns &&
-			    refreshes > 1 &&
+	standing->judders = !limit_binds(standing->limit) && refreshes > 1 &&
 			    fabs(refreshes - round(refreshes)) > OFF_STEP &&
-			    laps_slower_side_ns(laps, NEARLY_ALL) < seen->middle_ns &&
+			    laps_slower_side_ns(laps, NEARLY_ALL) <
+				    (has_timer(seen) ? time_ns : seen->refresh_ns) &&
 			    take_percentile(laps_figures(laps, LAP_TIME), NEARLY_ALL + 5) <
 				    time_ns + seen->refresh_ns &&
 			    keeps_pattern(laps, seen->refresh_ns);
@@ -223,8 +247,8 @@ struct standing standing_of(struct laps laps, enum lap_kind kind)
 	else
 		judge_by_display(&standing, &seen);
 
-	standing.takes_turns |= limit_binds(standing.limit) && seen.work_ns < standing.budget_ns &&
-				seen.time_ns > standing.budget_ns;
+	standing.takes_turns = limit_binds(standing.limit) && seen.work_ns < standing.budget_ns &&
+			       seen.time_ns > standing.budget_ns;
 	judge_judder(&standing, &seen, laps);
 	return standing;
 }

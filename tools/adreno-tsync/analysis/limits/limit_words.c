@@ -163,7 +163,7 @@ static void say_what_is_missing(char **text, const struct app *app, const struct
 		     (!isnan(standing->budget_ns) && isnan(app->leading->room.median_ns))))
 		sentence_extend(text, " To learn %s, record %s.",
 				standing->limit ? "its headroom" : "what limits it", need);
-	else if (!standing->limit && !standing->takes_turns)
+	else if (!standing->limit)
 		sentence_extend(text, " It waits for something else, and the trace does not say why.");
 }
 

@@ -72,6 +72,10 @@ static bool is_apart(double a, double b, double factor)
 
 static bool caps_differ(const struct phase_search *search, const double *a, const double *b)
 {
+	/* The first event may only repeat a cap that was there before. */
+	if (isnan(a[LAP_CAP] + b[LAP_CAP]) && isinf(search->top_hz))
+		return !isnan(fmin(a[LAP_CAP], b[LAP_CAP])) &&
+		       is_apart(a[LAP_GPU], b[LAP_GPU], OTHER_TIME);
 	return is_apart(fmin(a[LAP_CAP], search->top_hz), fmin(b[LAP_CAP], search->top_hz), AT_CAP);
 }
 

@@ -46,10 +46,11 @@ static void add_wakers(struct figures *wakers, const struct thread *thread, stru
 	figures_clear(&tids);
 }
 
-static void add_partners(struct pipeline *pipeline, const struct thread *thread,
-			 const struct frame *const *frames, size_t count)
+/* The threads that wake @thread in most of @frames */
+static struct figures usual_wakers(const struct thread *thread, const struct frame *const *frames,
+				   size_t count)
 {
-	struct figures wakers = {};
+	struct figures wakers = {}, usual = {};
 	size_t samples = 0;
 
 	for (size_t i = 1; thread && i < count; i += count / USUAL_SAMPLES + 1, samples++)
@@ -58,14 +59,63 @@ static void add_partners(struct pipeline *pipeline, const struct thread *thread,
 	figures_sort(&wakers);
 	for (size_t first = 0, end; first < wakers.count; first = end) {
 		end = FIRST_FROM(wakers.all, wakers.count, wakers.all[first] + 1);
-		if (end - first > MAJORITY * samples && may_be_apps(pipeline, wakers.all[first]))
-			add_thread(pipeline, wakers.all[first]);
+		if (end - first > MAJORITY * samples)
+			figures_add(&usual, wakers.all[first]);
+	}
+	figures_clear(&wakers);
+	return usual;
+}
+
+/* A game's thread that is ahead of the renderer never wakes it, but is woken to go on. */
+static void add_partners(struct pipeline *pipeline, s32 tid, const struct followers *followers,
+			 const struct frame *const *frames, size_t count)
+{
+	struct figures wakers = usual_wakers(threads_find(&pipeline->timeline->threads, tid), frames,
+					     count);
+
+	for_each_in(waker, wakers.all, wakers.count)
+		if (may_be_apps(pipeline, *waker))
+			add_thread(pipeline, *waker);
+	for (size_t i = FIRST_FROM(followers->all, followers->count, tid);
+	     i < followers->count && followers->all[i].key == (u64)tid; i++) {
+		const struct thread *follower = followers->all[i].data;
+
+		figures_clear(&wakers);
+		wakers = usual_wakers(follower, frames, count);
+		for_each_in(waker, wakers.all, wakers.count)
+			if (*waker == tid)
+				add_thread(pipeline, follower->tid);
 	}
 	figures_clear(&wakers);
 }
 
-struct pipeline pipeline_find(const struct timeline *timeline, const struct frame *const *frames,
-			      size_t count)
+struct followers followers_find(const struct timeline *timeline)
+{
+	struct followers followers = {};
+
+	for (const struct thread *thread = timeline->threads.by_tid; thread;
+	     thread = thread->hh.next) {
+		s32 pid = timeline_thread_pid(timeline, thread->tid), waker = 0;
+		size_t lead = 0;
+
+		/* Boyer and Moore's vote: a waker that has the majority is the one left. */
+		for_each_in(change, thread->states, thread->state_count) {
+			if (change->waker && !lead)
+				waker = change->waker;
+			if (change->waker)
+				lead += change->waker == waker ? 1 : -1;
+		}
+		if (!pid || !waker || timeline_thread_pid(timeline, waker) != pid)
+			continue;
+		followers.all = array_grow(followers.all, followers.count, sizeof(*followers.all));
+		followers.all[followers.count++] = (struct keyed){ waker, thread };
+	}
+	sort_keyed(followers.all, followers.count);
+	return followers;
+}
+
+struct pipeline pipeline_find(const struct timeline *timeline, const struct followers *followers,
+			      const struct frame *const *frames, size_t count)
 {
 	struct pipeline pipeline = { .timeline = timeline };
 	struct figures queuers = {}, presenters = {};
@@ -82,8 +132,7 @@ struct pipeline pipeline_find(const struct timeline *timeline, const struct fram
 	add_thread(&pipeline, figures_commonest(&presenters, &times));
 	add_thread(&pipeline, frames[0]->surface->lead_tid);
 	for (size_t i = 0; i < pipeline.count; i++)
-		add_partners(&pipeline, threads_find(&timeline->threads, pipeline.tids[i]), frames,
-			     count);
+		add_partners(&pipeline, pipeline.tids[i], followers, frames, count);
 	figures_clear(&queuers);
 	figures_clear(&presenters);
 	return pipeline;
@@ -113,6 +162,22 @@ void pipeline_measure(const struct pipeline *pipeline, struct lap *lap, struct s
 		lap->of[LAP_CPU] = ns;
 		lap->of[LAP_STARVED] = thread_time_in(thread, window, THREAD_RUNNABLE);
 	}
+}
+
+u64 pipeline_awaited_ns(const struct pipeline *pipeline, u64 ns)
+{
+	u64 longest_ns = 0;
+
+	for_each_in(tid, pipeline->tids, pipeline->count) {
+		const struct thread *thread = threads_find(&pipeline->timeline->threads, *tid);
+		size_t next = thread ? FIRST_FROM(thread->states, thread->state_count, ns) : 0;
+		const struct state_change *wake = next ? &thread->states[next] : NULL;
+
+		if (wake && next < thread->state_count && wake[-1].state == THREAD_ASLEEP &&
+		    wake->ns - ns < WAKE_UPS_NS)
+			longest_ns = max_t(u64, longest_ns, wake->ns - wake[-1].ns);
+	}
+	return longest_ns;
 }
 
 void pipeline_add_busy(const struct pipeline *pipeline, struct spans *busy, struct span window)

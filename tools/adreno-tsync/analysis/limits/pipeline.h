@@ -4,6 +4,7 @@
 #define ANALYSIS_LIMITS_PIPELINE_H
 
 #include "analysis/limits/lap.h"
+#include "util/order.h"
 
 /* A game's thread, a renderer's, a driver's, and as many helpers */
 #define MAX_PIPELINE 6
@@ -15,12 +16,24 @@ struct pipeline {
 	size_t count;
 };
 
+/* Each thread, in order of the other thread of its process that may be its usual waker */
+struct followers {
+	struct keyed *all;
+	size_t count;
+};
+
+/* Free the result's all afterwards. */
+struct followers followers_find(const struct timeline *timeline);
+
 /*
- * Those that queue and begin @frames, and those of the same process that wake them in most frames.
- * A thread that no frame waits for is left out, however busy it is.
+ * Those that queue and begin @frames, and those of the same process that wake them, or that they
+ * wake, once a frame. A thread that keeps its own time is left out, however busy it is.
  */
-struct pipeline pipeline_find(const struct timeline *timeline, const struct frame *const *frames,
-			      size_t count);
+struct pipeline pipeline_find(const struct timeline *timeline, const struct followers *followers,
+			      const struct frame *const *frames, size_t count);
+
+/* The longest sleep of any of the threads that lasted until just after @ns, or 0 */
+u64 pipeline_awaited_ns(const struct pipeline *pipeline, u64 ns);
 
 /* Sets @lap's tid, LAP_CPU and LAP_STARVED from what the threads did in @window. */
 void pipeline_measure(const struct pipeline *pipeline, struct lap *lap, struct span window);

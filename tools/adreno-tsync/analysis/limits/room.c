@@ -36,7 +36,8 @@ static void weigh_clock(struct room *room, const double *usual, const struct gpu
 	room->gpu_hz = NSEC_PER_SEC * usual[LAP_CYCLES] / usual[LAP_GPU];
 	room->cap_hz = AT_CAP * cap_hz < levels->top_hz && !(room->gpu_hz > AT_CAP * cap_hz) ?
 		       cap_hz : NAN;
-	room->higher_hz = AT_CAP * room->gpu_hz < allowed_hz ? allowed_hz : NAN;
+	room->higher_hz = AT_CAP * room->gpu_hz < allowed_hz && isfinite(allowed_hz) ?
+			  allowed_hz : NAN;
 	if (isnan(room->gpu_hz))
 		room->higher = HIGHER_UNKNOWN;
 	else if (!isnan(room->higher_hz))

@@ -4,21 +4,22 @@
 #include "analysis/frames/rhythm.h"
 #include "analysis/limits/steady.h"
 
-/* A frame that takes this share of a refresh more than a usual one is a hitch of its own. */
-#define STANDS_OUT 0.9
+/* A hitch of its own outlasts a usual frame by these shares of a refresh and of that frame. */
+#define STANDS_OUT	0.9
+#define USUAL_SCATTER	0.3
 
 static bool is_steady(const struct hitch *hitch, const struct drawing *drawing,
 		      const struct app *app, const struct phase *phase)
 {
 	const struct frame *frame = &drawing->frames[hitch->frame];
 	double usual_ns = phase->standing.usual[LAP_TIME];
+	double ns = frame->interval_ns ?: (hitch->missed + 1.0) * frame->refresh_ns;
 
 	return (limit_binds(phase->standing.limit) || phase->standing.judders) &&
 	       span_length(phase->span) >= SHORTEST_PHASE_NS && frame->surface == app->surface &&
 	       frame->span.from >= phase->span.from && frame->span.from < phase->span.to &&
 	       hitch->reasons->cause != CAUSE_GPU_FAULT &&
-	       hitch->missed <= fmax(ceil(usual_ns / frame->refresh_ns) - 1, 1) &&
-	       frame->interval_ns < usual_ns + STANDS_OUT * frame->refresh_ns;
+	       ns < usual_ns + fmax(STANDS_OUT * frame->refresh_ns, USUAL_SCATTER * usual_ns);
 }
 
 /* The one that stands for @parts has their commonest cause. */

@@ -69,11 +69,18 @@ class Loop(App):
         # When each was presented, and its batches
         self.frames: list[tuple[int, list[Batch]]] = []
         self._batches: list[Batch] = []
+        # No real system goes without switches for long, whatever the app does.
+        cpus.start(Thread(Task(77, 77, "kworker/0:1"), (0,)), self._keep_house())
         if "streamer" in load.world.bystanders:
             cpus.start(Thread(Task(APP_PID, APP_PID + 44, "Streamer"), (1,)), self._stream())
 
     def change(self, world: World) -> None:
         self._world = world
+
+    def _keep_house(self) -> Steps:
+        while True:
+            yield 20 * US
+            yield self._cpus.timer(100 * MS)
 
     def _stream(self) -> Steps:
         """The app's busiest thread, for which no frame waits"""

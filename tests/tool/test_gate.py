@@ -33,7 +33,7 @@ def compare(tool, tmp_path):
 
 @pytest.mark.parametrize("changes, outcome, words", [
     ({}, "pass", "no sure change"),
-    (dict(cpu=6), "pass", "No sure change from 100.0 fps"),
+    (dict(cpu=6), "pass", "No sure change in its rate: 100.0 fps"),
     (dict(gpu=4.5), "worse", "the work changed"),
     (dict(cpu=13), "worse", "50.0 fps, for 100.0. It is paced in A, and CPU-bound in B"),
     (dict(gpu=1, aside=2.5), "pass", "less GPU time"),

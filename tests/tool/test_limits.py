@@ -43,8 +43,9 @@ def standing(one):
     (Part(2, gpu=7, aside=6, every=0), "gpu_bound", 10, -3, 77),
     (Part(2, cpu=0.2, gpu=0.8, every=0), "gpu_bound", 10, 9.2, 1250),
     (Part(2, cpu=6, gpu=8, every=0, in_flight=1), "gpu_bound", 10, 2, 71),
-    # Either side would fit a refresh. It may have chosen half rate, or be held there.
-    (Part(2, cpu=6, gpu=7, in_flight=1), None, None, None, 50)])
+    (Part(2, cpu=13, gpu=9, in_flight=1), "cpu_bound", 10, -3, 33),
+    # Either side would fit a refresh, and its thread never waits for the GPU.
+    (Part(2, cpu=6, gpu=7, every=20), "paced", 20, 13, 50)])
 def test_limit_and_headroom(report, part, limit, budget, headroom, hz):
     summary = report(game(part))
     (app,) = summary["apps"]
@@ -108,7 +109,8 @@ def test_whether_the_clock_could_have_gone_higher(report, mhz, cap, higher, hz, 
 
 @pytest.mark.parametrize("cpu, limit", [(13, "cpu_bound"), (3, None)])
 def test_a_governor_that_follows_a_low_rate_does_not_make_it_gpu_bound(report, cpu, limit):
-    (app,) = report(game(Part(2, cpu=cpu, gpu=16, every=20, mhz=345, cap=690)))["apps"]
+    falling = [Part(0.02, every=20, mhz=mhz) for mhz in (690, 545, 421)]
+    (app,) = report(game(*falling, Part(2, cpu=cpu, gpu=16, every=20, mhz=345)))["apps"]
     assert app["limit"] == limit
 
 

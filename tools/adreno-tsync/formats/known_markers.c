@@ -23,8 +23,8 @@ static const struct known_marker table[] = {
 	PREFIX("queueBuffer", PRESENT_CALL | ROLE_QUEUES),
 	PREFIX("dequeueBuffer", ROLE_AWAITS_DISPLAY | ROLE_DEQUEUES),
 	PREFIX("waitForBufferRelease", ROLE_AWAITS_DISPLAY),
-	PREFIX("xrWait", ROLE_AWAITS_DISPLAY),
-	PREFIX("vrapi_WaitFrame", ROLE_AWAITS_DISPLAY),
+	PREFIX("xrWait", ROLE_AWAITS_DISPLAY | ROLE_POLLS),
+	PREFIX("vrapi_WaitFrame", ROLE_AWAITS_DISPLAY | ROLE_POLLS),
 	PREFIX("vkAcquireNextImage", ROLE_AWAITS_DISPLAY),
 	PREFIX("AcquireNextImage", ROLE_AWAITS_DISPLAY),
 

@@ -31,9 +31,9 @@ enum marker_role {
 	ROLE_HOLDS_BACK = 1 << 16, /* while it is not 0, SurfaceFlinger latches nothing */
 	ROLE_COMPOSES = 1 << 17, /* a part of SurfaceFlinger's work on one refresh */
 	ROLE_NO_LAYER = 1 << 18, /* another counter of SurfaceFlinger's */
-	/* Markers of work with no display */
-	ROLE_COMPUTES = 1 << 19, /* it is a call that gives the GPU such work, or awaits it */
-	ROLE_POLLS = 1 << 20, /* a thread that runs in it only waits for the GPU */
+	/* Other calls of an app */
+	ROLE_COMPUTES = 1 << 19, /* it gives the GPU work that has no display, or awaits that */
+	ROLE_POLLS = 1 << 20, /* a thread that runs in it is only waiting */
 };
 
 /* From Android 12, what a layer's counter has before the layer's name */

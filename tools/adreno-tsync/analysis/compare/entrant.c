@@ -9,8 +9,14 @@ static void add_hitches(struct entrant *entrant, const struct context_summary *c
 
 	entrant->judged += context->judged;
 	entrant->hitches += context->hitch_count;
-	for_each_in(hitch, drawing->hitches, drawing->hitch_count)
-		entrant->by_cause[hitch->reasons->cause]++;
+	for_each_in(hitch, drawing->hitches, drawing->hitch_count) {
+		enum cause cause = hitch->reasons->cause;
+
+		entrant->by_cause[cause]++;
+		if (cause == CAUSE_CPU_BUSY || cause == CAUSE_CPU_STARVED ||
+		    cause == CAUSE_CPU_BLOCKED)
+			entrant->cpu_lost_ns += span_length(hitch->span);
+	}
 }
 
 static struct entrant entrant_of_app(const struct summary *run, const struct app *app)

@@ -33,6 +33,7 @@ enum measure {
  * @judged: how many of them could have ended a hitch
  * @hitches: how many it has, with steady slowness as one
  * @by_cause: how many of its late frames have each main cause
+ * @cpu_lost_ns: the refreshes that were missed for a cause on the CPU
  * @gpu_hz: the GPU's mean frequency while it ran them, or NAN
  */
 struct entrant {
@@ -47,6 +48,7 @@ struct entrant {
 	u64 judged;
 	u64 hitches;
 	u64 by_cause[CAUSES];
+	double cpu_lost_ns;
 	double gpu_hz;
 };
 

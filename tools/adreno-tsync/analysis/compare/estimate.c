@@ -9,6 +9,8 @@
 #define LEAST_INDEPENDENT 3
 /* By chance, blocks of independent figures vary this many times more than is due once in 150. */
 #define CHANCE_VARIANCE 2
+/* By chance, freezes can fall in this many of one run's blocks and in none of the other's. */
+#define UNLUCKY_BLOCKS 3
 /* Durations are whole ticks at a fitted rate, so a smaller change than this is not real. */
 #define RESOLUTION 0.0005
 
@@ -82,7 +84,7 @@ static double margin_of(const double means[BLOCKS], double due, double risk)
 	if (!squares)
 		return 0;
 
-	/* For independent figures, @due is a second witness, lest the blocks agree by luck. */
+	/* The figures seem independent. Blocks can agree by luck, so take at least what is due. */
 	variance = squares / (BLOCKS - 1);
 	if (variance < CHANCE_VARIANCE * due)
 		return t_quantile(risk, 2 * BLOCKS) *
@@ -175,13 +177,29 @@ struct estimate estimate_percentile(const struct figures *figures, unsigned int 
 	return estimate;
 }
 
+static int by_value(const void *a, const void *b)
+{
+	return ORDER(*(const double *)a, *(const double *)b);
+}
+
+/* The mean of all but the highest few of @means, which it sorts */
+static double lucky_mean(double means[BLOCKS])
+{
+	double sum = 0;
+
+	SORT(means, BLOCKS, by_value);
+	for (int i = 0; i < BLOCKS - UNLUCKY_BLOCKS; i++)
+		sum += means[i];
+	return sum / (BLOCKS - UNLUCKY_BLOCKS);
+}
+
 /*
  * The blocks of the two runs are paired by their place. That is sound for unrelated runs, and
  * where both replay one script, its heavy and light scenes cancel out.
  */
 struct estimate estimate_growth(const struct figures *a, const struct figures *b, double risk)
 {
-	double a_means[BLOCKS], rests[BLOCKS], a_mean, ratio, due;
+	double a_means[BLOCKS], b_means[BLOCKS], rests[BLOCKS], a_mean, ratio, due, least;
 	struct estimate growth;
 
 	a_mean = a->count ? mean_between(a, 0, a->count, NULL) : 0;
@@ -191,12 +209,14 @@ struct estimate estimate_growth(const struct figures *a, const struct figures *b
 	if (a->count < ESTIMATE_LEAST || b->count < ESTIMATE_LEAST)
 		return around(ratio - 1, NAN);
 	block_means(a_means, a, NULL);
-	block_means(rests, b, NULL);
+	block_means(b_means, b, NULL);
 	for (int i = 0; i < BLOCKS; i++)
-		rests[i] -= ratio * a_means[i];
+		rests[i] = b_means[i] - ratio * a_means[i];
 	due = due_variance(b) + ratio * ratio * due_variance(a);
 	growth = around(ratio - 1, margin_of(rests, due, risk) / a_mean + RESOLUTION);
-	growth.low = fmax(growth.low, -1);
+	/* Where B is slower for only a part of the run, that is no noise: A shows how much is. */
+	least = lucky_mean(b_means) - M_SQRT2 * margin_of(a_means, due_variance(a), risk);
+	growth.low = fmax(fmax(growth.low, least / a_mean - 1 - RESOLUTION), -1);
 	return growth;
 }
 

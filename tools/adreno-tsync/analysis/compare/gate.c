@@ -2,23 +2,31 @@
 #include <math.h>
 
 #include "analysis/compare/gate.h"
-#include "analysis/frames/rhythm.h"
+#include "analysis/compare/readings.h"
 
-/* An app is minor with less than this share of the GPU time of the busiest, or of its frames. */
-#define MINOR_GPU_SHARE		0.05
-#define MINOR_FRAME_SHARE	0.5
+/* An app is minor with less than this share of the GPU time of the busiest. */
+#define MINOR_SHARE	0.05
+/* With no batches it must draw for this share as long, and with too few laps do this much work. */
+#define LARGE_SHARE	0.5
 /* Runs that may be equal pass, if B is surely no more than this, or half the limit, beyond it. */
-#define CLOSE_ENOUGH		0.03
+#define CLOSE_ENOUGH	0.03
+
+static double drawing_ns(const struct app *app)
+{
+	return fmax(laps_mean(app->laps, LAP_TIME) * app->laps.count, 0);
+}
 
 static bool is_major(const struct entrant *entrant)
 {
 	const struct app *app = entrant->app, *first = entrant->run->shown_apps[0];
+	bool has_few = entrant->of[MEASURE_FRAME_TIME].count < ESTIMATE_LEAST &&
+		       entrant->of[MEASURE_GPU_TIME].count < ESTIMATE_LEAST;
 
 	if (app_is_backstage(app) && !app_is_backstage(first))
 		return false;
 	if (app->batches && first->batches)
-		return app->gpu_ns >= MINOR_GPU_SHARE * first->gpu_ns;
-	return app->laps.count >= MINOR_FRAME_SHARE * first->laps.count;
+		return app->gpu_ns >= (has_few ? LARGE_SHARE : MINOR_SHARE) * first->gpu_ns;
+	return app == first || (!has_few && drawing_ns(app) >= LARGE_SHARE * drawing_ns(first));
 }
 
 /* What a compositor does follows from what the apps do, so it counts only if it stands alone. */
@@ -51,61 +59,6 @@ static enum outcome judge(struct estimate growth, double limit)
 	return OUTCOME_CANNOT_JUDGE;
 }
 
-static bool any_run(const struct entrants *side, bool (*has)(const struct entrant *entrant))
-{
-	for_each_in(entrant, side->all, side->count)
-		if (has(entrant))
-			return true;
-	return false;
-}
-
-static bool either_side(const struct pair *pair, bool (*has)(const struct entrant *entrant))
-{
-	return any_run(&pair->sides[0], has) || any_run(&pair->sides[1], has);
-}
-
-static bool is_guessed(const struct entrant *entrant)
-{
-	return app_laps_are_guessed(entrant->app);
-}
-
-/* Batches that follow each other with no break could be grouped in any way. */
-static bool may_be_one_run(const struct entrant *entrant)
-{
-	const struct app *app = entrant->app;
-
-	return app->kind == LAPS_RUN ||
-	       (is_guessed(entrant) && app->gaps.ns < (1 - SATURATED) * app->gaps.known_ns);
-}
-
-static double batches_a_lap(const struct entrant *entrant)
-{
-	return laps_mean(entrant->app->laps, LAP_BATCHES);
-}
-
-static double lap_count(const struct entrant *entrant)
-{
-	return entrant->frames;
-}
-
-/* B's over A's */
-static double ratio_of(const struct pair *pair, double (*figure)(const struct entrant *entrant))
-{
-	return side_mean(&pair->sides[1], figure) / side_mean(&pair->sides[0], figure);
-}
-
-/* Widens @growth, of a figure for a lap, to hold for a batch or a whole run if those may be it. */
-static struct estimate by_any_reading(const struct pair *pair, struct estimate growth)
-{
-	struct estimate wide = growth;
-
-	if (either_side(pair, is_guessed))
-		wide = estimate_or_scaled(wide, growth, 1 / ratio_of(pair, batches_a_lap));
-	if (either_side(pair, may_be_one_run))
-		wide = estimate_or_scaled(wide, growth, ratio_of(pair, lap_count));
-	return wide;
-}
-
 static bool lacks_cycles(const struct entrant *entrant)
 {
 	return 2 * entrant->of[MEASURE_CYCLES].count <= entrant->of[MEASURE_GPU_TIME].count;
@@ -114,49 +67,6 @@ static bool lacks_cycles(const struct entrant *entrant)
 static bool lacks_batches(const struct entrant *entrant)
 {
 	return !entrant->app->batches;
-}
-
-static double cap_of(const struct entrant *entrant)
-{
-	return laps_mean(entrant->app->laps, LAP_CAP);
-}
-
-/* B's frequency over A's, or else the same of their caps; or NAN */
-static double clock_ratio(const struct pair *pair)
-{
-	double ratio = side_gpu_hz(&pair->sides[1]) / side_gpu_hz(&pair->sides[0]);
-
-	return isnan(ratio) ? ratio_of(pair, cap_of) : ratio;
-}
-
-static bool is_capped(const struct entrant *entrant)
-{
-	return entrant->by_cause[CAUSE_THERMAL] ||
-	       (isnan(entrant->gpu_hz) && !isnan(cap_of(entrant)));
-}
-
-static bool awaits_gpu(const struct entrant *entrant)
-{
-	for_each_in(phase, entrant->app->phases.all, entrant->app->phases.count)
-		if (phase->standing.limit == LIMIT_GPU)
-			return true;
-	return entrant->by_cause[CAUSE_THERMAL];
-}
-
-static double refresh_of(const struct entrant *entrant)
-{
-	return laps_mean(entrant->app->laps, LAP_REFRESH);
-}
-
-/* Whether A's frames, at B's lower clock and kept to the next refresh, would be as slow */
-static bool clock_explains_time(const struct pair *pair, double limit)
-{
-	const struct estimate *times = pair->of[MEASURE_FRAME_TIME];
-	double ratio = clock_ratio(pair), refresh_ns = side_mean(&pair->sides[1], refresh_of);
-	double ns = times[0].value / ratio;
-
-	return AT_CAP * ratio < 1 && any_run(&pair->sides[1], awaits_gpu) &&
-	       times[1].value <= (1 + limit) * fmax(ns, ceil(ns / refresh_ns) * refresh_ns);
 }
 
 /* Returns @outcome, and notes @caution if that is less decided than what @was. */
@@ -170,20 +80,17 @@ static enum outcome hold_back(struct pair *pair, enum outcome was, enum outcome 
 
 static enum outcome judge_measure(struct pair *pair, enum measure measure, double limit)
 {
-	struct estimate growth = by_any_reading(pair, pair->change[measure]);
-	enum outcome outcome = hold_back(pair, judge(pair->change[measure], limit),
-					 judge(growth, limit), CAUTION_GUESS);
+	struct estimate growth = pair->change[measure];
+	enum outcome outcome = judge(growth, limit);
 
-	if (measure == MEASURE_GPU_TIME) {
-		growth = estimate_or_scaled(growth, growth, clock_ratio(pair));
-		outcome = hold_back(pair, outcome, judge(growth, limit), CAUTION_CLOCK);
+	growth = readings_of_laps(pair, growth);
+	outcome = hold_back(pair, outcome, judge(growth, limit), CAUTION_GUESS);
+	if (measure != MEASURE_FRAME_TIME) {
+		growth = readings_of_work(pair, growth);
+		outcome = hold_back(pair, outcome, judge(growth, limit), CAUTION_MIX);
 	}
-	/* A cap that B alone has, with no frequency to weigh it by, could explain any slowdown. */
-	if (outcome == OUTCOME_WORSE && measure != MEASURE_CYCLES &&
-	    (isnan(clock_ratio(pair)) ? any_run(&pair->sides[1], is_capped) :
-	     measure == MEASURE_FRAME_TIME && clock_explains_time(pair, limit)))
-		outcome = hold_back(pair, outcome, OUTCOME_CANNOT_JUDGE, CAUTION_CLOCK);
-	return outcome;
+	growth = readings_of_clock(pair, growth, measure, limit);
+	return hold_back(pair, outcome, judge(growth, limit), CAUTION_CLOCK);
 }
 
 /* Contexts of unknown owner may be one app's, which has moved its work from one to another. */
@@ -202,8 +109,8 @@ static void judge_app(struct pair *pair, const struct pairs *apps, double limit)
 {
 	enum outcome work = OUTCOME_PASS, time = judge_measure(pair, MEASURE_FRAME_TIME, limit);
 
-	if (!either_side(pair, lacks_batches)) {
-		pair->work = either_side(pair, lacks_cycles) ? MEASURE_GPU_TIME : MEASURE_CYCLES;
+	if (!pair_any(pair, lacks_batches)) {
+		pair->work = pair_any(pair, lacks_cycles) ? MEASURE_GPU_TIME : MEASURE_CYCLES;
 		work = judge_measure(pair, pair->work, limit);
 	}
 	if (work == OUTCOME_WORSE && may_have_moved(pair, apps))

@@ -14,7 +14,7 @@ struct marker_shifts {
 /* How many frames, iterations or whole runs its totals are spread over */
 static size_t app_units(const struct app *app)
 {
-	return app->kind == LAPS_RUN ? 1 : app->laps.count;
+	return app->laps.kind == LAPS_RUN ? 1 : app->laps.count;
 }
 
 static void add_shift(struct marker_shifts *shifts, const char *name, bool on_gpu, int side,

@@ -56,3 +56,21 @@ double side_gpu_hz(const struct entrants *side)
 {
 	return side_mean(side, gpu_hz_of);
 }
+
+bool side_any(const struct entrants *side, bool (*has)(const struct entrant *entrant))
+{
+	for_each_in(entrant, side->all, side->count)
+		if (has(entrant))
+			return true;
+	return false;
+}
+
+bool pair_any(const struct pair *pair, bool (*has)(const struct entrant *entrant))
+{
+	return side_any(&pair->sides[0], has) || side_any(&pair->sides[1], has);
+}
+
+double pair_ratio(const struct pair *pair, double (*figure)(const struct entrant *entrant))
+{
+	return side_mean(&pair->sides[1], figure) / side_mean(&pair->sides[0], figure);
+}

@@ -16,6 +16,7 @@ enum outcome { OUTCOME_PASS, OUTCOME_CANNOT_JUDGE, OUTCOME_WORSE, OUTCOMES };
 enum caution {
 	CAUTION_NONE,
 	CAUTION_GUESS,	/* it turns on where frames end */
+	CAUTION_MIX,	/* it turns on how the parts of the run are weighed */
 	CAUTION_CLOCK,	/* the GPU's frequency could explain it */
 	CAUTION_MOVED,	/* the work may have come from another context of the same app */
 	CAUTION_ABSENT,	/* some of B's runs lack the app */
@@ -85,5 +86,12 @@ double side_mean(const struct entrants *side, double (*figure)(const struct entr
 
 /* The GPU's mean frequency for that side, or NAN */
 double side_gpu_hz(const struct entrants *side);
+
+/* B's mean over A's */
+double pair_ratio(const struct pair *pair, double (*figure)(const struct entrant *entrant));
+
+/* Whether any of the side's runs, or of the pair's, @has something */
+bool side_any(const struct entrants *side, bool (*has)(const struct entrant *entrant));
+bool pair_any(const struct pair *pair, bool (*has)(const struct entrant *entrant));
 
 #endif /* ANALYSIS_COMPARE_PAIR_H */

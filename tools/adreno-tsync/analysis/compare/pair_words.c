@@ -12,6 +12,7 @@
 
 static const char *const cautions[CAUTIONS] = {
 	[CAUTION_GUESS] = "Where its frames or iterations end is a guess, and the answer would turn on it: record the app's markers, or give --frame-gap.",
+	[CAUTION_MIX] = "That turns on how the parts of the run are weighed, such as a warm-up or a heavy scene: compare them as ranges.",
 	[CAUTION_CLOCK] = "A cap or a change of the GPU's clock could explain that: run both at the same frequency.",
 	[CAUTION_MOVED] = "Another context of unknown owner does that much less, and may be the same app's: record adreno_cmdbatch_queued.",
 	[CAUTION_ABSENT] = "Some of B's runs do not have it.",
@@ -21,7 +22,7 @@ static const struct lap_name *laps_of(const struct pair *pair)
 {
 	const struct entrant *first = pair_first(pair);
 
-	return &lap_names[first->context ? LAPS_FRAMES : first->app->kind];
+	return &lap_names[first->context ? LAPS_FRAMES : first->app->laps.kind];
 }
 
 static bool frequencies_differ(const struct pair *pair)
@@ -78,8 +79,9 @@ static void explain_frame_time(char **text, const struct pair *pair)
 				NSEC_PER_SEC / times[1].value, laps_of(pair)->rate,
 				NSEC_PER_SEC / times[0].value);
 	else if (!isnan(growth.low))
-		sentence_extend(text, " No sure change from %.1f %s.", NSEC_PER_SEC / times[0].value,
-				laps_of(pair)->rate);
+		sentence_extend(text, " No sure change in its rate: %.1f %s, for %.1f.",
+				NSEC_PER_SEC / times[1].value, laps_of(pair)->rate,
+				NSEC_PER_SEC / times[0].value);
 }
 
 static double cause_share(const struct entrants *side, enum cause cause)
@@ -128,7 +130,7 @@ static void explain_app(char **text, const struct pair *pair)
 {
 	enum limit a = limit_of(&pair->sides[0]), b = limit_of(&pair->sides[1]);
 
-	if (pair_first(pair)->app->kind != LAPS_FRAMES)
+	if (pair_first(pair)->app->laps.kind != LAPS_FRAMES)
 		sentence_extend(text, " A whole run takes %.3f s of GPU time in A, and %.3f in B.",
 				side_mean(&pair->sides[0], gpu_seconds),
 				side_mean(&pair->sides[1], gpu_seconds));
@@ -137,6 +139,15 @@ static void explain_app(char **text, const struct pair *pair)
 				limit_names[b].phrase);
 	if (pair->caution)
 		sentence_extend(text, " %s", cautions[pair->caution]);
+}
+
+static size_t fewest(const struct entrants *side, enum measure measure)
+{
+	size_t count = SIZE_MAX;
+
+	for_each_in(entrant, side->all, side->count)
+		count = min_t(size_t, count, entrant->of[measure].count);
+	return count;
 }
 
 char *pair_sentence(const struct pair *pair)
@@ -152,8 +163,8 @@ char *pair_sentence(const struct pair *pair)
 	measure = a->app->batches && b->app->batches ? MEASURE_GPU_TIME : MEASURE_FRAME_TIME;
 	if (isnan(pair->change[measure].low))
 		sentence_extend(&text, " cannot judge. A has %zu whole %s and B %zu, where each needs %d.",
-				a->of[measure].count, laps_of(pair)->many, b->of[measure].count,
-				ESTIMATE_LEAST);
+				fewest(&pair->sides[0], measure), laps_of(pair)->many,
+				fewest(&pair->sides[1], measure), ESTIMATE_LEAST);
 	else if (measure == MEASURE_GPU_TIME)
 		explain_gpu_time(&text, pair);
 	explain_frame_time(&text, pair);

@@ -8,8 +8,9 @@
 #include "analysis/frames/rhythm.h"
 #include "model/stints.h"
 
-/* An app that is paced by the display is within this share of a whole number of refreshes. */
-#define IN_STEP 0.01
+/* Frames that a display paces keep its beat to within this share, over this many frames. */
+#define IN_STEP		0.25
+#define STEP_FRAMES	24
 
 static bool shows_drawing(const struct surface *surface)
 {
@@ -48,23 +49,35 @@ static bool works_flat_out(const struct surface *surface, const struct timeline 
 	return 2 * flat_out > surface->frame_count;
 }
 
+static bool is_in_step(const struct surface *surface, const struct rates *rates)
+{
+	size_t lag = min_t(size_t, STEP_FRAMES, surface->frame_count / 2), in_step = 0;
+
+	for (size_t i = lag; i < surface->frame_count; i++) {
+		const struct frame *frame = &surface->frames[i];
+		double refreshes = elapsed((frame - lag)->span.from, frame->span.from) /
+				   rates_period_at(rates, frame->span.from);
+
+		in_step += fabs(refreshes - round(refreshes)) < IN_STEP;
+	}
+	return in_step > MOST * (surface->frame_count - lag);
+}
+
 /* Whether its frames keep time as a display would make them */
 static bool keeps_time(const struct surface *surface, const struct timeline *timeline,
 		       const struct rates *rates)
 {
 	struct figures starts = {};
-	double drift, refreshes;
+	double drift;
 
 	if (!surface->hz)
 		return false;
-	if (rates->count) {
-		refreshes = NSEC_PER_SEC / surface->hz / rates->usual_ns;
-		return about(refreshes, round(refreshes), IN_STEP);
-	}
 	for_each_in(frame, surface->frames, surface->frame_count)
 		figures_add(&starts, frame->span.from);
 	drift = rhythm_drift(&starts);
 	figures_clear(&starts);
+	if (rates->count && !is_in_step(surface, rates))
+		return false;
 	/* A loop can fall on such a rate by chance, and a game's load can make it seem to drift. */
 	if (works_flat_out(surface, timeline))
 		return is_display_rate(surface->hz) && drift < MOST_DRIFT;

@@ -38,29 +38,35 @@ static const struct kept_point *marker_of(const struct batch *batch, int depth,
 	return depth < 0 ? inner : NULL;
 }
 
-/* Whether most of the markers at @depth that hold batches have one name, and hold most batches */
+/*
+ * Whether most of the markers at @depth that hold several batches have one name, and hold most of
+ * them. A marker with one batch is that of the call that queues it.
+ */
 static bool cut_by_markers(bool *closes, const struct context *context, int depth,
 			   const struct timeline *timeline)
 {
-	const struct kept_point *next = NULL;
 	size_t marked = 0, times, count;
 	struct figures stems = {};
 
-	for (size_t i = context->count; i--;) {
-		const struct kept_point *marker = marker_of(&context->batches[i], depth, timeline);
+	memset(closes, false, context->count);
+	for (size_t first = 0, end = 0; first < context->count; first = end) {
+		const struct kept_point *marker =
+			marker_of(&context->batches[end++], depth, timeline);
 
-		closes[i] = marker && marker != next;
-		marked += !!marker;
-		if (closes[i])
-			figures_add(&stems, (intptr_t)point_stem(marker));
-		next = marker ?: next;
+		while (end < context->count &&
+		       marker_of(&context->batches[end], depth, timeline) == marker)
+			end++;
+		if (!marker || end - first == 1)
+			continue;
+		closes[end - 1] = true;
+		marked += end - first;
+		figures_add(&stems, (intptr_t)point_stem(marker));
 	}
 	count = stems.count;
 	figures_commonest(&stems, &times);
 	figures_clear(&stems);
-	/* A marker for each batch is that of the call that queues it. */
 	return times >= RHYTHM_MIN_INTERVALS && times >= MOST * count &&
-	       2 * marked > context->count && 2 * count <= marked;
+	       2 * marked > context->count;
 }
 
 /* For how long the GPU had nothing of @context's after batch @i */
@@ -71,27 +77,26 @@ static u64 idle_after(const struct context *context, size_t i)
 	return elapsed(context->batches[i].end, batch_arrival(&context->batches[i + 1]));
 }
 
-/* A loop waits for its results. The longest such waits that keep a pattern end its iterations. */
+/*
+ * A loop waits for its results. The shortest such waits that come after equal groups of batches end
+ * its iterations; longer ones may end whole requests. A wait after every batch is the last resort.
+ */
 static bool cut_by_waits(bool *closes, const struct context *context)
 {
 	u64 longest_ns = 0, best_ns = 0;
-	size_t best_length = 0, best_count = 0;
+	size_t best_length = 0;
 
 	for (size_t i = 0; i < context->count; i++)
 		longest_ns = max_t(u64, longest_ns, idle_after(context, i));
 	for (u64 ns = longest_ns; ns >= NSEC_PER_USEC; ns /= 2) {
-		size_t length, count = 0;
+		size_t length;
 
-		for (size_t i = 0; i < context->count; i++) {
+		for (size_t i = 0; i < context->count; i++)
 			closes[i] = idle_after(context, i) >= ns;
-			count += closes[i];
-		}
 		length = usual_length(closes, context);
-		/* A shorter wait may end a few more iterations of the same length. */
-		if (length && (!best_length || (length == best_length && count > best_count))) {
+		if (length > 1 || (length && best_length <= 1)) {
 			best_ns = ns;
 			best_length = length;
-			best_count = count;
 		}
 	}
 	for (size_t i = 0; i < context->count; i++)

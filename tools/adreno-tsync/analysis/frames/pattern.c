@@ -109,15 +109,15 @@ static double difference(const struct step *step, size_t lag, enum feature featu
 	return fabs(step->feature[feature] - (step - lag)->feature[feature]);
 }
 
-/* How much batches that are @lag apart differ, but for the few that differ most */
-static double mismatch(const struct steps *steps, size_t lag, enum feature feature)
+/* How much batches that are @lag apart differ, in the @share that differ least */
+static double mismatch(const struct steps *steps, size_t lag, enum feature feature, double share)
 {
 	struct figures millionths = {};
 	double result;
 
 	for (size_t i = lag; i < steps->count; i++)
 		figures_add(&millionths, 1e6 * fmin(difference(&steps->all[i], lag, feature), 1e6));
-	result = figures_percentile(&millionths, 100 * MOST) / 1e6;
+	result = figures_percentile(&millionths, 100 * share) / 1e6;
 	figures_clear(&millionths);
 	return result;
 }
@@ -143,7 +143,7 @@ static size_t find_length(const struct steps *sample, double refresh_ns, double 
 
 	for (size_t lag = 1; lag <= longest; lag++) {
 		for (int feature = 0; feature < FEATURES; feature++) {
-			found[lag][feature] = mismatch(sample, lag, feature);
+			found[lag][feature] = mismatch(sample, lag, feature, MOST);
 			best[feature] = fmin(best[feature], found[lag][feature]);
 		}
 	}
@@ -160,6 +160,9 @@ static size_t find_length(const struct steps *sample, double refresh_ns, double 
 		 */
 		if (!refresh_ns && ns < SHORTEST_FRAME_NS && even && alike)
 			return AMBIGUOUS_LENGTH;
+		/* An app that is too slow for the display skips a refresh every few frames. */
+		even |= alike && ns > refresh_ns && ns < 2 * refresh_ns &&
+			mismatch(sample, lag, GAP, 0.5) < ON_BEAT;
 		if (ns < shortest_frame_ns(refresh_ns) || !even)
 			continue;
 		/* Some apps do more on every other frame. Such frames still come on the beat. */

@@ -14,7 +14,6 @@
  * @drawing_count: how many
  * @surface: the one whose frames are its laps
  * @context: the one that this is listed under
- * @kind: what those are
  * @laps: those that are selected
  * @phases: the same laps
  * @leading: the longest of the phases with the limit that most laps have
@@ -30,7 +29,6 @@ struct app {
 	size_t drawing_count;
 	const struct surface *surface;
 	const struct context *context;
-	enum lap_kind kind;
 	struct laps laps;
 	struct phases phases;
 	const struct phase *leading;
@@ -39,12 +37,6 @@ struct app {
 	struct gaps gaps;
 	char *sentence;
 };
-
-/* Whether only the pattern of its batches says where its laps end */
-static inline bool app_laps_are_guessed(const struct app *app)
-{
-	return !app->surface->ends || app->surface->ends == ENDS_PATTERN;
-}
 
 /* Whether what it draws is no app's own picture on the screen */
 static inline bool app_is_backstage(const struct app *app)

@@ -55,8 +55,6 @@ static void gather(struct app *app, const struct keyed *members, size_t count,
 	app->context = best->context;
 	app->surface = drawing_main(best);
 	app->name = app->context->key.pid ? app->context->process : app->context->title;
-	app->kind = !app->surface->ends ? LAPS_RUN :
-		    surface_computes(app->surface) ? LAPS_ITERATIONS : LAPS_FRAMES;
 }
 
 static const struct phase *leading_phase(const struct phases *phases)
@@ -79,7 +77,7 @@ static void find_phases(struct app *app, const struct gpu_levels *levels,
 {
 	size_t kept = 0;
 
-	app->phases = phases_find(app->laps, app->kind, levels);
+	app->phases = phases_find(app->laps, levels);
 	if (selection->partial || app->phases.count > 1) {
 		phases_note_choices(&app->phases);
 		free(app->phases.all);
@@ -87,7 +85,7 @@ static void find_phases(struct app *app, const struct gpu_levels *levels,
 			if (!selection->partial || selection_has(selection, lap->span.from))
 				app->laps.all[kept++] = *lap;
 		app->laps.count = kept;
-		app->phases = phases_find(app->laps, app->kind, levels);
+		app->phases = phases_find(app->laps, levels);
 	}
 	app->leading = leading_phase(&app->phases);
 }
@@ -123,7 +121,7 @@ void apps_find(struct apps *apps, const struct timeline *timeline, const struct 
 		app->laps = laps_measure(&evidence, app->surface, app->drawings,
 					 app->drawing_count);
 		find_phases(app, &evidence.levels, selection);
-		if (app->kind != LAPS_FRAMES)
+		if (app->laps.kind != LAPS_FRAMES)
 			app->gaps = gaps_charge(&evidence, app->drawings, app->drawing_count,
 						selection);
 		limit_words_add(app, timeline);

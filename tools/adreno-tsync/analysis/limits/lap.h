@@ -22,6 +22,7 @@ enum lap_figure {
 	LAP_IDLE,	/* the GPU had no work of the app's, and those threads had none either */
 	LAP_AWAITED,	/* how long those threads slept until its GPU work had ended */
 	LAP_MISSED,	/* how many refreshes */
+	/* The rest are states, which are never averaged. */
 	LAP_REFRESH,	/* the display's period */
 	LAP_CHOSEN,	/* the budget that the app is known to choose at that period */
 	LAP_CAP,	/* on the GPU's frequency, in Hz */
@@ -41,10 +42,12 @@ struct lap {
 	s32 tid;
 };
 
-/* In order */
+/* Some of an app's, in order. @are_guessed: only the pattern of batches says where they end. */
 struct laps {
 	struct lap *all;
 	size_t count;
+	enum lap_kind kind;
+	bool are_guessed;
 };
 
 static inline bool limit_binds(enum limit limit)

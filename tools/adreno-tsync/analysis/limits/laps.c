@@ -7,6 +7,9 @@
 #include "analysis/usage/gpu_use.h"
 #include "model/stints.h"
 
+/* A loop that sleeps between two iterations for this many times their length awaits a request. */
+#define REST_LAPS 4
+
 /**
  * struct app_work - all that one app gave the GPU
  * @frames: those of the surface that sets its pace, in order
@@ -141,7 +144,7 @@ static u64 interval_of(const struct frame *before, const struct frame *frame)
 	       (double)before->last->error + frame->last->error < NEGLIGIBLE * ns ? ns : 0;
 }
 
-/* An app that asks for each frame is felt by how long each stayed, and has chosen its budget. */
+/* For an app that asks for each frame, a lap's time is how long the one before stayed on show. */
 static void measure_pace(struct lap *lap, const struct frame *frame, const struct rates *rates)
 {
 	if (frame->due_ns)
@@ -164,13 +167,46 @@ static void note_clock(struct lap *lap, const struct lap_evidence *evidence)
 		lap->of[LAP_ALLOWED] = fmin(cap_hz, evidence->levels.top_hz);
 }
 
+/* Whether a marker at @ns holds the end of one of the two frames, and so is a part of that one */
+static bool is_within_lap(const struct thread *thread, u64 ns, const struct frame *before,
+			  const struct frame *frame)
+{
+	for (const struct kept_point *marker = thread_marker_at(thread, ns); marker;
+	     marker = marker_outer(marker))
+		if ((marker->span.from < before->handed_ns) != (marker->span.to > frame->span.from))
+			return true;
+	return false;
+}
+
+static void leave_out_rests(struct laps laps, const struct frame *const *frames,
+			    const struct timeline *timeline)
+{
+	double least_ns = REST_LAPS * take_percentile(laps_figures(laps, LAP_TIME), 50);
+
+	for (size_t i = 1; i < laps.count; i++) {
+		const struct thread *thread =
+			threads_find(&timeline->threads, frames[i]->last->tid);
+		struct span gap = { frames[i - 1]->span.to, frames[i]->span.from };
+
+		if (span_length(gap) > least_ns &&
+		    2 * thread_running_ns(thread, gap) < span_length(gap) &&
+		    !is_within_lap(thread, gap.from + span_length(gap) / 2, frames[i - 1],
+				   frames[i]))
+			laps.all[i].of[LAP_TIME] = NAN;
+	}
+}
+
 struct laps laps_measure(const struct lap_evidence *evidence, const struct surface *surface,
 			 const struct drawing *const *drawings, size_t count)
 {
 	const struct timeline *timeline = evidence->timeline;
 	struct app_work work = {};
 	struct pipeline pipeline;
-	struct laps laps = {};
+	struct laps laps = {
+		.kind = !surface->ends ? LAPS_RUN :
+			surface_computes(surface) ? LAPS_ITERATIONS : LAPS_FRAMES,
+		.are_guessed = !surface->ends || surface->ends == ENDS_PATTERN,
+	};
 
 	for (size_t i = 0; i < count; i++)
 		add_drawing(&work, drawings[i], surface);
@@ -203,11 +239,13 @@ struct laps laps_measure(const struct lap_evidence *evidence, const struct surfa
 			lap->of[LAP_GPU] = elapsed(max_t(u64, frame->handed_ns, before->ready_ns),
 						   frame->ready_ns);
 		if (frame->whole && scheduling_known_during(timeline, queuing))
-			pipeline_measure(&pipeline, lap, queuing);
+			pipeline_measure(&pipeline, lap, queuing, before->ready_ns);
 		if (interval_of(before, frame))
 			measure_waits(lap, evidence, &work, &pipeline,
 				      (struct span){ before->span.to, frame->span.to });
 	}
+	if (laps.kind == LAPS_ITERATIONS)
+		leave_out_rests(laps, work.frames, timeline);
 	free(work.frames);
 	free(work.batches);
 	free(work.on_gpu.all);

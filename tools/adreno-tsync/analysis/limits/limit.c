@@ -20,6 +20,8 @@
 #define TIMER_LOAD	0.9
 /* A governor that follows the load keeps the GPU busy for more than this share of the time. */
 #define GOVERNED_LOAD	0.6
+/* An app with two buffers can idle for this many refreshes a frame, and not by choice. */
+#define SPARE		1.5
 /* The fastest display that an app of unknown display may be running at half of */
 #define SHORTEST_REFRESH_NS (NSEC_PER_SEC / 145.0)
 
@@ -41,6 +43,19 @@ static double usual_of(struct laps laps, enum lap_figure figure, size_t group)
 	}
 	sum = means.count ? (double)take_median(&means) / group : sum / known;
 	return 2 * known > laps.count ? sum : NAN;
+}
+
+static double mean_time_ns(struct laps laps, double usual_ns)
+{
+	double count = 0, ns = 0;
+
+	for_each_in(lap, laps.all, laps.count) {
+		if (lap->of[LAP_TIME] < PAUSE_NS + 2 * usual_ns) {
+			ns += lap->of[LAP_TIME];
+			count++;
+		}
+	}
+	return ns / count;
 }
 
 /**
@@ -153,8 +168,8 @@ static void judge_by_display(struct standing *standing, const struct symptoms *s
 {
 	const double *usual = standing->usual;
 	double refreshes = seen->time_ns / seen->refresh_ns;
-	double faster_ns = (ceil(refreshes - SAME_RATE) - 1) * seen->refresh_ns;
 	bool in_step = about(refreshes, round(refreshes), SAME_RATE);
+	double faster_ns = (in_step ? round(refreshes) - 1 : floor(refreshes)) * seen->refresh_ns;
 	/* With one side after the other, it could not skip a refresh's wait. */
 	bool is_full = usual[LAP_IDLE] < seen->time_ns - faster_ns;
 
@@ -167,9 +182,11 @@ static void judge_by_display(struct standing *standing, const struct symptoms *s
 		judge_overrun(standing, seen, faster_ns);
 	} else if (is_full && seen->work_ns > seen->due_ns) {
 		judge_overrun(standing, seen, seen->due_ns);
-	} else if (is_full && seen->knows_both && usual[LAP_AWAITED] > WAKE_UPS_NS) {
+	} else if (is_full && seen->knows_both &&
+		   (!in_step || usual[LAP_AWAITED] > WAKE_UPS_NS)) {
 		set_limit(standing, seen->slower, seen->due_ns);
-	} else if (in_step && seen->knows_both && !(usual[LAP_MISSED] > MAJORITY)) {
+	} else if (in_step && seen->knows_both && !(usual[LAP_MISSED] > MAJORITY) &&
+		   (seen->work_ns < seen->due_ns || usual[LAP_IDLE] > SPARE * seen->refresh_ns)) {
 		set_limit(standing, LIMIT_PACED, round(refreshes) * seen->refresh_ns);
 	}
 }
@@ -179,7 +196,7 @@ static void judge_by_beat(struct standing *standing, const struct symptoms *seen
 {
 	bool is_usual_rate = is_display_rate(NSEC_PER_SEC / seen->time_ns);
 
-	if (seen->drift > MOST_DRIFT && !is_usual_rate)
+	if (is_usual_rate ? seen->work_ns > TIMER_LOAD * seen->time_ns : !has_timer(seen))
 		return;
 	if (seen->time_ns > 2 * SHORTEST_REFRESH_NS ?
 	    seen->knows_both && standing->usual[LAP_IDLE] > seen->time_ns / 2 :
@@ -208,7 +225,8 @@ static void judge_judder(struct standing *standing, const struct symptoms *seen,
 	double time_ns = usual_of(laps, LAP_TIME, JUDDER_RUN);
 	double refreshes = time_ns / seen->refresh_ns;
 
-	standing->judders = !limit_binds(standing->limit) && refreshes > 1 &&
+	standing->judders = !limit_binds(standing->limit) &&
+			    (seen->knows_both || has_timer(seen)) && refreshes > 1 &&
 			    fabs(refreshes - round(refreshes)) > OFF_STEP &&
 			    laps_slower_side_ns(laps, NEARLY_ALL) <
 				    (has_timer(seen) ? time_ns : seen->refresh_ns) &&
@@ -219,36 +237,55 @@ static void judge_judder(struct standing *standing, const struct symptoms *seen,
 		set_limit(standing, LIMIT_PACED, time_ns);
 }
 
-struct standing standing_of(struct laps laps, enum lap_kind kind)
+/* Whether most frames come when they are due, and the rest are hitches and no steady overrun */
+static bool mostly_keeps_up(const struct symptoms *seen, const struct standing *standing)
+{
+	/* A GPU that is a little too slow lets the app go at full rate, until its queue is full. */
+	if (isnan(standing->usual[LAP_GPU]) && standing->mean_ns > (1 + NEGLIGIBLE) * seen->due_ns)
+		return false;
+	if (about(seen->time_ns, seen->due_ns, LOCKED))
+		return true;
+	if (seen->work_ns > seen->due_ns || is_flat_out(seen, standing->usual, LAPS_FRAMES))
+		return false;
+	return seen->knows_both ? about(seen->middle_ns, seen->due_ns, SAME_RATE) :
+	       about(seen->time_ns, seen->due_ns, SAME_RATE) && !(seen->drift > MOST_DRIFT);
+}
+
+static void judge(struct standing *standing, const struct symptoms *seen, struct laps laps)
+{
+	if (mostly_keeps_up(seen, standing)) {
+		/* Batches that never let up can be grouped to fit any rate. */
+		if (!laps.are_guessed || seen->work_ns < SATURATED * seen->time_ns)
+			set_limit(standing, LIMIT_PACED, seen->due_ns);
+	} else if (is_flat_out(seen, standing->usual, laps.kind)) {
+		set_limit(standing, seen->slower, seen->due_ns);
+	} else if (laps.kind == LAPS_FRAMES && isnan(seen->refresh_ns)) {
+		judge_by_beat(standing, seen);
+	} else if (laps.kind == LAPS_FRAMES) {
+		judge_by_display(standing, seen);
+	}
+}
+
+struct standing standing_of(struct laps laps)
 {
 	struct standing standing = { .budget_ns = NAN };
+	/* A run has no usual batch, so it is all one group. */
+	size_t group = laps.kind == LAPS_RUN ? laps.count + 1 : GROUP;
 	struct symptoms seen;
 
-	/* A run has no usual batch. */
 	for (int figure = 0; figure < LAP_FIGURES; figure++)
-		standing.usual[figure] = usual_of(laps, figure,
-						  figure >= LAP_REFRESH ? 1 :
-						  kind == LAPS_RUN ? laps.count + 1 : GROUP);
+		standing.usual[figure] = usual_of(laps, figure, figure < LAP_REFRESH ? group : 1);
+	standing.mean_ns = mean_time_ns(laps, standing.usual[LAP_TIME]);
 	seen = observe(standing.usual, laps);
 	if (laps.count < RHYTHM_MIN_INTERVALS || isnan(seen.time_ns))
 		return standing;
 
-	if (about(seen.time_ns, seen.due_ns, LOCKED))
-		set_limit(&standing, LIMIT_PACED, seen.due_ns);
-	else if (is_flat_out(&seen, standing.usual, kind))
-		set_limit(&standing, seen.slower, seen.due_ns);
-	else if (kind != LAPS_FRAMES)
-		return standing;
-	else if (about(seen.middle_ns, seen.due_ns, SAME_RATE) && !(seen.work_ns > seen.due_ns) &&
-		 (seen.knows_both || !(seen.drift > MOST_DRIFT)))
-		set_limit(&standing, LIMIT_PACED, seen.due_ns);
-	else if (isnan(seen.refresh_ns))
-		judge_by_beat(&standing, &seen);
-	else
-		judge_by_display(&standing, &seen);
-
+	judge(&standing, &seen, laps);
+	judge_judder(&standing, &seen, laps);
+	/* With no beat to go by, a guess at frames can be out by any factor. */
+	if (laps.are_guessed && limit_binds(standing.limit))
+		standing.budget_ns = NAN;
 	standing.takes_turns = limit_binds(standing.limit) && seen.work_ns < standing.budget_ns &&
 			       seen.time_ns > standing.budget_ns;
-	judge_judder(&standing, &seen, laps);
 	return standing;
 }

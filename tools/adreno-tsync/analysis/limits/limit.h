@@ -11,14 +11,16 @@
 /**
  * struct standing - how some laps stand. What is unknown is NAN.
  * @usual: each figure of a usual one. Single hitches do not move these.
+ * @mean_ns: their mean time, with hitches but not pauses
  * @limit: what holds them at their rate
  * @budget_ns: what each should fit in
  * @takes_turns: neither side is too slow by itself, but the two in turn leave no refresh to spare
  * @may_be_governed: only a clock that could be higher keeps them from a faster rate
- * @judders: their rate is steady and chosen, but does not divide the display's
+ * @judders: their rate is steady and not bound, and does not divide the display's
  */
 struct standing {
 	double usual[LAP_FIGURES];
+	double mean_ns;
 	enum limit limit;
 	double budget_ns;
 	bool takes_turns;
@@ -26,6 +28,6 @@ struct standing {
 	bool judders;
 };
 
-struct standing standing_of(struct laps laps, enum lap_kind kind);
+struct standing standing_of(struct laps laps);
 
 #endif /* ANALYSIS_LIMITS_LIMIT_H */

@@ -41,7 +41,7 @@ static char *phase_pace(const struct app *app, const struct phase *phase)
 	if (phase->standing.limit == LIMIT_PACED && phase->room.hz < (1 - NEGLIGIBLE) * chosen_hz)
 		sentence_extend(&text, " at %.1f fps (%.1f with its hitches)", chosen_hz, phase->room.hz);
 	else if (!isnan(phase->room.hz))
-		sentence_extend(&text, " at %.1f %s", phase->room.hz, lap_names[app->kind].rate);
+		sentence_extend(&text, " at %.1f %s", phase->room.hz, lap_names[app->laps.kind].rate);
 	return text;
 }
 
@@ -72,7 +72,7 @@ static void say_sides(char **text, const struct app *app, const struct timeline 
 	bool has_cpu = !isnan(usual[LAP_CPU]), has_gpu = !isnan(usual[LAP_GPU]);
 
 	if (has_cpu || has_gpu)
-		sentence_extend(text, ": %s takes ", lap_names[app->kind].one);
+		sentence_extend(text, ": %s takes ", lap_names[app->laps.kind].one);
 	if (has_gpu)
 		sentence_extend(text, "%s%.*f ms of GPU time%s", app->batches ? "" : "roughly ",
 				decimals(phase), to_ms(usual[LAP_GPU]), has_cpu ? " and " : "");
@@ -132,7 +132,7 @@ static void say_judder(char **text, const struct phase *phase)
 	double refreshes = NSEC_PER_SEC / phase->room.hz / refresh_ns;
 
 	if (phase->standing.judders)
-		sentence_extend(text, " It judders: that rate does not divide the display's %.0f Hz, so frames stay for now %.0f and now %.0f refreshes.",
+		sentence_extend(text, " It judders: that rate does not divide the display's %.0f Hz, so some frames stay for %.0f of its refreshes and some for %.0f.",
 				NSEC_PER_SEC / refresh_ns, floor(refreshes), ceil(refreshes));
 }
 
@@ -143,7 +143,7 @@ static void say_what_is_missing(char **text, const struct app *app, const struct
 
 	if (app->leading->laps.count < RHYTHM_MIN_INTERVALS || isnan(standing->usual[LAP_TIME])) {
 		sentence_extend(text, " It has too few timed %s to say what limits it.",
-				lap_names[app->kind].many);
+				lap_names[app->laps.kind].many);
 		return;
 	}
 	if (standing->may_be_governed) {
@@ -156,7 +156,7 @@ static void say_what_is_missing(char **text, const struct app *app, const struct
 						     "sched_switch and sched_waking";
 	else if (isnan(standing->usual[LAP_GPU]))
 		need = "KGSL's events or its fences";
-	else if (!standing->limit && app->kind == LAPS_FRAMES &&
+	else if (!standing->limit && app->laps.kind == LAPS_FRAMES &&
 		 isnan(standing->usual[LAP_REFRESH]))
 		need = "drm_vblank_event or atrace's gfx, which show the display";
 	if (need && (!standing->limit ||
@@ -175,10 +175,12 @@ static char *app_sentence(const struct app *app, const struct timeline *timeline
 	if (app->phases.count > 1)
 		sentence_extend(&text, " in its main phase, which has %.0f%% of its %s",
 				100.0 * phase->laps.count / app->laps.count,
-				lap_names[app->kind].many);
+				lap_names[app->laps.kind].many);
 	say_sides(&text, app, timeline);
 	say_headroom(&text, &phase->room);
 	sentence_extend(&text, ".");
+	if (app->laps.are_guessed && app->laps.kind != LAPS_RUN)
+		sentence_extend(&text, " Where its %s end is a guess.", lap_names[app->laps.kind].many);
 	say_hindrances(&text, phase);
 	say_judder(&text, phase);
 	say_clock(&text, phase);

@@ -13,30 +13,37 @@
 #define EDGE_BLOCKS	(SHORTEST_PHASE_NS / BLOCK_NS)
 /* A change that lasts for this many blocks is for good; a shorter one is a run of hitches. */
 #define LASTING_BLOCKS	5
-/* With more phases than this, a change must last twice as long. */
-#define MAX_PHASES	16
-/* Frame times that differ by this factor are felt to. A scene's own load wanders by less. */
-#define OTHER_TIME	1.15
+/* With more phases than this, only larger changes count, up to this many times the least. */
+#define FEW_PHASES	16
+#define COARSEST	8
+/* Frame times that differ by this share are felt to. A scene's own load wanders by less. */
+#define OTHER_TIME	0.15
+/* An app on the edge of two limits flips between them by chance, on less of a change. */
+#define OTHER_LIMIT	0.08
 /* At one rate, work that changes by this share of the frame time changes the headroom that much. */
 #define OTHER_WORK	0.25
 
 /**
  * struct phase_search - one app's laps, in blocks
- * @kind: what they are
+ * @laps: all of them
+ * @coarseness: how many times the least change counts
  * @top_hz: the GPU's highest frequency, or 0
  * @blocks: each as if it were a phase
  */
 struct phase_search {
-	enum lap_kind kind;
+	struct laps laps;
+	double coarseness;
 	double top_hz;
 	struct phases blocks;
 };
 
 static struct phase phase_of(const struct phase_search *search, struct lap *first, struct lap *end)
 {
-	struct laps laps = { first, end - first };
+	struct laps laps = search->laps;
 
-	return (struct phase){ .laps = laps, .standing = standing_of(laps, search->kind) };
+	laps.all = first;
+	laps.count = end - first;
+	return (struct phase){ .laps = laps, .standing = standing_of(laps) };
 }
 
 static struct lap *end_of(const struct phase *phase)
@@ -64,10 +71,10 @@ static void cut_blocks(struct phase_search *search, struct laps laps)
 	add_phase(&search->blocks, phase_of(search, first, end));
 }
 
-/* False if either is unknown */
-static bool is_apart(double a, double b, double factor)
+/* Whether one is more than @share above the other. False if either is unknown. */
+static bool is_apart(double a, double b, double share)
 {
-	return a > factor * b || b > factor * a;
+	return a > (1 + share) * b || b > (1 + share) * a;
 }
 
 static bool caps_differ(const struct phase_search *search, const double *a, const double *b)
@@ -76,35 +83,52 @@ static bool caps_differ(const struct phase_search *search, const double *a, cons
 	if (isnan(a[LAP_CAP] + b[LAP_CAP]) && isinf(search->top_hz))
 		return !isnan(fmin(a[LAP_CAP], b[LAP_CAP])) &&
 		       is_apart(a[LAP_GPU], b[LAP_GPU], OTHER_TIME);
-	return is_apart(fmin(a[LAP_CAP], search->top_hz), fmin(b[LAP_CAP], search->top_hz), AT_CAP);
+	return is_apart(fmin(a[LAP_CAP], search->top_hz), fmin(b[LAP_CAP], search->top_hz),
+			search->coarseness * (AT_CAP - 1));
+}
+
+/* Hitches move the mean alone, and a few missed refreshes can make the usual time jump alone. */
+static bool times_differ(const struct standing *a, const struct standing *b, double share)
+{
+	return is_apart(a->usual[LAP_TIME], b->usual[LAP_TIME], share) &&
+	       is_apart(a->mean_ns, b->mean_ns, share);
+}
+
+/* Whether either side's time differs by more than @ns. A governor changes no cycles. */
+static bool sides_differ(const double *a, const double *b, double ns)
+{
+	return fabs(a[LAP_CPU] - b[LAP_CPU]) > ns ||
+	       (fabs(a[LAP_GPU] - b[LAP_GPU]) > ns &&
+		!about(a[LAP_CYCLES], b[LAP_CYCLES], SAME_RATE));
 }
 
 static bool differ(const struct phase_search *search, const struct standing *first,
 		   const struct standing *second)
 {
 	const double *a = first->usual, *b = second->usual;
-	double least_ns = OTHER_WORK * a[LAP_TIME];
 
-	if ((first->limit && second->limit && first->limit != second->limit) ||
-	    is_apart(a[LAP_REFRESH], b[LAP_REFRESH], 1 + SAME_RATE) || caps_differ(search, a, b))
+	if (is_apart(a[LAP_REFRESH], b[LAP_REFRESH], SAME_RATE) || caps_differ(search, a, b))
 		return true;
-	if (search->kind == LAPS_RUN)
-		return false;
-	/* A governor that hunts changes the GPU's time, and not its cycles. */
-	return is_apart(a[LAP_TIME], b[LAP_TIME], OTHER_TIME) ||
-	       fabs(a[LAP_CPU] - b[LAP_CPU]) > least_ns ||
-	       (fabs(a[LAP_GPU] - b[LAP_GPU]) > least_ns &&
-		is_apart(a[LAP_CYCLES], b[LAP_CYCLES], OTHER_TIME));
+	if (first->limit && second->limit && first->limit != second->limit &&
+	    (is_apart(a[LAP_GPU], b[LAP_GPU], OTHER_LIMIT) ||
+	     sides_differ(a, b, OTHER_LIMIT * a[LAP_TIME])))
+		return true;
+	if (first->limit == LIMIT_PACED && second->limit == LIMIT_PACED &&
+	    is_apart(first->budget_ns, second->budget_ns, SAME_RATE) &&
+	    times_differ(first, second, SAME_RATE))
+		return true;
+	return search->laps.kind != LAPS_RUN &&
+	       (times_differ(first, second, search->coarseness * OTHER_TIME) ||
+		sides_differ(a, b, search->coarseness * OTHER_WORK * a[LAP_TIME]));
 }
 
-/* Whether block @first differs from @so_far, and nearly all of the next @count do, to the last */
+/* Whether block @first differs from @so_far, and nearly all of the next few do, to the last */
 static bool changes_for_good(const struct phase_search *search, const struct standing *so_far,
-			     size_t first, size_t count)
+			     size_t first)
 {
 	const struct phase *blocks = search->blocks.all + first;
-	size_t others = 0;
+	size_t count = min_t(size_t, LASTING_BLOCKS, search->blocks.count - first), others = 0;
 
-	count = min_t(size_t, count, search->blocks.count - first);
 	if (count < EDGE_BLOCKS || !differ(search, so_far, &blocks->standing) ||
 	    !differ(search, so_far, &blocks[count - 1].standing))
 		return false;
@@ -113,13 +137,15 @@ static bool changes_for_good(const struct phase_search *search, const struct sta
 	return others >= MOST * count;
 }
 
-static double distance(const struct phase_search *search, const double *a, const double *b)
+/* How unlike two laps are. No one figure counts for more than 1, so a hitch decides nothing. */
+static double distance(const struct phase_search *search, const double *a, const double *b,
+		       double unit_ns)
 {
 	static const enum lap_figure figures[] = { LAP_TIME, LAP_GPU, LAP_CPU, LAP_REFRESH };
 	double sum = caps_differ(search, a, b);
 
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
-		sum += fmin(fmax(fabs(a[figures[i]] - b[figures[i]]) / b[LAP_TIME], 0), 1);
+		sum += fmin(fmax(pow((a[figures[i]] - b[figures[i]]) / unit_ns, 2), 0), 1);
 	return sum;
 }
 
@@ -129,14 +155,15 @@ static void place_cut(const struct phase_search *search, struct phase *before)
 	struct phase *after = before + 1;
 	struct lap *first = after->laps.all, *best, *lap;
 	u64 ns = first->span.from;
+	double unit_ns = fmax(before->standing.usual[LAP_TIME], after->standing.usual[LAP_TIME]);
 	double sum = 0, least = 0;
 
 	while (first > before->laps.all + 1 && elapsed(first->span.from, ns) < SHORTEST_PHASE_NS)
 		first--;
 	for (best = lap = first;
 	     lap + 1 < end_of(after) && elapsed(ns, lap->span.from) < SHORTEST_PHASE_NS; lap++) {
-		sum += distance(search, lap->of, before->standing.usual) -
-		       distance(search, lap->of, after->standing.usual);
+		sum += distance(search, lap->of, before->standing.usual, unit_ns) -
+		       distance(search, lap->of, after->standing.usual, unit_ns);
 		if (sum < least) {
 			least = sum;
 			best = lap + 1;
@@ -166,7 +193,7 @@ static void add_or_join(const struct phase_search *search, struct phases *phases
 	phases->all[phases->count++] = phase;
 }
 
-static struct phases cut_phases(const struct phase_search *search, size_t lasting)
+static struct phases cut_phases(const struct phase_search *search)
 {
 	const struct phase *blocks = search->blocks.all;
 	size_t count = search->blocks.count;
@@ -176,7 +203,7 @@ static struct phases cut_phases(const struct phase_search *search, size_t lastin
 		size_t summed = 0;
 		struct phase so_far;
 
-		end = min_t(size_t, first + (first ? lasting : EDGE_BLOCKS), count);
+		end = min_t(size_t, first + (first ? LASTING_BLOCKS : EDGE_BLOCKS), count);
 		for (; end < count; end++) {
 			/* Summing up anew only when it has doubled keeps this linear. */
 			if (end - first >= 2 * summed) {
@@ -184,7 +211,7 @@ static struct phases cut_phases(const struct phase_search *search, size_t lastin
 				so_far = phase_of(search, blocks[first].laps.all,
 						  blocks[end].laps.all);
 			}
-			if (changes_for_good(search, &so_far.standing, end, lasting))
+			if (changes_for_good(search, &so_far.standing, end))
 				break;
 		}
 		phases.all[phases.count++] =
@@ -199,16 +226,17 @@ static struct phases cut_phases(const struct phase_search *search, size_t lastin
 	return phases;
 }
 
-struct phases phases_find(struct laps laps, enum lap_kind kind, const struct gpu_levels *levels)
+struct phases phases_find(struct laps laps, const struct gpu_levels *levels)
 {
-	struct phase_search search = { .kind = kind, .top_hz = levels->top_hz };
+	struct phase_search search = { .laps = laps, .top_hz = levels->top_hz };
 	struct phases phases = {};
 
 	cut_blocks(&search, laps);
-	for (size_t lasting = LASTING_BLOCKS; !phases.count || phases.count > MAX_PHASES;
-	     lasting *= 2) {
+	for (search.coarseness = 1;
+	     search.coarseness <= COARSEST && (!phases.count || phases.count > FEW_PHASES);
+	     search.coarseness *= 2) {
 		free(phases.all);
-		phases = cut_phases(&search, lasting);
+		phases = cut_phases(&search);
 	}
 	for_each_in(phase, phases.all, phases.count) {
 		struct lap *end = end_of(phase);
@@ -227,7 +255,7 @@ static bool shows_choice(const struct phase *paced, const struct phase *phase)
 {
 	return paced->standing.limit == LIMIT_PACED &&
 	       !is_apart(paced->standing.usual[LAP_REFRESH], phase->standing.usual[LAP_REFRESH],
-			 1 + SAME_RATE);
+			 SAME_RATE);
 }
 
 void phases_note_choices(const struct phases *phases)

@@ -31,7 +31,7 @@ struct phases {
 };
 
 /* Free the result's all afterwards. */
-struct phases phases_find(struct laps laps, enum lap_kind kind, const struct gpu_levels *levels);
+struct phases phases_find(struct laps laps, const struct gpu_levels *levels);
 
 /* Tells each lap of @phases the budget that its app chose in the nearest phase that was paced. */
 void phases_note_choices(const struct phases *phases);

@@ -70,8 +70,8 @@ static struct figures usual_wakers(const struct thread *thread, const struct fra
 static void add_partners(struct pipeline *pipeline, s32 tid, const struct followers *followers,
 			 const struct frame *const *frames, size_t count)
 {
-	struct figures wakers = usual_wakers(threads_find(&pipeline->timeline->threads, tid), frames,
-					     count);
+	const struct thread *thread = threads_find(&pipeline->timeline->threads, tid);
+	struct figures wakers = usual_wakers(thread, frames, count);
 
 	for_each_in(waker, wakers.all, wakers.count)
 		if (may_be_apps(pipeline, *waker))
@@ -138,23 +138,40 @@ struct pipeline pipeline_find(const struct timeline *timeline, const struct foll
 	return pipeline;
 }
 
-static u64 working_ns(const struct thread *thread, struct span rest)
+/*
+ * A call that presents does real work too. But it is waiting if it ends just as the GPU's work on
+ * the frame before does, or goes on beyond that, having queued that frame before @window.
+ */
+static bool outlasts_gpu(struct span call, struct span window, u64 gpu_end_ns)
 {
-	struct span piece;
+	return elapsed(max_t(u64, call.from, window.from), gpu_end_ns) > WAKE_UPS_NS &&
+	       call.to >= gpu_end_ns &&
+	       (call.from <= window.from || call.to - gpu_end_ns < WAKE_UPS_NS);
+}
+
+static u64 working_ns(const struct thread *thread, struct span window, u64 gpu_end_ns)
+{
+	struct span rest = window, piece;
 	u64 ns = 0;
 
-	while (span_length(rest))
-		if (!marker_within(thread_take_marker(thread, &rest, &piece), ROLE_POLLS))
+	while (span_length(rest)) {
+		const struct kept_point *marker = thread_take_marker(thread, &rest, &piece);
+		const struct kept_point *call = marker_within(marker, ROLE_AWAITS_DISPLAY);
+
+		if (!marker_within(marker, ROLE_POLLS) &&
+		    !(call && outlasts_gpu(call->span, window, gpu_end_ns)))
 			ns += thread_time_in(thread, piece, THREAD_RUNNING);
+	}
 	return ns;
 }
 
-void pipeline_measure(const struct pipeline *pipeline, struct lap *lap, struct span window)
+void pipeline_measure(const struct pipeline *pipeline, struct lap *lap, struct span window,
+		      u64 gpu_end_ns)
 {
 	for (size_t i = 0; i < pipeline->count; i++) {
 		const struct thread *thread = threads_find(&pipeline->timeline->threads,
 							   pipeline->tids[i]);
-		double ns = working_ns(thread, window);
+		double ns = working_ns(thread, window, gpu_end_ns);
 
 		if (i && ns <= lap->of[LAP_CPU])
 			continue;

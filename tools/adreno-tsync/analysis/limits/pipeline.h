@@ -35,8 +35,12 @@ struct pipeline pipeline_find(const struct timeline *timeline, const struct foll
 /* The longest sleep of any of the threads that lasted until just after @ns, or 0 */
 u64 pipeline_awaited_ns(const struct pipeline *pipeline, u64 ns);
 
-/* Sets @lap's tid, LAP_CPU and LAP_STARVED from what the threads did in @window. */
-void pipeline_measure(const struct pipeline *pipeline, struct lap *lap, struct span window);
+/*
+ * Sets @lap's tid, LAP_CPU and LAP_STARVED from what the threads did in @window. Spinning is
+ * left out: in a call that only waits, or in one that presents and lasts until @gpu_end_ns.
+ */
+void pipeline_measure(const struct pipeline *pipeline, struct lap *lap, struct span window,
+		      u64 gpu_end_ns);
 
 /* Adds to @busy when in @window a thread had work, or waited for storage or a helper's work. */
 void pipeline_add_busy(const struct pipeline *pipeline, struct spans *busy, struct span window);

@@ -5,19 +5,6 @@
 #include "analysis/limits/laps.h"
 #include "analysis/limits/room.h"
 
-static double rate_of(struct laps laps, double usual_ns)
-{
-	double count = 0, ns = 0;
-
-	for_each_in(lap, laps.all, laps.count) {
-		if (lap->of[LAP_TIME] < PAUSE_NS + 2 * usual_ns) {
-			ns += lap->of[LAP_TIME];
-			count++;
-		}
-	}
-	return NSEC_PER_SEC * count / ns;
-}
-
 static double headroom_ns(struct laps laps, const struct standing *standing, unsigned int percent)
 {
 	const double *usual = standing->usual;
@@ -53,7 +40,7 @@ struct room room_of(struct laps laps, const struct standing *standing,
 {
 	struct figures tids = {};
 	struct room room = {
-		.hz = rate_of(laps, standing->usual[LAP_TIME]),
+		.hz = NSEC_PER_SEC / standing->mean_ns,
 		.median_ns = headroom_ns(laps, standing, 50),
 		.p99_ns = headroom_ns(laps, standing, 99),
 	};

@@ -9,14 +9,16 @@
 #define USUAL_SCATTER	0.3
 
 static bool is_steady(const struct hitch *hitch, const struct drawing *drawing,
-		      const struct app *app, const struct phase *phase)
+		      const struct phase *phase)
 {
 	const struct frame *frame = &drawing->frames[hitch->frame];
-	double usual_ns = phase->standing.usual[LAP_TIME];
+	const struct standing *standing = &phase->standing;
+	double usual_ns = standing->usual[LAP_TIME];
 	double ns = frame->interval_ns ?: (hitch->missed + 1.0) * frame->refresh_ns;
 
-	return (limit_binds(phase->standing.limit) || phase->standing.judders) &&
-	       span_length(phase->span) >= SHORTEST_PHASE_NS && frame->surface == app->surface &&
+	return (limit_binds(standing->limit) || standing->judders ||
+		(!standing->limit && standing->usual[LAP_MISSED] > 0)) &&
+	       span_length(phase->span) >= SHORTEST_PHASE_NS &&
 	       frame->span.from >= phase->span.from && frame->span.from < phase->span.to &&
 	       hitch->reasons->cause != CAUSE_GPU_FAULT &&
 	       ns < usual_ns + fmax(STANDS_OUT * frame->refresh_ns, USUAL_SCATTER * usual_ns);
@@ -52,12 +54,12 @@ struct hitch *steady_join(const struct drawing *drawing, const struct app *app, 
 		size_t part_count = 0, kept = 0;
 
 		for_each_in(hitch, hitches, *count)
-			if (is_steady(hitch, drawing, app, phase))
+			if (is_steady(hitch, drawing, phase))
 				parts[part_count++] = *hitch;
 		if (part_count < RHYTHM_MIN_INTERVALS)
 			continue;
 		for_each_in(hitch, hitches, *count)
-			if (!is_steady(hitch, drawing, app, phase))
+			if (!is_steady(hitch, drawing, phase))
 				hitches[kept++] = *hitch;
 		hitches[kept] = join(parts, part_count);
 		parts += part_count;

@@ -55,7 +55,7 @@ static void add_counts(struct table *table, const struct entrants *side)
 
 static void say_markers(const struct page *page, const struct pair *pair)
 {
-	enum lap_kind kind = pair_first(pair)->app->kind;
+	enum lap_kind kind = pair_first(pair)->app->laps.kind;
 
 	if (pair->marker_count)
 		page_say(page, STYLE_PLAIN, "The markers that changed most, in ms %s:",
@@ -70,7 +70,7 @@ static void say_pair(const struct page *page, const struct pair *pair)
 {
 	static const char *const titles[] = { "", "A", "B", "change", NULL };
 	const struct entrant *a = pair->sides[0].all, *b = pair->sides[1].all;
-	const struct lap_name *laps = &lap_names[a->app->kind];
+	const struct lap_name *laps = &lap_names[a->app->laps.kind];
 	struct table table = {};
 
 	if (!strcmp(a->name, b->name))

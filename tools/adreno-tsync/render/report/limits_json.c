@@ -115,7 +115,7 @@ void limits_json_name(struct json *json, const struct app *app)
 		if (app->drawings[i]->context->count)
 			json_count(json, NULL, app->drawings[i]->context->key.id);
 	json_close(json, ']');
-	json_text(json, "kind", lap_names[app->kind].key);
+	json_text(json, "kind", lap_names[app->laps.kind].key);
 }
 
 void limits_json_apps(struct json *json, const struct summary *summary)

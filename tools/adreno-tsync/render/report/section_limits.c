@@ -8,6 +8,7 @@
 
 /* The JSON has the rest. */
 #define SAID_APPS	5
+#define SAID_PHASES	16
 #define SAID_GAPS	4
 #define SAID_MARKERS	5
 #define LEAST_GAP_SHARE	0.005
@@ -41,13 +42,23 @@ static void say_gaps(const struct page *page, const struct app *app,
 
 static void say_phases(const struct page *page, const struct app *app)
 {
+	struct figures lengths = {};
+	u64 least_ns;
+
 	if (app->phases.count == 1)
 		return;
-	page_say(page, STYLE_PLAIN, "It has %zu phases, each given as --range takes it:", app->phases.count);
+	for_each_in(phase, app->phases.all, app->phases.count)
+		figures_add(&lengths, span_length(phase->span));
+	figures_sort(&lengths);
+	least_ns = lengths.all[lengths.count - min_t(size_t, lengths.count, SAID_PHASES)];
+	figures_clear(&lengths);
+	page_say(page, STYLE_PLAIN, "It has %zu phases, %s given as --range takes it:",
+		 app->phases.count, app->phases.count > SAID_PHASES ? "of which each long one is" : "each");
 	for_each_in(phase, app->phases.all, app->phases.count) {
 		char *range = phase_range(phase);
 
-		page_say(page, STYLE_ITEM, "%s: %s", range, phase->sentence);
+		if (span_length(phase->span) >= least_ns)
+			page_say(page, STYLE_ITEM, "%s: %s", range, phase->sentence);
 		free(range);
 	}
 }
@@ -72,8 +83,7 @@ void section_limits(const struct page *page, const struct summary *summary)
 
 		if (i && !limit && !app->leading->standing.judders)
 			continue;
-		page_say(page, limit_binds(limit) && app->kind == LAPS_FRAMES ? STYLE_MIXED_NEWS :
-									       STYLE_HEADING,
+		page_say(page, app->leading->room.median_ns < 0 ? STYLE_MIXED_NEWS : STYLE_HEADING,
 			 "Limit of %s: %s", app->name, limit_names[limit].key ?: "unknown");
 		page_say(page, STYLE_PLAIN, "%s", app->sentence);
 		say_gaps(page, app, summary->timeline);

@@ -76,13 +76,16 @@ def game(*parts, refresh=10, sched=True, markers=True, batches=True, jitter=0.02
 
 
 def tokens(count=60, sample=5, kernels=20, kernel=1, markers=True, sched=True, wait="clFinish",
-           spins=False, seed=0):
-    """A prompt, then tokens: queue the kernels, wait for them, and sample."""
+           spins=False, seed=0, pause=0, prompt=12):
+    """A prompt, then tokens: queue the kernels, wait for them, and sample.
+
+    After every twentieth, it sleeps for `pause`.
+    """
     dice, events, now, numbers = random.Random(seed), [], 0.0, itertools.count(1)
     for index in range(count + 1):
         begin, queued, end = now, now + 0.02 * kernels, now + 0.01
         for place in range(kernels):
-            start, end = end, end + kernel * (1 if index else 12) * dice.uniform(0.9, 1.1)
+            start, end = end, end + kernel * (1 if index else prompt) * dice.uniform(0.9, 1.1)
             events.append(batch(a.RENDER, 7, next(numbers), begin + 0.01 + 0.02 * place,
                                 start, end))
         now = end + 0.1 + sample * dice.uniform(0.9, 1.1)
@@ -92,6 +95,10 @@ def tokens(count=60, sample=5, kernels=20, kernel=1, markers=True, sched=True, w
         events += [*a.mark(a.RENDER, f"token {index}" if index else "prompt", begin, now - 0.002),
                    *a.mark(a.RENDER, wait, queued, end + 0.1),
                    *a.mark(a.RENDER, "sample", end + 0.102, now - 0.004)] * markers
+        if pause and index % 20 == 10:
+            events += [ev.switch(ns(now), 5, a.RENDER, 1, a.IDLE),
+                       *a.running(a.RENDER, 5, now + pause, 0)[:2]]
+            now += pause
     return events + (a.running(WORKER, 2, 0, 0.1) + a.running(WORKER, 2, now, now + 1)) * sched
 
 

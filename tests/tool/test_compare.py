@@ -109,6 +109,14 @@ def test_work_may_have_moved_between_contexts_with_no_name(compare):
     assert [compare(a, b, "--fail-over", "5")[0] for b in (moved, added)] == [4, 3]
 
 
+def test_contexts_with_no_name_may_be_matched_wrongly(compare):
+    nameless = [replace(GAME, pid=0, ctx=ctx, thread="") for ctx in (5, 6, 7)]
+    overlay = game(1, 1, who=nameless[2], start=8)[::4]
+    a = game(2, 3, who=nameless[0]) + game(3, 1.5, who=nameless[1], start=5) + overlay
+    b = game(4, 3, who=nameless[0]) + overlay
+    assert compare(a, b, "--fail-over", "5")[0] != 3
+
+
 def test_another_app_is_not_compared(compare):
     status, summary, _ = compare(game(1), game(2, who=replace(GAME, thread="other")),
                                  "--fail-over", "5")

@@ -95,6 +95,52 @@ def test_compute_is_judged_by_the_time_of_an_iteration(compare):
         ("sample", "cpu"), ("token N", "cpu")}
 
 
+@pytest.mark.parametrize("changes, outcome", [
+    (dict(pause=2000), "pass"), (dict(pause=100, sample=10), "worse"),
+    (dict(prompt=60), "cannot_judge")])
+def test_a_wait_for_a_request_is_no_part_of_an_iteration(compare, changes, outcome):
+    b = tokens(**{"pause": 400, "seed": 1, **changes})
+    assert compare([tokens(pause=400)], [b])["outcome"] == outcome
+
+
+def test_a_cap_excuses_a_loop_that_is_not_gpu_bound(compare):
+    a_run = loops.clocks(0, USUAL) + tokens(sample=40)
+    b_run = loops.clocks(0, Part(0, mhz=345, cap=345)) + tokens(sample=40, kernel=1.9, seed=1)
+    assert compare([a_run], [b_run])["outcome"] == "cannot_judge"
+
+
+def test_a_cap_does_not_excuse_stalls_on_the_cpu(compare):
+    capped = replace(USUAL, seconds=0.08, gpu=5.06, mhz=545, cap=545)
+    parts = [capped, replace(capped, seconds=0.02, cpu=25)] * 25
+    assert compare([game(USUAL)], [game(*parts, seed=1)])["outcome"] == "worse"
+
+
+def test_a_slowdown_in_half_of_the_run_is_no_noise(compare):
+    assert compare([game(USUAL, USUAL)],
+                   [game(USUAL, replace(USUAL, gpu=9), seed=1)])["outcome"] == "worse"
+
+
+def test_more_heavy_frames_because_they_got_faster_is_not_worse(compare):
+    light, heavy = Part(0.2, gpu=2), Part(0.2, gpu=8)
+    summary = compare([game(*[light, replace(heavy, cpu=13)] * 40)],
+                      [game(*[light, heavy] * 40, seed=1)])
+    assert summary["apps"][0]["frame_gpu_ns"]["change_percent"]["low"] > 5
+    assert summary["outcome"] == "cannot_judge"
+
+
+def test_a_game_counts_beside_an_overlay_with_more_frames(compare):
+    overlay = game(Part(2), batches=False, sched=False, refresh=0,
+                   task=replace(a.RENDER, pid=3000, tid=3000, comm="overlay"))
+    slow, slower = (game(Part(2, cpu=cpu), batches=False) + overlay for cpu in (25, 45))
+    assert compare([slow], [slower])["outcome"] == "worse"
+
+
+def test_frames_in_more_batches_do_not_pass_for_faster_ones(compare):
+    """One batch of 22 ms a frame has become two of 15."""
+    a_run, b_run = (stream(round(4000 / ms), ms) + loops.vblanks(4000, 10) for ms in (22, 15))
+    assert compare([a_run], [b_run])["outcome"] == "cannot_judge"
+
+
 def runs(*times):
     return [game(Part(0.6, gpu=ms), seed=n) for n, ms in enumerate(times)]
 

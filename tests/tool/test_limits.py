@@ -75,12 +75,38 @@ def test_headroom_at_p99(report):
     (Part(2, gpu=13, every=0), dict(sched=False), ("gpu_bound", 10, -3), ""),
     (Part(2, gpu=13, in_flight=1), dict(batches=False), (None, None, None), "KGSL's events"),
     (Part(2, cpu=13, every=0), dict(batches=False), ("cpu_bound", 10, -3), ""),
+    (Part(2, cpu=1, gpu=10, every=0), dict(markers=False), (None, None, None), "end is a guess"),
+    (Part(2, gpu=13, every=0), dict(markers=False), ("gpu_bound", None, None), "is a guess"),
     (Part(2), dict(refresh=0), ("paced", 10, 6), ""),
     (Part(2, cpu=13), dict(refresh=0), (None, None, None), "show the display"),
     (Part(2, cpu=13, every=0), dict(refresh=0), ("cpu_bound", None, None), "")])
 def test_with_less_evidence_it_says_less(report, part, recorded, expected, advice):
     (app,) = report(game(part, **recorded))["apps"]
     assert standing(app) == expected and advice in app["sentence"]
+
+
+def test_with_no_sign_of_the_gpu_an_app_that_misses_steadily_is_not_paced(report):
+    frames = [frame for n, frame in enumerate(a.steady(0, 3000)) if n % 4]
+    (app,) = report(a.swaps(frames) + a.sched(frames) + loops.vblanks(3000, 10))["apps"]
+    assert (app["limit"], app["judder"]) == (None, False)
+
+
+def test_spinning_in_a_call_that_presents_is_no_work(report):
+    me = a.RENDER
+    events = [one for n in range(200) for one in (
+        *a.mark(me, "eglSwapBuffers", 10 * n + 3, 10 * n + 9.99),
+        loops.batch(me, 7, n + 1, 10 * n + 3.01, 10 * n + 3.1, 10 * n + 7.1))]
+    (app,) = report(events + a.running(me, 5, 0, 2000) + loops.vblanks(2000, 10))["apps"]
+    assert standing(app) == ("paced", 10, 6)
+
+
+def test_a_game_thread_that_is_ahead_of_the_renderer_counts(report):
+    frames = a.steady(0, 2000, gpu=1)
+    turns = [one for f in frames for one in (
+        *a.running(a.RENDER, 5, f.at + 1, f.queued + 0.3),
+        *a.running(a.UI, 4, f.at + 1.5, f.at + 8.5, a.RENDER, 5))]
+    (app,) = report(a.swaps(frames) + a.batches(frames) + turns + loops.vblanks(2000, 10))["apps"]
+    assert (app["tid"], standing(app)) == (a.UI.tid, ("paced", 10, 3))
 
 
 def test_the_slowest_thread_is_one_that_frames_wait_for(report):
@@ -152,6 +178,10 @@ COOL, HOT = Part(5, gpu=8, mhz=690, cap=690), Part(4, gpu=13.1, every=0, mhz=421
     ((Part(4, gpu=13, every=0), Part(4, cpu=13, every=0)), ["gpu_bound", "cpu_bound"]),
     ((Part(4, gpu=13, every=0), Part(4, gpu=17, every=0)), ["gpu_bound"] * 2),
     ((Part(4, mhz=421, cap=690), Part(4, mhz=421, cap=545)), ["paced"] * 2),
+    ((Part(4), Part(4, gpu=9)), ["paced"] * 2),
+    ((Part(4, every=12), Part(4, every=13.3)), ["paced"] * 2),
+    ((Part(4, gpu=3), Part(4, gpu=5, cap=421)), ["paced"] * 2),
+    ((Part(3), Part(3, cpu=13, every=0)) * 9, ["paced", "cpu_bound"] * 9),
     # Having shown that it chooses half rate, it is not bound by work that fits that.
     ((Part(4, every=20), Part(4, cpu=13, every=20)), ["paced"] * 2)])
 def test_each_lasting_change_begins_a_phase(report, parts, limits):
@@ -163,6 +193,7 @@ def test_each_lasting_change_begins_a_phase(report, parts, limits):
 
 @pytest.mark.parametrize("parts", [
     (Part(4), Part(1.5, cpu=13), Part(4)),
+    (Part(4, cpu=13.2, gpu=12.8, every=0), Part(4, cpu=12.8, gpu=13.2, every=0)),
     (Part(4, gpu=4, mhz=690), Part(4, gpu=8, mhz=345), Part(4, gpu=4, mhz=690))])
 def test_a_short_spell_or_a_governor_begins_none(report, parts):
     assert len(report(game(*parts))["apps"][0]["phases"]) == 1
@@ -211,8 +242,13 @@ def test_a_token_loop_has_iterations_and_no_refreshes(tool, trace, options, limi
 
 @pytest.mark.parametrize("wait", ["clFinish", "sync"])
 def test_compute_beside_a_display_that_refreshes(report, wait):
-    summary = report(tokens(wait=wait) + loops.vblanks(1700, 10))
+    summary = report(tokens(wait=wait, sample=9.9) + loops.vblanks(2000, 10))
     assert summary["apps"][0]["kind"] == "iterations" and not summary["contexts"][0]["hitches"]
+
+
+def test_requests_are_not_taken_for_iterations(report):
+    (app,) = report(tokens(count=160, markers=False, pause=400))["apps"]
+    assert app["hz"] == pytest.approx(1000 / 25.1, rel=0.02)
 
 
 def test_a_game_whose_display_is_not_recorded_still_has_frames(report):

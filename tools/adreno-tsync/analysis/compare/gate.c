@@ -78,7 +78,23 @@ static enum outcome hold_back(struct pair *pair, enum outcome was, enum outcome 
 	return outcome;
 }
 
-static enum outcome judge_measure(struct pair *pair, enum measure measure, double limit)
+/*
+ * Contexts of unknown owner may be one app's, which has moved work between them, and are matched
+ * only by their load. So what one gains in @measure may be what the others have lost.
+ */
+static bool may_have_moved(const struct pair *pair, const struct pairs *apps, enum measure measure)
+{
+	double lost = 0, gained = pair->of[measure][1].value - pair->of[measure][0].value;
+
+	for_each_in(other, apps->all, pair_first(pair)->app->pid ? 0 : apps->count)
+		if (!pair_first(other)->app->pid && !app_is_backstage(pair_first(other)->app))
+			lost += fmax(other->of[measure][0].value -
+				     fmax(other->of[measure][1].value, 0), 0);
+	return 2 * lost > gained;
+}
+
+static enum outcome judge_measure(struct pair *pair, const struct pairs *apps, enum measure measure,
+				  double limit)
 {
 	struct estimate growth = pair->change[measure];
 	enum outcome outcome = judge(growth, limit);
@@ -90,31 +106,21 @@ static enum outcome judge_measure(struct pair *pair, enum measure measure, doubl
 		outcome = hold_back(pair, outcome, judge(growth, limit), CAUTION_MIX);
 	}
 	growth = readings_of_clock(pair, growth, measure, limit);
-	return hold_back(pair, outcome, judge(growth, limit), CAUTION_CLOCK);
-}
-
-/* Contexts of unknown owner may be one app's, which has moved its work from one to another. */
-static bool may_have_moved(const struct pair *pair, const struct pairs *apps)
-{
-	double lost = 0, gained = pair->of[pair->work][1].value - pair->of[pair->work][0].value;
-
-	for_each_in(other, apps->all, pair_first(pair)->app->pid ? 0 : apps->count)
-		if (!pair_first(other)->app->pid && !app_is_backstage(pair_first(other)->app))
-			lost += fmax(other->of[pair->work][0].value -
-				     fmax(other->of[pair->work][1].value, 0), 0);
-	return 2 * lost > gained;
+	outcome = hold_back(pair, outcome, judge(growth, limit), CAUTION_CLOCK);
+	if (outcome == OUTCOME_WORSE && may_have_moved(pair, apps, measure))
+		outcome = hold_back(pair, outcome, OUTCOME_CANNOT_JUDGE, CAUTION_MOVED);
+	return outcome;
 }
 
 static void judge_app(struct pair *pair, const struct pairs *apps, double limit)
 {
-	enum outcome work = OUTCOME_PASS, time = judge_measure(pair, MEASURE_FRAME_TIME, limit);
+	enum outcome work = OUTCOME_PASS;
+	enum outcome time = judge_measure(pair, apps, MEASURE_FRAME_TIME, limit);
 
 	if (!pair_any(pair, lacks_batches)) {
 		pair->work = pair_any(pair, lacks_cycles) ? MEASURE_GPU_TIME : MEASURE_CYCLES;
-		work = judge_measure(pair, pair->work, limit);
+		work = judge_measure(pair, apps, pair->work, limit);
 	}
-	if (work == OUTCOME_WORSE && may_have_moved(pair, apps))
-		work = hold_back(pair, work, OUTCOME_CANNOT_JUDGE, CAUTION_MOVED);
 	pair->worse_work = work == OUTCOME_WORSE;
 	pair->worse_time = time == OUTCOME_WORSE;
 	pair->outcome = max_t(int, work, time);

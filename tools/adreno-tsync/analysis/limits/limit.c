@@ -176,7 +176,7 @@ static void judge_by_display(struct standing *standing, const struct symptoms *s
 	if (!in_step && has_timer(seen)) {
 		if (seen->knows_both)
 			set_limit(standing, LIMIT_PACED, seen->time_ns);
-	} else if (!faster_ns || (!in_step && seen->begins_evenly && !seen->knows_both)) {
+	} else if (!faster_ns || (!in_step && !seen->knows_both)) {
 		/* The display does not set that pace, so the side that is unknown may. */
 	} else if (seen->work_ns > faster_ns) {
 		judge_overrun(standing, seen, faster_ns);
@@ -238,7 +238,8 @@ static void judge_judder(struct standing *standing, const struct symptoms *seen,
 }
 
 /* Whether most frames come when they are due, and the rest are hitches and no steady overrun */
-static bool mostly_keeps_up(const struct symptoms *seen, const struct standing *standing)
+static bool mostly_keeps_up(const struct symptoms *seen, const struct standing *standing,
+			    bool is_guess)
 {
 	/* A GPU that is a little too slow lets the app go at full rate, until its queue is full. */
 	if (isnan(standing->usual[LAP_GPU]) && standing->mean_ns > (1 + NEGLIGIBLE) * seen->due_ns)
@@ -248,12 +249,13 @@ static bool mostly_keeps_up(const struct symptoms *seen, const struct standing *
 	if (seen->work_ns > seen->due_ns || is_flat_out(seen, standing->usual, LAPS_FRAMES))
 		return false;
 	return seen->knows_both ? about(seen->middle_ns, seen->due_ns, SAME_RATE) :
-	       about(seen->time_ns, seen->due_ns, SAME_RATE) && !(seen->drift > MOST_DRIFT);
+	       !is_guess && about(seen->time_ns, seen->due_ns, SAME_RATE) &&
+	       !(seen->drift > MOST_DRIFT);
 }
 
 static void judge(struct standing *standing, const struct symptoms *seen, struct laps laps)
 {
-	if (mostly_keeps_up(seen, standing)) {
+	if (mostly_keeps_up(seen, standing, laps.are_guessed)) {
 		/* Batches that never let up can be grouped to fit any rate. */
 		if (!laps.are_guessed || seen->work_ns < SATURATED * seen->time_ns)
 			set_limit(standing, LIMIT_PACED, seen->due_ns);

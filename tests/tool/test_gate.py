@@ -82,9 +82,18 @@ def stream(count, ms):
     # Slower frames in the same time, or the same work in fewer batches
     (stream(300, 6.1), "cannot_judge"),
     # Faster frames, or the same frames in twice the batches
-    (stream(800, 2.8), "cannot_judge")], ids=["same", "slower", "fewer", "more"])
+    (stream(800, 2.8), "cannot_judge"),
+    # A job that has doubled, or a longer recording
+    (stream(800, 4.6), "cannot_judge")], ids=["same", "slower", "fewer", "more", "longer"])
 def test_it_never_turns_on_a_guess(compare, b, outcome):
     assert compare([stream(400, 4.6)], [b])["outcome"] == outcome
+
+
+def test_the_same_batches_are_not_worse_for_being_cut_otherwise(compare):
+    batches = game(Part(2, cpu=1, gpu=2, every=5), markers=False, refresh=0)
+    summary = compare([batches + loops.vblanks(2000, 10)], [batches + loops.vblanks(2000, 20)])
+    assert summary["apps"][0]["frame_gpu_ns"]["change_percent"]["low"] > 90
+    assert summary["outcome"] == "cannot_judge"
 
 
 def test_compute_is_judged_by_the_time_of_an_iteration(compare):

@@ -2,6 +2,7 @@
 """Limits, phases, compute and markers, on scripted apps. The display has 10 ms a refresh."""
 
 import json
+import random
 
 import pytest
 
@@ -86,9 +87,28 @@ def test_with_less_evidence_it_says_less(report, part, recorded, expected, advic
 
 
 def test_with_no_sign_of_the_gpu_an_app_that_misses_steadily_is_not_paced(report):
-    frames = [frame for n, frame in enumerate(a.steady(0, 3000)) if n % 4]
+    frames = [frame for n, frame in enumerate(a.steady(0, 3000)) if n % 15]
     (app,) = report(a.swaps(frames) + a.sched(frames) + loops.vblanks(3000, 10))["apps"]
     assert (app["limit"], app["judder"]) == (None, False)
+
+
+def test_sides_that_take_turns_hold_it_at_half_rate(report):
+    frames = a.steady(0, 2000, 20, ui=0, render=6, gpu=7)
+    turns = [one for f in frames for one in (*a.running(a.RENDER, 5, f.at, f.queued + 0.3),
+                                             *a.running(a.RENDER, 5, f.at + 13.1, f.at + 13.2))]
+    (app,) = report(a.swaps(frames) + a.batches(frames) + turns + loops.vblanks(2000, 10))["apps"]
+    assert standing(app) == ("gpu_bound", 10, 3) and "overlap them" in app["sentence"]
+
+
+def test_frames_with_no_marker_that_skip_a_refresh_now_and_then_are_not_joined(report):
+    events, end = loops.vblanks(3000, 10), 0.0
+    for n, begin in enumerate(at for at in range(0, 3000, 10) if at % 50):
+        for half, ms in enumerate([4, 8.5]):
+            start = max(end, begin + half + 1)
+            end = start + ms
+            events.append(loops.batch(a.RENDER, 7, 2 * n + half + 1, begin + half + 1, start, end))
+    (app,) = report(events)["apps"]
+    assert (app["limit"], round(app["hz"])) == ("gpu_bound", 80)
 
 
 def test_spinning_in_a_call_that_presents_is_no_work(report):
@@ -165,7 +185,8 @@ def skipping(skips):
 def test_skipping_every_sixth_refresh_is_judder_and_skipping_by_chance_is_not(report):
     summary = report(skipping(lambda n: n % 6 == 5))
     assert summary["apps"][0]["judder"] and len(summary["contexts"][0]["hitches"]) == 1
-    summary = report(skipping(lambda n: pow(n + 2, 7, 1009) % 6 == 5))
+    dice = random.Random(2)
+    summary = report(skipping(lambda n: n % 2 and dice.random() < 0.4))
     assert not summary["apps"][0]["judder"] and len(summary["contexts"][0]["hitches"]) > 20
 
 
@@ -240,9 +261,10 @@ def test_a_token_loop_has_iterations_and_no_refreshes(tool, trace, options, limi
     assert "refresh" not in run_report(tool, path).text.split("\nLatency")[0]
 
 
-@pytest.mark.parametrize("wait", ["clFinish", "sync"])
-def test_compute_beside_a_display_that_refreshes(report, wait):
-    summary = report(tokens(wait=wait, sample=9.9) + loops.vblanks(2000, 10))
+@pytest.mark.parametrize("options", [
+    dict(sample=9.9), dict(wait="sync", sample=9.9), dict(wait="sync", sched=False)])
+def test_compute_beside_a_display_that_refreshes(report, options):
+    summary = report(tokens(**options) + loops.vblanks(2000, 10))
     assert summary["apps"][0]["kind"] == "iterations" and not summary["contexts"][0]["hitches"]
 
 

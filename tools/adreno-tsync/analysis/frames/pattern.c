@@ -127,6 +127,12 @@ static double shortest_frame_ns(double refresh_ns)
 	return refresh_ns ? MOST * refresh_ns : SHORTEST_FRAME_NS;
 }
 
+/* Whether frames that take @ns on average skip a refresh every few, which upsets their gaps */
+static bool skips_refreshes(double ns, double refresh_ns)
+{
+	return ns > (1 + SAME_RATE) * refresh_ns && ns < 2 * MOST * refresh_ns;
+}
+
 /* Whether batches that are @lag apart come about as evenly, and last as alike, as any do */
 static bool fits_lag(double found[][FEATURES], const double best[FEATURES], size_t lag,
 		     enum feature feature)
@@ -160,8 +166,7 @@ static size_t find_length(const struct steps *sample, double refresh_ns, double 
 		 */
 		if (!refresh_ns && ns < SHORTEST_FRAME_NS && even && alike)
 			return AMBIGUOUS_LENGTH;
-		/* An app that is too slow for the display skips a refresh every few frames. */
-		even |= alike && ns > refresh_ns && ns < 2 * refresh_ns &&
+		even |= alike && skips_refreshes(ns, refresh_ns) &&
 			mismatch(sample, lag, GAP, 0.5) < ON_BEAT;
 		if (ns < shortest_frame_ns(refresh_ns) || !even)
 			continue;
@@ -426,7 +431,9 @@ enum pattern_outcome pattern_find(bool *closes, const struct context *context, d
 			cut_by_pattern(closes, &steps, &pattern);
 			steady = steadiness(closes, &sample, refresh_ns);
 		}
-		gap_ns = best_gap_ns(context, &sample, refresh_ns, steady);
+		/* Those skips are steady too, and would pass for the ends of frames. */
+		if (!steady || !skips_refreshes(pattern.length * sample.gap_ns, refresh_ns))
+			gap_ns = best_gap_ns(context, &sample, refresh_ns, steady);
 	}
 	if (gap_ns)
 		pattern_cut_at_gaps(closes, context, gap_ns);

@@ -115,6 +115,8 @@ def test_contexts_with_no_name_may_be_matched_wrongly(compare):
     a = game(2, 3, who=nameless[0]) + game(3, 1.5, who=nameless[1], start=5) + overlay
     b = game(4, 3, who=nameless[0]) + overlay
     assert compare(a, b, "--fail-over", "5")[0] != 3
+    split = game(5, 3, who=nameless[0], frames=800)[::2] + game(6, 2, who=nameless[1], start=5)
+    assert compare(game(2, 3, who=nameless[0]), split, "--fail-over", "5")[0] == 4
 
 
 def test_another_app_is_not_compared(compare):

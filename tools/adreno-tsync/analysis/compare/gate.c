@@ -80,16 +80,20 @@ static enum outcome hold_back(struct pair *pair, enum outcome was, enum outcome 
 
 /*
  * Contexts of unknown owner may be one app's, which has moved work between them, and are matched
- * only by their load. So what one gains in @measure may be what the others have lost.
+ * only by their load. So what one gains in @measure may be what the others have lost, and if one
+ * comes or goes, the rest may no longer be what they were.
  */
 static bool may_have_moved(const struct pair *pair, const struct pairs *apps, enum measure measure)
 {
 	double lost = 0, gained = pair->of[measure][1].value - pair->of[measure][0].value;
 
-	for_each_in(other, apps->all, pair_first(pair)->app->pid ? 0 : apps->count)
-		if (!pair_first(other)->app->pid && !app_is_backstage(pair_first(other)->app))
-			lost += fmax(other->of[measure][0].value -
-				     fmax(other->of[measure][1].value, 0), 0);
+	for_each_in(other, apps->all, pair_first(pair)->app->pid ? 0 : apps->count) {
+		if (pair_first(other)->app->pid || app_is_backstage(pair_first(other)->app))
+			continue;
+		if (!pair_is_whole(other) && other->is_major)
+			return true;
+		lost += fmax(other->of[measure][0].value - fmax(other->of[measure][1].value, 0), 0);
+	}
 	return 2 * lost > gained;
 }
 

@@ -14,7 +14,7 @@ static const char *const cautions[CAUTIONS] = {
 	[CAUTION_GUESS] = "Where its frames or iterations end is a guess, and the answer would turn on it: record the app's markers, or give --frame-gap.",
 	[CAUTION_MIX] = "That turns on how the parts of the run are weighed, such as a warm-up or a heavy scene: compare them as ranges.",
 	[CAUTION_CLOCK] = "A cap or a change of the GPU's clock could explain that: run both at the same frequency.",
-	[CAUTION_MOVED] = "Another context of unknown owner changed the other way, and may be this one or the same app's: record adreno_cmdbatch_queued.",
+	[CAUTION_MOVED] = "Another context of unknown owner came, went or changed the other way, and may be this one or the same app's: record adreno_cmdbatch_queued.",
 	[CAUTION_ABSENT] = "Some of B's runs do not have it.",
 };
 

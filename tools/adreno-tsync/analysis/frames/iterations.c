@@ -107,7 +107,8 @@ static bool cut_by_waits(bool *closes, const struct context *context)
 enum frame_ends iterations_find(bool *closes, const struct context *context,
 				const struct timeline *timeline)
 {
-	for (int depth = 0; depth <= OUTER_MARKERS; depth++)
+	for (int depth = 0; timeline->points.of[SERIES_MARKER].count && depth <= OUTER_MARKERS;
+	     depth++)
 		if (cut_by_markers(closes, context, depth, timeline))
 			return ENDS_MARKER;
 	return cut_by_waits(closes, context) ? ENDS_PATTERN : ENDS_NONE;

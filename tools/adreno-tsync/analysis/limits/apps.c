@@ -99,7 +99,7 @@ static int by_importance(const void *first, const void *second)
 }
 
 void apps_find(struct apps *apps, const struct timeline *timeline, const struct pacing *pacing,
-	       const struct selection *selection)
+	       const struct selection *selection, bool with_gaps)
 {
 	struct lap_evidence evidence = lap_evidence_gather(timeline, &pacing->display.rates);
 	size_t count = pacing->drawings.count;
@@ -121,7 +121,7 @@ void apps_find(struct apps *apps, const struct timeline *timeline, const struct 
 		app->laps = laps_measure(&evidence, app->surface, app->drawings,
 					 app->drawing_count);
 		find_phases(app, &evidence.levels, selection);
-		if (app->laps.kind != LAPS_FRAMES)
+		if (with_gaps && app->laps.kind != LAPS_FRAMES)
 			app->gaps = gaps_charge(&evidence, app->drawings, app->drawing_count,
 						selection);
 		limit_words_add(app, timeline);

@@ -19,7 +19,7 @@ struct apps {
 };
 
 void apps_find(struct apps *apps, const struct timeline *timeline, const struct pacing *pacing,
-	       const struct selection *selection);
+	       const struct selection *selection, bool with_gaps);
 void apps_free(struct apps *apps);
 
 #endif /* ANALYSIS_LIMITS_APPS_H */

@@ -339,7 +339,7 @@ char *summary_make(struct summary *summary, const struct timeline *timeline,
 		summary_free(summary);
 		return error;
 	}
-	apps_find(&summary->apps, timeline, &summary->pacing, selection, true);
+	apps_find(&summary->apps, timeline, &summary->pacing, selection, false);
 	summary->contexts = xcalloc(summary->context_count, sizeof(*summary->contexts));
 	for (size_t i = 0; i < summary->context_count; i++)
 		sum_up_context(summary, &summary->contexts[i], chosen[i]);

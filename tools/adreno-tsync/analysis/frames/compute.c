@@ -11,6 +11,8 @@
 /* Frames that a display paces keep its beat to within this share, over this many frames. */
 #define IN_STEP		0.25
 #define STEP_FRAMES	24
+/* So many batches from the middle hold enough iterations of the longest loop to judge it by. */
+#define SAMPLE_BATCHES	32768
 
 static bool shows_drawing(const struct surface *surface)
 {
@@ -84,31 +86,37 @@ static bool keeps_time(const struct surface *surface, const struct timeline *tim
 	return is_display_rate(surface->hz) || !(drift > MOST_DRIFT);
 }
 
-/* @is_sure: the trace shows that it computes. Otherwise it must be a loop that times itself. */
-static void try_as_compute(struct surface *surface, const struct timeline *timeline,
-			   const struct rates *rates, bool is_sure)
+/* Cuts @surface's frames anew if its context is a loop, and returns whether it is. */
+static bool cut_into_iterations(struct surface *surface, const struct timeline *timeline)
 {
-	struct surface loop = { .context = surface->context };
-	bool *closes;
+	bool *closes = xcalloc(surface->context->count, sizeof(*closes));
+	enum frame_ends ends = iterations_find(closes, surface->context, timeline);
 
-	if (!is_sure && keeps_time(surface, timeline, rates))
-		return;
-	closes = xcalloc(surface->context->count, sizeof(*closes));
-	loop.ends = iterations_find(closes, surface->context, timeline);
-	if (loop.ends) {
-		cuts_replace(&loop, timeline, closes);
-		pace_find(&loop, timeline, &(struct rates){});
+	if (ends) {
+		surface->ends = ends;
+		cuts_replace(surface, timeline, closes);
+		pace_find(surface, timeline, &(struct rates){});
 	}
-	if (is_sure || (loop.ends ? !keeps_time(&loop, timeline, rates) : surface->hz)) {
-		if (loop.ends) {
-			surface->ends = loop.ends;
-			cuts_replace(surface, timeline, closes);
-			pace_find(surface, timeline, &(struct rates){});
-		}
-		surface->unjudged = UNJUDGED_COMPUTE;
-	}
-	free(loop.frames);
 	free(closes);
+	return ends;
+}
+
+/* Whether it is a loop that keeps to no clock, be it cut as frames or as iterations */
+static bool times_itself(const struct surface *surface, const struct timeline *timeline,
+			 const struct rates *rates)
+{
+	struct context sample = *surface->context;
+	struct surface loop = { .context = &sample };
+	bool found;
+
+	if (keeps_time(surface, timeline, rates))
+		return false;
+	sample.count = min_t(size_t, sample.count, SAMPLE_BATCHES);
+	sample.batches += (surface->context->count - sample.count) / 2;
+	found = cut_into_iterations(&loop, timeline) ? !keeps_time(&loop, timeline, rates) :
+						       surface->hz;
+	free(loop.frames);
+	return found;
 }
 
 void compute_find(const struct surfaces *surfaces, const struct timeline *timeline,
@@ -134,10 +142,11 @@ void compute_find(const struct surfaces *surfaces, const struct timeline *timeli
 		if (shows_drawing(surface) ||
 		    (place < drawing_pids.count && drawing_pids.all[place] == surface->pid))
 			continue;
-		if (shows_compute(surface->context, timeline))
-			try_as_compute(surface, timeline, rates, true);
-		else if (!rates->count || would_show)
-			try_as_compute(surface, timeline, rates, false);
+		if (shows_compute(surface->context, timeline) ||
+		    ((!rates->count || would_show) && times_itself(surface, timeline, rates))) {
+			cut_into_iterations(surface, timeline);
+			surface->unjudged = UNJUDGED_COMPUTE;
+		}
 	}
 	figures_clear(&drawing_pids);
 }

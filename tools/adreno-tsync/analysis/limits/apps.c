@@ -2,6 +2,9 @@
 #include "analysis/limits/apps.h"
 #include "analysis/limits/limit_words.h"
 
+/* A run has a lap for each batch, and measuring more would double the cost of converting it. */
+#define LONGEST_DRAWN_RUN 100000
+
 static s32 pid_of(const struct drawing *drawing)
 {
 	return drawing->context->key.pid ?: drawing_main(drawing)->pid;
@@ -99,7 +102,7 @@ static int by_importance(const void *first, const void *second)
 }
 
 void apps_find(struct apps *apps, const struct timeline *timeline, const struct pacing *pacing,
-	       const struct selection *selection, bool with_gaps)
+	       const struct selection *selection, bool phases_only)
 {
 	struct lap_evidence evidence = lap_evidence_gather(timeline, &pacing->display.rates);
 	size_t count = pacing->drawings.count;
@@ -118,10 +121,11 @@ void apps_find(struct apps *apps, const struct timeline *timeline, const struct 
 
 		end = FIRST_FROM(members, count, members[first].key + 1);
 		gather(app, members + first, end - first, selection);
-		app->laps = laps_measure(&evidence, app->surface, app->drawings,
-					 app->drawing_count);
+		if (!phases_only || app->surface->ends || app->batches <= LONGEST_DRAWN_RUN)
+			app->laps = laps_measure(&evidence, app->surface, app->drawings,
+						 app->drawing_count);
 		find_phases(app, &evidence.levels, selection);
-		if (with_gaps && app->laps.kind != LAPS_FRAMES)
+		if (!phases_only && app->laps.kind != LAPS_FRAMES)
 			app->gaps = gaps_charge(&evidence, app->drawings, app->drawing_count,
 						selection);
 		limit_words_add(app, timeline);

@@ -18,8 +18,9 @@ struct apps {
 	const struct app **by_row;
 };
 
+/* With @phases_only, there are no gaps, and a very long run has no laps. */
 void apps_find(struct apps *apps, const struct timeline *timeline, const struct pacing *pacing,
-	       const struct selection *selection, bool with_gaps);
+	       const struct selection *selection, bool phases_only);
 void apps_free(struct apps *apps);
 
 #endif /* ANALYSIS_LIMITS_APPS_H */

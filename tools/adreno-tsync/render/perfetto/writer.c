@@ -423,7 +423,7 @@ static char *draw_with_frames(struct writer *writer, struct input *input,
 	mark_shortfalls(writer, totals);
 	error = pacing_find(&pacing, &timeline, writer->options->frames);
 	if (!error) {
-		apps_find(&apps, &timeline, &pacing, &(struct selection){}, false);
+		apps_find(&apps, &timeline, &pacing, &(struct selection){}, true);
 		frame_tracks_draw(&writer->tracks, &pacing.drawings, &apps);
 		apps_free(&apps);
 		pacing_free(&pacing);

@@ -56,7 +56,7 @@ def test_an_app_that_gets_every_second_vsync(report, stall, expected, timeline):
 
 def test_an_app_that_is_always_late_is_no_slower_display(report):
     result = report(with_timeline(steady(0, 4000, 20, ui=11, jank=APP_DEADLINE)))
-    assert round(result["refresh_hz"]) == 100 and len(hitches(result)) > 190
+    assert round(result["refresh_hz"]) == 100 and len(app(result)["hitches"][0]["parts"]) > 190
 
 
 @pytest.mark.parametrize("sched, name", [(True, "cpu_busy"), (False, "no_work")])

@@ -238,7 +238,8 @@ def ms_on_page(browser, ns):
 def test_page_opens_with_the_answer_and_ends_with_the_clock(story, browser):
     parts = [element.text.split()[0] if element.text else element.get_attribute("id")
              for element in browser.find_elements(By.CSS_SELECTOR, "h2, #frames, #clock")]
-    assert parts[:7] == ["Verdict:", "GPU", "Frames", "frames", "Hitches", "What", "Timeline"]
+    assert parts[:8] == ["Limit", "Verdict:", "GPU", "Frames", "frames", "Hitches", "What",
+                         "Timeline"]
     assert parts[-2:] == ["Clock", "clock"]
     assert "the GPU was capped at" in browser.find_element(By.CLASS_NAME, "hitch").text
     assert browser.title == "story.txt" and "/story" not in browser.page_source

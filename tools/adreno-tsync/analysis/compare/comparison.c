@@ -20,9 +20,9 @@ static void weigh_trust(struct comparison *comparison)
 					      "GPU time is unknown, so only frame times are judged. %s",
 					      trust->sentence);
 			else if (!trust->frames_only && trust->verdict != VERDICT_TRUSTED)
-				sentences_add(&comparison->warnings, "%c (%s) is %s. %s", 'A' + side,
-					      run->title, verdict_names[trust->verdict],
-					      trust->sentence);
+				sentences_add(&comparison->warnings, "%c (%s) is %s. %s",
+					      'A' + side, run->title,
+					      verdict_names[trust->verdict], trust->sentence);
 			said_coarse |= trust->frames_only;
 			if (trust->verdict == VERDICT_UNRELIABLE)
 				comparison->outcome = OUTCOME_CANNOT_JUDGE;

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "analysis/compare/gate.h"
-#include "analysis/compare/readings.h"
+#include "analysis/compare/doubts.h"
 
 /* An app is minor with less than this share of the GPU time of the busiest. */
 #define MINOR_SHARE	0.05
@@ -103,13 +103,13 @@ static enum outcome judge_measure(struct pair *pair, const struct pairs *apps, e
 	struct estimate growth = pair->change[measure];
 	enum outcome outcome = judge(growth, limit);
 
-	growth = readings_of_laps(pair, growth);
+	growth = doubts_of_laps(pair, growth);
 	outcome = hold_back(pair, outcome, judge(growth, limit), CAUTION_GUESS);
 	if (measure != MEASURE_FRAME_TIME) {
-		growth = readings_of_work(pair, growth);
+		growth = doubts_of_work(pair, growth);
 		outcome = hold_back(pair, outcome, judge(growth, limit), CAUTION_MIX);
 	}
-	growth = readings_of_clock(pair, growth, measure, limit);
+	growth = doubts_of_clock(pair, growth, measure, limit);
 	outcome = hold_back(pair, outcome, judge(growth, limit), CAUTION_CLOCK);
 	if (outcome == OUTCOME_WORSE && may_have_moved(pair, apps, measure))
 		outcome = hold_back(pair, outcome, OUTCOME_CANNOT_JUDGE, CAUTION_MOVED);

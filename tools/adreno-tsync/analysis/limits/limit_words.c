@@ -41,7 +41,8 @@ static char *phase_pace(const struct app *app, const struct phase *phase)
 	if (phase->standing.limit == LIMIT_PACED && phase->room.hz < (1 - NEGLIGIBLE) * chosen_hz)
 		sentence_extend(&text, " at %.1f fps (%.1f with its hitches)", chosen_hz, phase->room.hz);
 	else if (!isnan(phase->room.hz))
-		sentence_extend(&text, " at %.1f %s", phase->room.hz, lap_names[app->laps.kind].rate);
+		sentence_extend(&text, " at %.1f %s", phase->room.hz,
+				lap_names[app->laps.kind].rate);
 	return text;
 }
 

@@ -94,7 +94,8 @@ static void draw_phases(struct tracks *tracks, const struct app *app)
 	for_each_in(phase, app->phases.all, app->phases.count) {
 		const char *limit = limit_names[phase->standing.limit].key ?: "unknown";
 		char *range = phase_range(phase), why[512];
-		u64 lane = begin_slice(tracks, track, app->context, phase->span, limit, "gpu_phase");
+		u64 lane =
+			begin_slice(tracks, track, app->context, phase->span, limit, "gpu_phase");
 
 		packets_put_text(packets, "limit", limit);
 		packets_put_text(packets, "range", range);

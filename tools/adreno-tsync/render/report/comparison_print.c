@@ -88,7 +88,8 @@ static void say_pair(const struct page *page, const struct pair *pair)
 		table_cell(&table, "%s%s%s", measures[measure].title, is_mean ? " " : "",
 			   is_mean ? laps->one : "");
 		for (int side = 0; side < 2; side++)
-			add_estimate(&table, estimate_scale(pair->of[measure][side], scale), "", "");
+			add_estimate(&table, estimate_scale(pair->of[measure][side], scale), "",
+				     "");
 		add_estimate(&table, estimate_scale(pair->change[measure], is_mean ? 100 : scale),
 			     "+", is_mean ? "%" : "");
 	}

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
-#include "analysis/compare/readings.h"
+#include "analysis/compare/doubts.h"
 #include "analysis/frames/rhythm.h"
 
 /* Runs of one fixed job have as many batches, to within this share. */
@@ -55,7 +55,7 @@ static bool may_be_regrouped(const struct pair *pair)
 	       !about(pair_ratio(pair, batch_count), 1, SAME_JOB);
 }
 
-struct estimate readings_of_laps(const struct pair *pair, struct estimate growth)
+struct estimate doubts_of_laps(const struct pair *pair, struct estimate growth)
 {
 	struct estimate wide = growth;
 
@@ -92,7 +92,7 @@ static double weight_of_warm_up(const struct entrant *entrant)
 	       app->gpu_ns / (laps_mean(app->laps, LAP_GPU) * app->laps.count);
 }
 
-struct estimate readings_of_work(const struct pair *pair, struct estimate growth)
+struct estimate doubts_of_work(const struct pair *pair, struct estimate growth)
 {
 	/* A scene that goes by the clock has more heavy frames once those are no longer slow. */
 	struct estimate wide = estimate_or_scaled(growth, growth,
@@ -152,8 +152,8 @@ static bool clock_explains_time(const struct pair *pair, double ratio, double li
 	       times[1].value <= (1 + limit) * fmax(ns, ceil(ns / refresh_ns) * refresh_ns);
 }
 
-struct estimate readings_of_clock(const struct pair *pair, struct estimate growth,
-				  enum measure measure, double limit)
+struct estimate doubts_of_clock(const struct pair *pair, struct estimate growth,
+				enum measure measure, double limit)
 {
 	double ratio = side_gpu_hz(&pair->sides[1]) / side_gpu_hz(&pair->sides[0]);
 

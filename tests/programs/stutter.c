@@ -5,6 +5,8 @@
  * The game prepares a frame while the GPU still draws the last. Each trouble is printed as it
  * begins: the cause that a report should name, and the time in CLOCK_MONOTONIC_RAW.
  */
+#include <sched.h>
+
 #include "app.h"
 
 #define REFRESHES	1050
@@ -40,6 +42,8 @@ static void *compose(void *unused)
 {
 	struct client client = open_client(0, 96);
 
+	/* As on a headset, no app's thread holds it up. */
+	MUST(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 2 }));
 	for (int refresh = -1; (refresh = await_refresh(refresh, 0)) < REFRESHES;)
 		composite(&client, refresh);
 	gpu_wait(&client.gpu);

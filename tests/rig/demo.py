@@ -115,8 +115,8 @@ def on_simulator(chosen: kernel.Kernel, trace: Path | None, out: Path) -> None:
     files: guest.Files = {"bin/adreno-tsync": guest.tool(), "steps": replay.script(events)}
     say(f"Booting Linux {chosen.name} in QEMU with adreno_tsync and a simulated KGSL")
     shutil.rmtree(out, ignore_errors=True)
-    # Under icount the CPUs take turns on one clock, so a second would make a replay's events late.
-    result = guest.boot(chosen, script, out / "guest", files=files, cpus=1 if events else 2)
+    # Under icount the CPUs take turns on one clock, so a busy one makes the other's timers late.
+    result = guest.boot(chosen, script, out / "guest", files=files, cpus=1)
     batches = _convert(result, out)
     _report(result, _against_trace(batches, events, result / "fired") if events else
             _against_truth(records.paired(batches, records.table(result / "truth.csv"))), out)

@@ -79,9 +79,7 @@ static void say_hitches(char **text, const struct summary *summary)
 
 static bool is_app(const struct context_summary *context)
 {
-	const struct surface *surface = drawing_main(context->drawing);
-
-	return !surface->is_compositor && surface->unjudged != UNJUDGED_OFF_SCREEN;
+	return !surface_is_backstage(drawing_main(context->drawing));
 }
 
 /* A low rate that is kept is no hitch, but "no hitches" would pass for a clean bill. */

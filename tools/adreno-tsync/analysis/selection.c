@@ -148,8 +148,11 @@ void selection_free(struct selection *selection)
 bool selection_has(const struct selection *selection, u64 ns)
 {
 	const struct spans *spans = &selection->spans;
-	size_t i = spans_first_reaching(spans, ns + 1);
+	size_t i;
 
+	if (!selection->partial)
+		return true;
+	i = spans_first_reaching(spans, ns + 1);
 	return i < spans->count && spans->all[i].from <= ns;
 }
 

@@ -23,7 +23,7 @@ struct selection_request {
 };
 
 /**
- * struct selection - some stretches of time. Where only @partial is read, zeroes are all time.
+ * struct selection - some stretches of time
  * @spans: merged, and at least one
  * @partial: the user asked for less than the whole trace
  * @marked: they are an app's own spans, which stand for the work that it queued in them
@@ -42,7 +42,7 @@ char *selection_find(struct selection *selection, const struct timeline *timelin
 		     const struct selection_request *request) MUST_CHECK;
 void selection_free(struct selection *selection);
 
-/* Each span includes its beginning and not its end. */
+/* Each span includes its beginning and not its end. A selection of all zeroes has every moment. */
 bool selection_has(const struct selection *selection, u64 ns);
 
 /* How much of @span is selected */
@@ -51,7 +51,7 @@ u64 selection_overlap(const struct selection *selection, struct span span);
 /* A batch or a frame belongs to the moment at which the app handed it over. */
 static inline bool selection_has_batch(const struct selection *selection, const struct batch *batch)
 {
-	return !selection->partial || selection_has(selection, batch_arrival(batch));
+	return selection_has(selection, batch_arrival(batch));
 }
 
 #endif /* ANALYSIS_SELECTION_H */

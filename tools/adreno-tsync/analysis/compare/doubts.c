@@ -114,10 +114,14 @@ static bool has_cap(const struct entrant *entrant)
 /* Whether a governor cannot be why its clock is low: it would have raised that. */
 static bool is_held_down(const struct entrant *entrant)
 {
-	for_each_in(phase, entrant->app->phases.all, entrant->app->phases.count)
+	for_each_in(phase, entrant->app->phases.all, entrant->app->phases.count) {
+		/* With no frequency, any cap may be holding it. */
+		double hz = isnan(phase->room.gpu_hz) ? INFINITY : phase->room.gpu_hz;
+
 		if (phase->standing.limit == LIMIT_GPU ||
-		    phase->standing.usual[LAP_CAP] < AT_CAP * fmin(phase->room.gpu_hz, INFINITY))
+		    phase->standing.usual[LAP_CAP] < AT_CAP * hz)
 			return true;
+	}
 	return entrant->by_cause[CAUSE_THERMAL];
 }
 
@@ -155,7 +159,7 @@ static bool clock_explains_time(const struct pair *pair, double ratio, double li
 struct estimate doubts_of_clock(const struct pair *pair, struct estimate growth,
 				enum measure measure, double limit)
 {
-	double ratio = side_gpu_hz(&pair->sides[1]) / side_gpu_hz(&pair->sides[0]);
+	double ratio = pair_clock_ratio(pair);
 
 	if (measure == MEASURE_CYCLES)
 		return growth;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
-#include "analysis/compare/gate.h"
 #include "analysis/compare/doubts.h"
+#include "analysis/compare/gate.h"
 
 /* An app is minor with less than this share of the GPU time of the busiest. */
 #define MINOR_SHARE	0.05

@@ -74,3 +74,8 @@ double pair_ratio(const struct pair *pair, double (*figure)(const struct entrant
 {
 	return side_mean(&pair->sides[1], figure) / side_mean(&pair->sides[0], figure);
 }
+
+double pair_clock_ratio(const struct pair *pair)
+{
+	return pair_ratio(pair, gpu_hz_of);
+}

@@ -87,6 +87,9 @@ double side_mean(const struct entrants *side, double (*figure)(const struct entr
 /* The GPU's mean frequency for that side, or NAN */
 double side_gpu_hz(const struct entrants *side);
 
+/* B's frequency over A's, or NAN */
+double pair_clock_ratio(const struct pair *pair);
+
 /* B's mean over A's */
 double pair_ratio(const struct pair *pair, double (*figure)(const struct entrant *entrant));
 

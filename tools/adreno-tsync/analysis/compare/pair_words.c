@@ -27,9 +27,7 @@ static const struct lap_name *laps_of(const struct pair *pair)
 
 static bool frequencies_differ(const struct pair *pair)
 {
-	double ratio = side_gpu_hz(&pair->sides[1]) / side_gpu_hz(&pair->sides[0]);
-
-	return fabs(ratio - 1) > SAME_FREQUENCY;
+	return fabs(pair_clock_ratio(pair) - 1) > SAME_FREQUENCY;
 }
 
 static bool is_sure(struct estimate change)

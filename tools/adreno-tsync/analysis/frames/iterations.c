@@ -77,6 +77,12 @@ static u64 idle_after(const struct context *context, size_t i)
 	return elapsed(context->batches[i].end, batch_arrival(&context->batches[i + 1]));
 }
 
+static void close_at_waits(bool *closes, const struct context *context, u64 least_ns)
+{
+	for (size_t i = 0; i < context->count; i++)
+		closes[i] = idle_after(context, i) >= least_ns;
+}
+
 /*
  * A loop waits for its results. The shortest such waits that come after equal groups of batches end
  * its iterations; longer ones may end whole requests. A wait after every batch is the last resort.
@@ -91,16 +97,14 @@ static bool cut_by_waits(bool *closes, const struct context *context)
 	for (u64 ns = longest_ns; ns >= NSEC_PER_USEC; ns /= 2) {
 		size_t length;
 
-		for (size_t i = 0; i < context->count; i++)
-			closes[i] = idle_after(context, i) >= ns;
+		close_at_waits(closes, context, ns);
 		length = usual_length(closes, context);
 		if (length > 1 || (length && best_length <= 1)) {
 			best_ns = ns;
 			best_length = length;
 		}
 	}
-	for (size_t i = 0; i < context->count; i++)
-		closes[i] = idle_after(context, i) >= best_ns;
+	close_at_waits(closes, context, best_ns);
 	return best_length;
 }
 

@@ -113,13 +113,10 @@ static double difference(const struct step *step, size_t lag, enum feature featu
 static double mismatch(const struct steps *steps, size_t lag, enum feature feature, double share)
 {
 	struct figures millionths = {};
-	double result;
 
 	for (size_t i = lag; i < steps->count; i++)
 		figures_add(&millionths, 1e6 * fmin(difference(&steps->all[i], lag, feature), 1e6));
-	result = figures_percentile(&millionths, 100 * share) / 1e6;
-	figures_clear(&millionths);
-	return result;
+	return take_percentile(millionths, 100 * share) / 1e6;
 }
 
 static double shortest_frame_ns(double refresh_ns)

@@ -249,6 +249,12 @@ static inline bool surface_computes(const struct surface *surface)
 	return surface->unjudged == UNJUDGED_COMPUTE;
 }
 
+/* Whether what it draws is no app's own picture on the screen */
+static inline bool surface_is_backstage(const struct surface *surface)
+{
+	return surface->is_compositor || surface->unjudged == UNJUDGED_OFF_SCREEN;
+}
+
 /* Whether the trace shows its app asking for each frame */
 static inline bool surface_asks(const struct surface *surface)
 {
@@ -256,14 +262,20 @@ static inline bool surface_asks(const struct surface *surface)
 }
 
 /*
- * For a frame that has one before it: how long the GPU worked on it. Without batches, that is
- * from when it was queued, or the one before was done, and includes any wait for the GPU.
+ * How long the GPU worked on @frame. Without batches, that is from when it was queued, or the one
+ * @before was done, and includes any wait for the GPU.
  */
-static inline u64 frame_gpu_work_ns(const struct frame *frame)
+static inline u64 frame_gpu_work_after_ns(const struct frame *before, const struct frame *frame)
 {
 	if (frame->first)
 		return frame->gpu_ns;
-	return elapsed(max_t(u64, frame->handed_ns, frame[-1].ready_ns), frame->ready_ns);
+	return elapsed(max_t(u64, frame->handed_ns, before->ready_ns), frame->ready_ns);
+}
+
+/* The same, for a frame that has one before it in its surface */
+static inline u64 frame_gpu_work_ns(const struct frame *frame)
+{
+	return frame_gpu_work_after_ns(frame - 1, frame);
 }
 
 /* Whether its missed is known */

@@ -38,10 +38,9 @@ struct app {
 	char *sentence;
 };
 
-/* Whether what it draws is no app's own picture on the screen */
 static inline bool app_is_backstage(const struct app *app)
 {
-	return app->surface->is_compositor || app->surface->unjudged == UNJUDGED_OFF_SCREEN;
+	return surface_is_backstage(app->surface);
 }
 
 #endif /* ANALYSIS_LIMITS_APP_H */

@@ -85,7 +85,7 @@ static void find_phases(struct app *app, const struct gpu_levels *levels,
 		phases_note_choices(&app->phases);
 		free(app->phases.all);
 		for_each_in(lap, app->laps.all, app->laps.count)
-			if (!selection->partial || selection_has(selection, lap->span.from))
+			if (selection_has(selection, lap->span.from))
 				app->laps.all[kept++] = *lap;
 		app->laps.count = kept;
 		app->phases = phases_find(app->laps, levels);

@@ -219,6 +219,7 @@ struct laps laps_measure(const struct lap_evidence *evidence, const struct surfa
 	for (size_t i = 0; i < work.frame_count; i++) {
 		const struct frame *frame = work.frames[i], *before = work.frames[i - !!i];
 		struct span queuing = { before->handed_ns + frame->rest_ns, frame->handed_ns };
+		u64 interval_ns = interval_of(before, frame);
 		struct lap *lap = &laps.all[laps.count++];
 
 		*lap = (struct lap){ .span = frame->span };
@@ -233,14 +234,13 @@ struct laps laps_measure(const struct lap_evidence *evidence, const struct surfa
 			lap->of[LAP_TIME] = span_length(frame->span);
 		if (!i)
 			continue;
-		lap->of[LAP_TIME] = interval_of(before, frame) ?: NAN;
+		lap->of[LAP_TIME] = interval_ns ?: NAN;
 		measure_pace(lap, frame, evidence->rates);
 		if (!frame->first && frame->whole && frame->present->gpu_end)
-			lap->of[LAP_GPU] = elapsed(max_t(u64, frame->handed_ns, before->ready_ns),
-						   frame->ready_ns);
+			lap->of[LAP_GPU] = frame_gpu_work_after_ns(before, frame);
 		if (frame->whole && scheduling_known_during(timeline, queuing))
 			pipeline_measure(&pipeline, lap, queuing, before->ready_ns);
-		if (interval_of(before, frame))
+		if (interval_ns)
 			measure_waits(lap, evidence, &work, &pipeline,
 				      (struct span){ before->span.to, frame->span.to });
 	}

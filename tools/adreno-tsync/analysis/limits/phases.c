@@ -57,9 +57,9 @@ static void add_phase(struct phases *phases, struct phase phase)
 	phases->all[phases->count++] = phase;
 }
 
-static void cut_blocks(struct phase_search *search, struct laps laps)
+static void cut_blocks(struct phase_search *search)
 {
-	struct lap *first = laps.all, *end = laps.all + laps.count;
+	struct lap *first = search->laps.all, *end = first + search->laps.count;
 
 	for (struct lap *lap = first; end - lap >= BLOCK_LAPS; lap++) {
 		if (lap - first >= BLOCK_LAPS &&
@@ -231,7 +231,7 @@ struct phases phases_find(struct laps laps, const struct gpu_levels *levels)
 	struct phase_search search = { .laps = laps, .top_hz = levels->top_hz };
 	struct phases phases = {};
 
-	cut_blocks(&search, laps);
+	cut_blocks(&search);
 	for (search.coarseness = 1;
 	     search.coarseness <= COARSEST && (!phases.count || phases.count > FEW_PHASES);
 	     search.coarseness *= 2) {

@@ -58,7 +58,7 @@ static bool is_inside_itself(const struct kept_point *marker)
 static bool is_counted(const struct kept_point *marker, const struct selection *selection)
 {
 	return *marker->text && marker->span.to != TSYNC_NEVER &&
-	       (!selection->partial || selection_has(selection, marker->span.from));
+	       selection_has(selection, marker->span.from);
 }
 
 static void add_spans(struct cost_sum **sums, const struct timeline *timeline,
@@ -94,10 +94,13 @@ static bool add_batches(struct cost_sum **sums, const struct timeline *timeline,
 		has_threads |= batch->tid && batch->queued;
 		for (const struct kept_point *marker = thread_marker_at(thread, batch->queued);
 		     marker && !batch_skipped(batch); marker = marker_outer(marker)) {
+			struct marker_cost *cost;
+
 			if (!is_counted(marker, selection) || is_inside_itself(marker))
 				continue;
-			sum_of(sums, marker)->cost.gpu_ns += batch->active;
-			sum_of(sums, marker)->cost.batches++;
+			cost = &sum_of(sums, marker)->cost;
+			cost->gpu_ns += batch->active;
+			cost->batches++;
 		}
 	}
 	return has_threads;

@@ -85,7 +85,10 @@ void blame_settle(struct blame *blame, struct hitch *hitch, double refresh_ns)
 		hitch->reasons = array_grow(hitch->reasons, hitch->reason_count,
 					    sizeof(*hitch->reasons));
 		hitch->reasons[hitch->reason_count++] = (struct reason){
-			cause, min_t(double, charge->ns, 0x1p62), charge->detail, charge->sentence
+			.cause = cause,
+			.ns = min_t(double, charge->ns, 0x1p62),
+			.detail = charge->detail,
+			.sentence = charge->sentence,
 		};
 	}
 	SORT(hitch->reasons, hitch->reason_count, by_size);

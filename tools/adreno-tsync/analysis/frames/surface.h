@@ -86,17 +86,33 @@ enum showing {
 };
 
 /**
+ * struct witness - where in the trace a cause can be seen. Whatever is not known is 0 or NULL.
+ * @span: the time that the cause's sentence speaks of
+ * @tid: the thread that ran, waited or slept then
+ * @holder_tid: the thread that held what was waited for: the CPU, a lock or a fence
+ * @holder: the context that held the GPU, or whose batch was waited for
+ */
+struct witness {
+	struct span span;
+	s32 tid;
+	s32 holder_tid;
+	const struct context *holder;
+};
+
+/**
  * struct reason - one cause of one hitch. Its texts may quote the trace.
  * @cause: which
  * @ns: how much of the delay it explains
  * @detail: the particulars, such as "421 MHz, usually 690"; may be ""
  * @sentence: such as "the GPU was capped at 421 MHz, usually 690"
+ * @witness: what bears that out
  */
 struct reason {
 	enum cause cause;
 	u64 ns;
 	char *detail;
 	char *sentence;
+	struct witness witness;
 };
 
 /**

@@ -1,11 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 """What Perfetto shows in its own GPU group, and the series in a timeline."""
 
+from dataclasses import replace
+
 import pytest
 
 from . import events as ev
 from .model import MS, US
+from .run import run
 from .samples import OTHER, T0, batch, busy_system, module_records, steady
+from .test_series import EXAMPLES, with_batches
 from .test_timeline import draw, pftrace, query
 from .wire import as_perfetto
 
@@ -55,6 +59,9 @@ EVERYTHING = with_lines(
     fence(3000, "display"), fence(4000, "display", end=True),
     poll(10_000, 10_000, 2500, 3000, 1000), poll(20_050, 10_000, 5000, 6000, 2000),
     poll(45_000, 5000, 5000, 3000, 0))
+# The nth is at n ms.
+EVERY_SERIES = ev.as_text(with_batches(*(replace(example, cpu=1 + n % 7)
+                                         for n, (example, _) in enumerate(EXAMPLES.values()))))
 BUSY = [(T0, T0 + 10 * MS, 25), (T0 + 10 * MS, T0 + 20_050 * US, 50),
         (T0 + 20_050 * US, T0 + 40 * MS, 0), (T0 + 40 * MS, T0 + 45 * MS, 100)]
 
@@ -107,6 +114,14 @@ def test_what_perfetto_understands_is_carried_over_as_its_own_events(tool):
                                        for n, text in enumerate(MARKERS)]
     assert {event.pid for event in timeline.ftrace("print")
             if event.print.buf[0] in "BEI"} == {1010}
+
+
+def test_a_carried_event_stays_on_its_cpu(tool):
+    capture = run(tool, "redact", "-k1000", "-o-", "-", data=EVERY_SERIES).output
+    for data in EVERY_SERIES, capture, pftrace(tool, EVERY_SERIES):
+        cpus = {(event.timestamp - T0) // MS: packet.ftrace_events.cpu
+                for packet in draw(tool, data).packets for event in packet.ftrace_events.event}
+        assert len(cpus) > len(EXAMPLES) // 2 and cpus == {n: 1 + n % 7 for n in cpus}
 
 
 def test_every_other_series_gets_a_track(tool):

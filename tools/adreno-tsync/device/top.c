@@ -104,7 +104,7 @@ static void take_result(void *data, const struct item *item)
 	else if (item->type == ITEM_CLOCK)
 		top->clock = item->clock;
 	else if (item->type == ITEM_SERIES)
-		series_points(item->ns, &item->series, take_point, NULL);
+		series_points(item->ns, item->cpu, &item->series, take_point, NULL);
 	else if (item->type == ITEM_KGSL && item->kgsl.kind == KGSL_POWER)
 		gauges_take_power(item->ns, item->kgsl.power_state);
 	else if (item->type == ITEM_LOST)

@@ -490,10 +490,10 @@ const struct series *series_by_id(u32 id)
 	return id < SERIES_IDS ? by_id[id] : NULL;
 }
 
-static void give_point(const struct series *series, u64 ns, const struct item_series *item,
+static void give_point(const struct series *series, u64 ns, s32 cpu, const struct item_series *item,
 		       void (*take)(void *data, const struct point *point), void *data)
 {
-	struct point point = { series, ns, 0, item };
+	struct point point = { series, ns, 0, item, cpu };
 
 	point.value = series->compute ? series->compute(item->numbers) :
 					item->numbers[0] * (series->scale ?: 1);
@@ -554,7 +554,7 @@ u64 point_looks_back_ns(const struct point *point)
 	return series_looks_back(point->series) ? numbers[TOTAL_US] * 1000ULL : 0;
 }
 
-void series_points(u64 ns, const struct item_series *item,
+void series_points(u64 ns, s32 cpu, const struct item_series *item,
 		   void (*take)(void *data, const struct point *point), void *data)
 {
 	const struct series *own = series_by_id(item->id);
@@ -568,7 +568,7 @@ void series_points(u64 ns, const struct item_series *item,
 		copy.tid = 0;
 		item = &copy;
 	}
-	give_point(own, ns, item, take, data);
+	give_point(own, ns, cpu, item, take, data);
 	for (u8 id = own->from ? 0 : next_derived[own->id]; id; id = next_derived[id]) {
 		const char *text = by_id[id]->roles ? series_pick_text(by_id[id], item) : NULL;
 
@@ -576,9 +576,9 @@ void series_points(u64 ns, const struct item_series *item,
 			struct item_series picked = { .id = id };
 
 			strcpy(picked.text, text);
-			give_point(by_id[id], ns, &picked, take, data);
+			give_point(by_id[id], ns, cpu, &picked, take, data);
 		} else if (!by_id[id]->roles) {
-			give_point(by_id[id], ns, item, take, data);
+			give_point(by_id[id], ns, cpu, item, take, data);
 		}
 	}
 }

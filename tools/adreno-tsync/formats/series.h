@@ -162,12 +162,14 @@ struct series {
  * @ns: when
  * @value: in the row's unit; NAN if it is unknown from here on
  * @item: its keys, edge and raw numbers
+ * @cpu: where its event fired, or -1
  */
 struct point {
 	const struct series *series;
 	u64 ns;
 	double value;
 	const struct item_series *item;
+	s32 cpu;
 };
 
 /* Where a SHAPE_INTERVAL ends; for any other shape, the point's own time */
@@ -223,7 +225,7 @@ const char *fence_driver_name(u64 driver);
 bool fence_is_batch(const char *name, u32 *ctx, u32 *timestamp);
 
 /* Gives @item's own point, and one for each series that is worked out from it. */
-void series_points(u64 ns, const struct item_series *item,
+void series_points(u64 ns, s32 cpu, const struct item_series *item,
 		   void (*take)(void *data, const struct point *point), void *data);
 
 #endif /* FORMATS_SERIES_H */

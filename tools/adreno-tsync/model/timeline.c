@@ -275,7 +275,7 @@ static void take_point(void *data, const struct point *point)
 	/* KGSL tells the frequency only when it changes, but may then say what it was before. */
 	if (series->id == SERIES_FREQUENCY && !points->of[series->id].count && before > 0)
 		points_add(points,
-			   &(struct point){ series, 0, before * series->scale, point->item });
+			   &(struct point){ series, 0, before * series->scale, point->item, -1 });
 	points_add(points, point);
 }
 

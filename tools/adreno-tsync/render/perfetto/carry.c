@@ -139,7 +139,8 @@ static void write_event(struct packets *packets, const struct event *event, cons
 	struct proto_draft *draft = &packets->draft;
 
 	packets_begin(packets, PACKET_FTRACE_EVENTS);
-	proto_put(draft, BUNDLE_CPU, item->cpu);
+	/* Perfetto drops an event that has no CPU, so a reading from sysfs goes to the first. */
+	proto_put(draft, BUNDLE_CPU, max_t(s32, item->cpu, 0));
 	proto_begin(draft, BUNDLE_EVENT);
 	proto_put(draft, FTRACE_EVENT_TIMESTAMP, item->ns);
 	proto_put(draft, FTRACE_EVENT_TID, (u32)tid);
@@ -262,11 +263,10 @@ static void write_frame_timeline(struct packets *packets, const struct point *po
 	packets_finish(packets);
 }
 
-/* A point does not say which CPU its event fired on, so all are written as CPU 0's. */
 static void write_point(struct packets *packets, const struct event *event,
 			const struct point *point)
 {
-	const struct item item = { .ns = point->ns, .series = *point->item };
+	const struct item item = { .ns = point->ns, .cpu = point->cpu, .series = *point->item };
 
 	if (event)
 		write_event(packets, event, &item, item.series.tid ?: item.series.pid);
@@ -280,7 +280,9 @@ void carry_point(struct packets *packets, const struct point *point)
 		write_frame_timeline(packets, point);
 	} else if (series->id == SERIES_POWER) {
 		const struct item item = {
-			.ns = point->ns, .kgsl.power_state = point->item->numbers[0]
+			.ns = point->ns,
+			.cpu = point->cpu,
+			.kgsl.power_state = point->item->numbers[0],
 		};
 
 		write_event(packets, known_event("kgsl_pwr_set_state"), &item, 0);

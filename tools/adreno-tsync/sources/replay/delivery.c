@@ -140,12 +140,14 @@ void deliver_sample(void *data, u64 ns, s64 late_ns)
 	delivery->sink->sample(delivery->sink->data, ns + trace_shift(delivery, ns), late_ns);
 }
 
-void deliver_points(struct delivery *delivery, u64 ns, const struct item_series *series)
+void deliver_points(struct delivery *delivery, const struct item *item,
+		    const struct item_series *series)
 {
 	const struct input_sink *sink = delivery->sink;
 
 	if (sink->point)
-		series_points(event_time(delivery, ns), series, sink->point, sink->data);
+		series_points(event_time(delivery, item->ns), item->cpu, series, sink->point,
+			      sink->data);
 }
 
 /* A render stage is in BOOTTIME, and can be shown only on a timeline that is too. */

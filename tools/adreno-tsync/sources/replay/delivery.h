@@ -34,7 +34,9 @@ void deliver_hole(struct delivery *delivery, const struct item_hole *hole);
 /* Inferred holes that overlap are delivered as one. NULL says that there are no more. */
 void deliver_inferred(struct delivery *delivery, const struct item_hole *hole);
 
-void deliver_points(struct delivery *delivery, u64 ns, const struct item_series *series);
+/* @series is what @item says: its own, unless it is a change of power state. */
+void deliver_points(struct delivery *delivery, const struct item *item,
+		    const struct item_series *series);
 void deliver_stage(struct delivery *delivery, const struct item *item);
 void deliver_sched(struct delivery *delivery, const struct item *item);
 

@@ -168,7 +168,7 @@ static void take_kgsl(struct replay *replay, const struct item *item)
 	}
 	look_for_hole(replay, item);
 	if (item->kgsl.kind == KGSL_POWER) {
-		deliver_points(&replay->out, item->ns, &(struct item_series){
+		deliver_points(&replay->out, item, &(struct item_series){
 			.id = SERIES_POWER, .numbers = { item->kgsl.power_state } });
 		faults_notice_power(replay->out.faults,
 				    item->ns + clocks_trace_shift(replay->out.input, item->ns),
@@ -218,10 +218,10 @@ static void take_item(void *data, const struct item *item)
 	case ITEM_SERIES:
 		look_for_hole(replay, item);
 		if (!series_is_settled(item->series.id))
-			deliver_points(&replay->out, item->ns, &item->series);
+			deliver_points(&replay->out, item, &item->series);
 		break;
 	case ITEM_SETTLED:
-		deliver_points(&replay->out, item->ns, &item->series);
+		deliver_points(&replay->out, item, &item->series);
 		break;
 	case ITEM_SWITCH:
 	case ITEM_WAKING:

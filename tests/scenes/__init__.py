@@ -2,7 +2,8 @@
 """Traces of an app that stutters, and the truth about them from a simulated display.
 
 world.py draws a device, an app and what goes wrong. cpu.py, gpu.py, display.py and app.py act it
-out, and write ftrace text as they go. truth.py reads off what the display showed.
+out, and write ftrace text as they go. truth.py reads off what the display showed, and
+deeds.py notes when each planted cause acted.
 
 The phones are a second family, modelled on real Android traces. phone.py draws one; soc.py,
 flinger.py, phone_apps.py and phone_trouble.py act it out; phone_trace.py writes it as text or as

@@ -120,6 +120,8 @@ class App:
                                 last and world.eof, fence, finish if last else None,
                                 partial(self._cpus.fire, self._retired, GMU) if last else None)
         self._note(batch)
+        if extra_ns:
+            self._trouble.deeds.run(batch, "gpu_load")
         if last:
             self._last_batches.append(batch.timestamp)
             self._display.presented.append(frame)

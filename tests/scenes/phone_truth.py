@@ -95,4 +95,4 @@ def simulate(phone: Phone) -> tuple[Truth, bytes]:
     clock.recording = False
     run_to(phone.frames + AFTERMATH_FRAMES)
     return Truth(start_ns, end_ns, clock.events, healthy,
-                 _hitches(phone, flinger, start_ns)[1]), trace
+                 _hitches(phone, flinger, start_ns)[1], trouble.deeds.all), trace

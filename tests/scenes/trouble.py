@@ -6,6 +6,7 @@ from functools import partial
 
 from .clock import MS, US, Clock, Task
 from .cpu import REAL_TIME, Cpus, Signal, Steps, Thread
+from .deeds import Deed, Deeds
 from .gpu import Fence, Gpu
 from .world import LEVELS_MHZ, Plant, World
 
@@ -27,7 +28,8 @@ class Trouble:
         self._clock, self._cpus, self._gpu, self._world, self._rng = clock, cpus, gpu, world, rng
         self._plants = {plant.frame + offset: plant for plant in world.plants
                         for offset in range(plant.frames)}
-        self._slowed = False
+        self.deeds = Deeds(clock)
+        self._slowed: Deed | None = None
         self._alarm = Signal()
         self._overlay = Thread(Task(5200, 5207, "overlay"), (1,))
         self._overlay_contexts = gpu.context(11, 4), gpu.context(12, 8)
@@ -101,19 +103,21 @@ class Trouble:
         if in_game and world.threaded and world.pacing == "swap":
             # This thread is a frame ahead, so it has that much more to lose.
             ns += world.period_ns - world.game_ns
+        during = partial(self.deeds.during, cause=plant.cause, tid=thread.task.tid)
         if plant.cause == "cpu_busy":
-            steps: Steps = iter([ns])
+            steps = during(iter([ns]))
             yield from self.marked(thread, "GC.Collect", steps) if plant.variant % 3 else steps
         elif plant.cause == "cpu_starved":
             hog = Thread(Task(3300, 3310, "camera_hal"), (thread.core,), REAL_TIME)
             self._cpus.start(hog, iter([ns]))
-            yield 150 * US
+            yield from during(iter([150 * US]), holder_tid=hog.task.tid)
         elif plant.cause == "cpu_blocked":
-            steps = iter([self._cpus.timer(ns + 10 * US, *(("D", STORAGE) if plant.variant % 3 else
-                                                           ("S", BINDER)))])
+            state, waker = ("D", STORAGE) if plant.variant % 3 else ("S", BINDER)
+            steps = during(iter([self._cpus.timer(ns + 10 * US, state, waker)]),
+                           holder_tid=waker[0].tid)
             yield from self.marked(thread, "LoadAsset", steps) if plant.variant % 5 < 2 else steps
         elif plant.cause == "no_work":
-            yield self._cpus.timer(ns)
+            yield from during(iter([self._cpus.timer(ns)]))
 
     def on_gpu(self, frame: int, index: int) -> tuple[float, Fence | None]:
         """The work to add to the batch that is about to be queued, and the fence before it"""
@@ -123,8 +127,8 @@ class Trouble:
             self._set_clock(plant)
         if plant and cause == "gpu_load" and plant.variant % 2:
             return plant.extra_ns * world.gpu_shares[index], None
-        if plant and cause == "gpu_wake" and not index:
-            gpu.slumber(plant.extra_ns)
+        if plant and cause == "gpu_wake" and not index and gpu.slumber(plant.extra_ns):
+            self.deeds.begin(cause).end_ns = self._clock.now + plant.extra_ns
         if plant and index == plant.variant // 2 % world.batches:
             if cause == "gpu_load":
                 return plant.extra_ns, None
@@ -146,23 +150,25 @@ class Trouble:
             self._restore = (partial(gpu.cap, LEVELS_MHZ[0]) if plant.cause == "thermal" else
                              partial(gpu.ask, world.mhz))
             (gpu.cap if plant.cause == "thermal" else gpu.ask)(mhz)
+            self._slowed = self.deeds.begin(plant.cause)
         elif self._slowed and not slow:
             self._restore()
-        self._slowed = slow
+            self.deeds.end(self._slowed)
+            self._slowed = None
 
     def _intrude(self, plant: Plant) -> None:
         """On the app's ring it goes first. On a higher one it may also cut in."""
         same_ring = plant.variant % 3 == 0
-        queue = partial(self._gpu.queue, self._overlay, self._overlay_contexts[same_ring],
-                        plant.extra_ns)
+        context = self._overlay_contexts[same_ring]
+
+        def queue() -> None:
+            self.deeds.run(self._gpu.queue(self._overlay, context, plant.extra_ns), plant.cause,
+                           holder_ctx=context.id)
+
         if same_ring:
             queue()
-            return
-
-        def cut_in() -> None:
-            queue()
-
-        self._clock.after(self._rng.uniform(0, 0.1) * self._world.gpu_ns, cut_in)
+        else:
+            self._clock.after(self._rng.uniform(0, 0.1) * self._world.gpu_ns, queue)
 
     def _fence(self, kind: str, name: str, ns: float) -> Fence:
         fence = Fence(kind, name)
@@ -170,7 +176,9 @@ class Trouble:
         return fence
 
     def _planted_fence(self, plant: Plant, frame: int) -> Fence:
+        deed = self.deeds.begin(plant.cause)
         if not waits_for_batch(plant):
+            deed.end_ns = deed.start_ns + plant.extra_ns
             return self._fence("gmu" if self._world.gmu and plant.variant % 5 == 2 else "fd",
                                f"cam_sync camera: {frame}", plant.extra_ns)
         context = self._decoder_context
@@ -178,6 +186,8 @@ class Trouble:
         fence = Fence("timestamp" if plant.variant % 5 else "fd",
                       f"kgsl-timeline kgsl-3d0_{context.id}-decoder(5600)-decod: {timestamp}",
                       context.id, timestamp)
+        deed.holder_ctx = context.id
         self._gpu.queue(self._decoder, context, plant.extra_ns,
+                        on_end=partial(self.deeds.end, deed),
                         on_retired=partial(self._gpu.signal, fence))
         return fence

@@ -3,12 +3,13 @@
 
 import bisect
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import IO
 
 from .app import App
 from .clock import SECOND, Clock
 from .cpu import Cpus
+from .deeds import Deed
 from .display import Display
 from .gpu import Gpu
 from .trouble import APP_PID, Trouble, waits_for_batch
@@ -54,6 +55,7 @@ class Truth:
     # Frames that were shown when they were due
     healthy_frames: int
     hitches: list[Hitch]
+    deeds: list[Deed] = field(default_factory=list)
 
 
 def _evidence(world: World, plant: Plant, frequency_known: bool) -> tuple[bool, str | None]:
@@ -113,4 +115,5 @@ def simulate(world: World, file: IO[str]) -> Truth:
     if rng.random() < 0.7:
         gpu.trace_frequency(world.mhz)
     end_ns = run_to(world.frames)
-    return Truth(start_ns, end_ns, clock.events, *_hitches(world, display, gpu, start_ns))
+    return Truth(start_ns, end_ns, clock.events, *_hitches(world, display, gpu, start_ns),
+                 trouble.deeds.all)

@@ -315,6 +315,48 @@ def test_cause(report, name):
     assert said == expected and words in sentence + "$", sentence
 
 
+def witnesses(report):
+    """Of each main cause: its time in ms, its thread, and the thread and the context in the way"""
+    return [(*(one[key] and pytest.approx((one[key] - ORIGIN_NS) / 1e6, abs=0.011)
+               for key in ("start_ns", "end_ns")), one["tid"], one["holder_tid"], one["holder_ctx"])
+            for one in (hitch["causes"][0] for hitch in listed(report))]
+
+
+OVERLAYS_FENCE = "kgsl-timeline kgsl-3d0_3-compositor(2000)-compositor(2000): 1"
+BURSTS = [event for ms in (200.4, 207, 211, 215) for event in
+          mark(UI, "inflate", ms, ms + (1 if ms < 207 else 3.5))]
+
+
+@pytest.mark.parametrize("trace, expected", [
+    *(pytest.param(CAUSES[name][0], expected, id=name) for name, expected in {
+        "waker": (200.5, 220.5, UI.tid, BINDER.tid, None),
+        "outermost marker": (200.5, 220.5, UI.tid, None, None),
+        "rival": (202, 222, RENDER.tid, DISK.tid, None),
+        "new work on a little core": (201.5, 207.5, RENDER.tid, None, None),
+        "long composite": (201, 215, FLINGER.tid, None, None),
+        "PrevFramePending": (210, 220, None, None, None),
+        "low clock": (202.95, 210.95, None, None, None),
+        "preempted": (202.95, 222.95, None, None, 3),
+        "wake": (202.95, 222.9, None, None, None),
+        "fault": (202, 222.9, None, None, None),
+        "whole name": (202.95, 222.94, None, None, None)}.items()),
+    pytest.param(fenced(OVERLAYS_FENCE) + [OVERLAY], (202.95, 222.94, None, None, 3),
+                 id="a batch's fence"),
+    pytest.param(fenced(MERGED[0], OVERLAYS_FENCE) + [OVERLAY], (202.95, 222.94, None, None, None),
+                 id="perhaps a batch's fence"),
+    pytest.param(phone(INFLATING) + BURSTS, (207, 218.5, UI.tid, None, None),
+                 id="a marker in pieces")])
+def test_witness(report, trace, expected):
+    assert witnesses(report(trace)) == [expected]
+
+
+def test_the_witness_of_what_each_frame_takes_is_one_of_them(report):
+    runs = [(frame.at + 2.95, frame.at + 15.45, None, None, None)
+            for frame in over_budget(0, "gpu")]
+    found = witnesses(report(CAUSES["GPU over budget"][0]))
+    assert found and all(witness in runs for witness in found)
+
+
 @pytest.mark.parametrize("name, words", [
     ("outermost marker", "Profile that code"), ("low frequency", "performance hint"),
     ("rival", "priority and affinity"), ("waker", "lock, call or I/O"),

@@ -322,6 +322,8 @@ def test_report_opens_with_it_and_charges_it_with_the_hitches(tool, gmu):
         (hitch,) = context["hitches"]
         assert 30 <= hitch["missed"] <= 31
         assert [hitch["causes"][0][key] for key in ("cause", "detail")] == ["gpu_fault", culprit]
+        assert [hitch["causes"][0][key] for key in ("start_ns", "end_ns", "holder_ctx")] == [
+            pytest.approx(BEGAN, abs=MS / 10), pytest.approx(BEGAN + 303 * MS, abs=MS / 10), GAME]
 
 
 def test_a_hitch_on_a_ring_that_the_hang_left_running_is_not_charged_to_it(tool):

@@ -143,3 +143,16 @@ void holders_tally(struct holders *holders, const struct timeline *timeline, str
 	if (holders->count > before)
 		sum_by_context(holders);
 }
+
+struct span holder_span(const struct timeline *timeline, const struct context *context,
+			struct span span)
+{
+	const struct spans *holds = &timeline->holds;
+	struct cluster held = {};
+
+	for (size_t i = spans_first_reaching(holds, span.from);
+	     i < holds->count && holds->all[i].from < span.to; i++)
+		if (timeline->holders[i] == context)
+			cluster_add(&held, span_common(holds->all[i], span));
+	return held.span;
+}

@@ -25,4 +25,8 @@ void holders_find(struct timeline *timeline);
 void holders_tally(struct holders *holders, const struct timeline *timeline, struct span span,
 		   const struct context *except);
 
+/* The part of @span in which @context had the GPU the most; see struct cluster. */
+struct span holder_span(const struct timeline *timeline, const struct context *context,
+			struct span span);
+
 #endif /* MODEL_HOLDERS_H */

@@ -65,3 +65,17 @@ bool spans_touch(const struct spans *spans, u64 from, u64 to)
 
 	return first < spans->count && spans->all[first].from <= to;
 }
+
+void cluster_add(struct cluster *cluster, struct span piece)
+{
+	u64 kept_ns = elapsed(elapsed(cluster->last.to, piece.from), cluster->last_lead_ns);
+
+	if (!span_length(piece))
+		return;
+	cluster->last = (struct span){ kept_ns ? cluster->last.from : piece.from, piece.to };
+	cluster->last_lead_ns = kept_ns + span_length(piece);
+	if (cluster->last_lead_ns > cluster->lead_ns) {
+		cluster->span = cluster->last;
+		cluster->lead_ns = cluster->last_lead_ns;
+	}
+}

@@ -15,6 +15,20 @@ struct spans {
 	size_t count;
 };
 
+/**
+ * struct cluster - where something that came in pieces was thickest; all zeroes is empty
+ * @span: the stretch in which the time inside the pieces most exceeds the time between them
+ * @lead_ns: by how much
+ * @last: the best such stretch that ends with the last piece
+ * @last_lead_ns: likewise
+ */
+struct cluster {
+	struct span span;
+	u64 lead_ns;
+	struct span last;
+	u64 last_lead_ns;
+};
+
 /* 0 if @to is the earlier */
 static inline u64 elapsed(u64 from, u64 to)
 {
@@ -34,9 +48,15 @@ static inline u64 span_length(struct span span)
 	return elapsed(span.from, span.to);
 }
 
+/* Has no length if they do not meet */
+static inline struct span span_common(struct span a, struct span b)
+{
+	return (struct span){ max_t(u64, a.from, b.from), min_t(u64, a.to, b.to) };
+}
+
 static inline u64 span_overlap(struct span a, struct span b)
 {
-	return elapsed(max_t(u64, a.from, b.from), min_t(u64, a.to, b.to));
+	return span_length(span_common(a, b));
 }
 
 /*
@@ -54,5 +74,8 @@ void spans_merge(struct spans *spans);
 /* For merged spans: the index of the first that ends at or after @ns */
 size_t spans_first_reaching(const struct spans *spans, u64 ns);
 bool spans_touch(const struct spans *spans, u64 from, u64 to);
+
+/* Pieces must come in order. */
+void cluster_add(struct cluster *cluster, struct span piece);
 
 #endif /* UTIL_SPANS_H */

@@ -14,27 +14,30 @@ static void add(struct charge *charge, struct charge more)
 	if (more.ns > 0 && more.largest_ns > charge->largest_ns) {
 		struct charge old = *charge;
 
-		*charge = (struct charge){ old.ns, more.largest_ns, more.detail, more.sentence };
+		*charge = more;
+		charge->ns = old.ns;
 		more = old;
 	}
 	free(more.detail);
 	free(more.sentence);
 }
 
-void blame_add(struct blame *blame, enum cause cause, double ns, const char *subject,
-	       const char *detail, const char *format, ...)
+void blame_add(struct blame *blame, enum cause cause, double ns, struct witness witness,
+	       const char *subject, const char *detail, const char *format, ...)
 {
 	va_list arguments;
 	char *particulars;
 
 	if (!(ns > 0))
 		return;
+	if (!span_length(witness.span))
+		witness.span = (struct span){};
 	va_start(arguments, format);
 	particulars = xvasprintf(format, arguments);
 	va_end(arguments);
 	add(&blame->of[cause], (struct charge){
 		ns, ns, xasprintf("%s", detail ?: particulars),
-		xasprintf(cause_table[cause].sentence, subject, particulars)
+		xasprintf(cause_table[cause].sentence, subject, particulars), witness
 	});
 	free(particulars);
 }
@@ -89,6 +92,7 @@ void blame_settle(struct blame *blame, struct hitch *hitch, double refresh_ns)
 			.ns = min_t(double, charge->ns, 0x1p62),
 			.detail = charge->detail,
 			.sentence = charge->sentence,
+			.witness = charge->witness,
 		};
 	}
 	SORT(hitch->reasons, hitch->reason_count, by_size);

@@ -8,15 +8,17 @@
 /**
  * struct charge - all that one cause is blamed for
  * @ns: in total
- * @largest_ns: the largest single addition, which the texts describe
+ * @largest_ns: the largest single addition, which the texts and the witness describe
  * @detail: as in struct reason
  * @sentence: likewise
+ * @witness: likewise
  */
 struct charge {
 	double ns;
 	double largest_ns;
 	char *detail;
 	char *sentence;
+	struct witness witness;
 };
 
 /* All zeroes is empty. */
@@ -28,8 +30,8 @@ struct blame {
  * The cause's sentence gets @subject, and the particulars that @format makes. Those are also the
  * detail, if @detail is NULL. An @ns of 0 or less adds nothing.
  */
-void blame_add(struct blame *blame, enum cause cause, double ns, const char *subject,
-	       const char *detail, const char *format, ...) PRINTF_LIKE(6, 7);
+void blame_add(struct blame *blame, enum cause cause, double ns, struct witness witness,
+	       const char *subject, const char *detail, const char *format, ...) PRINTF_LIKE(7, 8);
 double blame_total(const struct blame *blame);
 
 /* Empties @from into @to, scaled so that it adds @total_ns. */

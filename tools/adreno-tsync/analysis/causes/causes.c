@@ -125,8 +125,9 @@ static void blame_faults(struct blame *blame, const struct inquiry *inquiry, siz
 	for (size_t next = timeline_first_fault_to(timeline, wait.from);
 	     next < timeline->fault_count && timeline->faults[next].span.to <= wait.to; next++) {
 		const struct fault *fault = &timeline->faults[next];
+		struct witness stop = { .span = fault->span, .holder = fault->context };
 
-		blame_add(blame, CAUSE_GPU_FAULT, span_overlap(fault->span, wait), "the GPU",
+		blame_add(blame, CAUSE_GPU_FAULT, span_overlap(fault->span, wait), stop, "the GPU",
 			  fault->culprit ?: "", "%s%s", fault->culprit ? " after a fault in " : "",
 			  fault->culprit ?: "");
 	}
@@ -190,8 +191,8 @@ static void find_reasons(struct hitch *hitch, struct habits *habits)
 	add_at_most(&blame, &faults, stopped_ns);
 
 	if (!held_ns && blame_total(&blame) < fmax(ENOUGH * late_ns, 1))
-		blame_add(&blame, CAUSE_UNKNOWN, late_ns > 1 ? late_ns : left_ns + 1, "", "", "%s",
-			  why_unknown(inquiry, past_ns));
+		blame_add(&blame, CAUSE_UNKNOWN, late_ns > 1 ? late_ns : left_ns + 1,
+			  (struct witness){}, "", "", "%s", why_unknown(inquiry, past_ns));
 	blame_settle(&blame, hitch, inquiry->refresh_ns);
 }
 

@@ -66,8 +66,9 @@ static bool lost_to_compositor(const struct inquiry *inquiry, const struct frame
 	       (held_back(inquiry, ns) || overran(inquiry, ns));
 }
 
-/* The marker of its main thread that filled much of @span */
-static void add_marker(char **text, const struct inquiry *inquiry, struct span span, double ns)
+/* The marker of its main thread that filled much of @span, which is then the better @witness */
+static void add_marker(char **text, struct witness *witness, const struct inquiry *inquiry,
+		       struct span span, double ns)
 {
 	const struct thread *thread = threads_find(&inquiry->timeline->threads,
 						   inquiry->compositor_pid);
@@ -81,6 +82,7 @@ static void add_marker(char **text, const struct inquiry *inquiry, struct span s
 	if (grown.name) {
 		sentence_extend(text, "%s %.1f ms in ", **text ? "," : ":", to_ms(grown.ns));
 		grown_marker_describe(text, &grown);
+		*witness = (struct witness){ .span = grown.span, .tid = thread->tid };
 	}
 	marker_times_free(&times);
 }
@@ -93,14 +95,22 @@ double compositor_causes_blame(struct blame *blame, const struct inquiry *inquir
 	const struct present *present = frame->present;
 	u64 deadline_ns = frame_deadline_ns(frame);
 	double refresh_ns = frame->refresh_ns, refreshes = 0;
+	struct witness lost = {};
 	struct span wait;
 	char *text;
 
 	if (!due_is_recorded(inquiry->surface->due))
 		return 0;
 	wait = (struct span){ deadline_ns, deadline_ns + (frame->shown_ns - frame->due_ns) };
-	for (u32 back = 1; back <= frame->missed && back <= MOST_REFRESHES; back++)
-		refreshes += lost_to_compositor(inquiry, first, wait.to - back * refresh_ns);
+	for (u32 back = 1; back <= frame->missed && back <= MOST_REFRESHES; back++) {
+		u64 ns = wait.to - back * refresh_ns;
+
+		if (!lost_to_compositor(inquiry, first, ns))
+			continue;
+		refreshes++;
+		span_extend(&lost.span, ns);
+		span_extend(&lost.span, ns + refresh_ns);
+	}
 	if (!refreshes)
 		return 0;
 	refreshes *= fmax((double)frame->missed / MOST_REFRESHES, 1);
@@ -110,9 +120,9 @@ double compositor_causes_blame(struct blame *blame, const struct inquiry *inquir
 	for (const struct word *jank = jank_meanings; !*text && jank->name; jank++)
 		if ((present->jank | present->display_jank) & jank->value)
 			sentence_extend(&text, ": %s", jank->name);
-	add_marker(&text, inquiry, (struct span){ elapsed(refresh_ns, wait.from), wait.to },
+	add_marker(&text, &lost, inquiry, (struct span){ elapsed(refresh_ns, wait.from), wait.to },
 		   refresh_ns);
-	blame_add(blame, CAUSE_COMPOSITOR, refreshes * refresh_ns, "SurfaceFlinger",
+	blame_add(blame, CAUSE_COMPOSITOR, refreshes * refresh_ns, lost, "SurfaceFlinger",
 		  *text ? text + strlen(": ") : "", "%s", text);
 	free(text);
 	return refreshes * refresh_ns;

@@ -153,24 +153,44 @@ void cpu_causes_blame(struct blame *blame, struct habits *habits, size_t i)
 	}
 }
 
+static struct grown_marker grown_during(const struct thread *thread, struct span window,
+					const struct marker_times *usual, double ns)
+{
+	struct marker_times times = {};
+	struct grown_marker grown;
+
+	if (thread)
+		marker_times_add(&times, thread, window, 1);
+	grown = marker_times_grown(&times, usual, ns);
+	marker_times_free(&times);
+	return grown;
+}
+
 /* With no scheduling, a marker that by itself outlasts the budget in a usual frame still shows. */
 static bool blame_usual_marker(struct blame *blame, struct habits *habits, size_t i, double ns)
 {
 	const struct inquiry *inquiry = habits->inquiry;
 	s32 tids[] = { inquiry->surface->lead_tid, habits_queuer(habits, i) };
+	const struct marker_times none = {};
 
 	for (size_t j = 0; j < ARRAY_SIZE(tids); j++) {
-		struct grown_marker most = marker_times_grown(&habit_of(habits, tids[j])->markers,
-							      &(struct marker_times){},
+		const struct habit *habit = habit_of(habits, tids[j]);
+		struct grown_marker most = marker_times_grown(&habit->markers, &none,
 							      inquiry->budget_ns);
+		struct witness witness = { .tid = habit->tid };
+		struct grown_marker here;
 		char *text;
 
 		if (most.ns <= inquiry->budget_ns || known_marker(most.name, ROLES_OF_A_FRAME))
 			continue;
+		here = grown_during(habit->thread, frame_window(inquiry, i), &none,
+				    inquiry->budget_ns);
+		if (here.stem == most.stem)
+			witness.span = here.span;
 		text = xasprintf("%.1f ms of each frame, in a budget of %.1f, while in ",
 				 to_ms(most.ns), to_ms(inquiry->budget_ns));
 		grown_marker_describe(&text, &most);
-		blame_add(blame, CAUSE_NO_WORK, ns, "the app", NULL, "%s", text);
+		blame_add(blame, CAUSE_NO_WORK, ns, witness, "the app", NULL, "%s", text);
 		free(text);
 		return true;
 	}
@@ -184,6 +204,7 @@ bool cpu_causes_blame_budget(struct blame *blame, struct habits *habits, size_t 
 
 	for (bool on = trail_begin(&trail, habits, i); on; on = trail_hop(&trail, habits, 0)) {
 		double usual_ns = trail.habit->usual_ns[THREAD_RUNNING];
+		struct witness ran = { .span = trail.turn.ran.span, .tid = trail.habit->tid };
 		struct grown_marker most;
 		char *who, *text;
 
@@ -198,7 +219,7 @@ bool cpu_causes_blame_budget(struct blame *blame, struct habits *habits, size_t 
 			sentence_extend(&text, ": %.1f ms in ", to_ms(most.ns));
 			grown_marker_describe(&text, &most);
 		}
-		blame_add(blame, CAUSE_CPU_BUSY, ns, who, NULL, "%s", text);
+		blame_add(blame, CAUSE_CPU_BUSY, ns, ran, who, NULL, "%s", text);
 		free(text);
 		free(who);
 		return true;
@@ -206,8 +227,12 @@ bool cpu_causes_blame_budget(struct blame *blame, struct habits *habits, size_t 
 	return !inquiry->timeline->threads.cpu_count && blame_usual_marker(blame, habits, i, ns);
 }
 
-/* With markers but no scheduling, where the time went is known, and whether it was work is not. */
-static struct grown_marker grown_marker(struct habits *habits, size_t i, double ns)
+/*
+ * With markers but no scheduling, where the time went is known, and whether it was work is not.
+ * Sets *@witness if a marker is found.
+ */
+static struct grown_marker grown_marker(struct habits *habits, size_t i, double ns,
+					struct witness *witness)
 {
 	const struct surface *surface = habits->inquiry->surface;
 	const struct present *present = surface->frames[i].present;
@@ -220,16 +245,13 @@ static struct grown_marker grown_marker(struct habits *habits, size_t i, double 
 		window.from = min_t(u64, window.from, present->plan.from);
 	for (size_t j = 0; j < ARRAY_SIZE(tids); j++) {
 		const struct habit *habit = habit_of(habits, tids[j]);
-		struct marker_times times = {};
-		struct grown_marker grown;
+		struct grown_marker grown = grown_during(habit->thread, window, &habit->markers,
+							 ns);
 
-		if (!habit->thread)
-			continue;
-		marker_times_add(&times, habit->thread, window, 1);
-		grown = marker_times_grown(&times, &habit->markers, ns);
-		if (grown.ns > most.ns)
+		if (grown.ns > most.ns) {
 			most = grown;
-		marker_times_free(&times);
+			*witness = (struct witness){ .span = grown.span, .tid = habit->tid };
+		}
 	}
 	return most;
 }
@@ -237,15 +259,18 @@ static struct grown_marker grown_marker(struct habits *habits, size_t i, double 
 void cpu_causes_blame_idle(struct blame *blame, struct habits *habits, size_t i, double ns)
 {
 	const struct frame *frame = &habits->inquiry->surface->frames[i];
-	struct grown_marker grown = grown_marker(habits, i, ns);
+	struct span gap = frame_path_of(habits->inquiry, i).longest[PATH_IDLE].span;
+	struct witness idle = { .span = gap };
+	struct grown_marker grown = grown_marker(habits, i, ns, &idle);
 	struct stint sleep = {};
 	struct trail trail;
 	s32 sleeper = 0;
 	char *text;
 
 	if (habits_held_by_kgsl(habits, i)) {
-		blame_add(blame, CAUSE_UNKNOWN, ns, "KGSL held the frame back for ", NULL,
-			  "%.1f ms, as for a fence or a wake", to_ms(ns));
+		blame_add(blame, CAUSE_UNKNOWN, ns, (struct witness){ .span = gap },
+			  "KGSL held the frame back for ", NULL, "%.1f ms, as for a fence or a wake",
+			  to_ms(ns));
 		return;
 	}
 	for (bool on = trail_begin(&trail, habits, i); on; on = trail_hop(&trail, habits, 0)) {
@@ -261,18 +286,20 @@ void cpu_causes_blame_idle(struct blame *blame, struct habits *habits, size_t i,
 		}
 	}
 	if (sleeper) {
-		text = thread_title(habits->inquiry->timeline, sleeper);
-		thread_causes_blame_sleep(blame, habits->inquiry, &sleep, text, ns);
-	} else if (!grown.name && !frame->first && !frame->present->call) {
+		thread_causes_blame_sleep(blame, habits->inquiry, &sleep, sleeper, ns);
+		return;
+	}
+	if (!grown.name && !frame->first && !frame->present->call) {
 		/* FrameTimeline alone does not say when the frame was queued. */
 		text = xasprintf("%.1f ms longer than usual", to_ms(ns));
-		blame_add(blame, CAUSE_UNKNOWN, ns, "the app missed its deadline: the frame took ", text,
+		blame_add(blame, CAUSE_UNKNOWN, ns, (struct witness){ .span = frame->span },
+			  "the app missed its deadline: the frame took ", text,
 			  "%s, on the CPU or the GPU", text);
 	} else {
 		text = xasprintf("%.1f ms longer than usual%s", to_ms(ns), grown.name ? ", while in " : "");
 		if (grown.name)
 			grown_marker_describe(&text, &grown);
-		blame_add(blame, CAUSE_NO_WORK, ns, "the app", NULL, "%s", text);
+		blame_add(blame, CAUSE_NO_WORK, ns, idle, "the app", NULL, "%s", text);
 	}
 	free(text);
 }

@@ -36,6 +36,16 @@ static struct span wake_in(const struct timeline *timeline, struct span span, bo
 	return (struct span){ states->all[first].span.from, states->all[end - 1].span.from };
 }
 
+/* Returns whether that is the longest piece of @part so far. */
+static bool add_piece(struct frame_path *path, enum path_part part, double ns, struct span span)
+{
+	path->ns[part] += ns;
+	if (ns <= path->longest[part].ns)
+		return false;
+	path->longest[part] = (struct path_piece){ ns, span };
+	return true;
+}
+
 /*
  * Charges other contexts for the part of @span in which they had the GPU, and returns the sum.
  * Until a batch is @on_ring, only those of at least its own priority can be in its way.
@@ -60,11 +70,8 @@ static double charge_holders(struct frame_path *path, const struct inquiry *inqu
 						      ceil((span.to - span.from) * compositor->hz /
 							   NSEC_PER_SEC));
 		path->ns[PATH_ROUTINE] += routine_ns;
-		path->ns[PATH_OTHERS] += ns - routine_ns;
-		if (ns - routine_ns > path->holder_ns) {
+		if (add_piece(path, PATH_OTHERS, ns - routine_ns, span))
 			path->holder = holder;
-			path->holder_ns = ns - routine_ns;
-		}
 		sum += ns;
 	}
 	free(holders.all);
@@ -79,7 +86,7 @@ static void follow_batch(struct frame_path *path, const struct inquiry *inquiry,
 	struct span fence = {}, wake;
 	const struct wait *wait = waits_last_for(inquiry->waits, context, batch, &fence.to);
 	struct batch_split split = split_batch(batch, now);
-	double fence_ns = 0, aside_ns;
+	double fence_ns = 0, wake_ns = 0, aside_ns;
 
 	fence.from = wait ? max_t(u64, wait->point->span.from, seen_ns) : 0;
 	wake = wake_in(inquiry->timeline,
@@ -90,7 +97,7 @@ static void follow_batch(struct frame_path *path, const struct inquiry *inquiry,
 		double ns = span_length(span);
 
 		fence_ns += span_overlap(span, fence);
-		path->ns[PATH_WAKE] += span_overlap(span, wake);
+		wake_ns += span_overlap(span, wake);
 		ns -= span_overlap(span, fence) + span_overlap(span, wake);
 		span.from = max_t(u64, span.from, max_t(u64, fence.to, wake.to));
 		if (leg == LEG_DISPATCH || leg == LEG_RING) {
@@ -101,18 +108,17 @@ static void follow_batch(struct frame_path *path, const struct inquiry *inquiry,
 			ns -= charge_holders(path, inquiry, context, off_ring, false);
 			ns -= charge_holders(path, inquiry, context, on_ring, true);
 		}
-		path->ns[leg == LEG_APP ? PATH_IDLE : PATH_STALLED] += ns;
+		add_piece(path, leg == LEG_APP ? PATH_IDLE : PATH_STALLED, ns,
+			  span_length(span) ? span : split.spans[leg]);
 	}
-	path->ns[PATH_FENCE] += fence_ns;
-	if (fence_ns > path->wait_ns) {
+	add_piece(path, PATH_WAKE, wake_ns, wake);
+	if (add_piece(path, PATH_FENCE, fence_ns, fence))
 		path->wait = wait;
-		path->wait_ns = fence_ns;
-	}
 	path->ns[PATH_ACTIVE] += split.ns[LEG_ACTIVE];
 	aside_ns = split.ns[LEG_PREEMPTED];
 	if (aside_ns)
 		aside_ns -= charge_holders(path, inquiry, context, split.spans[LEG_ACTIVE], true);
-	path->ns[PATH_STALLED] += fmax(aside_ns, 0);
+	add_piece(path, PATH_STALLED, fmax(aside_ns, 0), (struct span){});
 }
 
 struct frame_path frame_path_of(const struct inquiry *inquiry, size_t i)
@@ -120,13 +126,15 @@ struct frame_path frame_path_of(const struct inquiry *inquiry, size_t i)
 	const struct frame *frame = &inquiry->surface->frames[i];
 	u64 now = frame[-1].ready_ns + frame->rest_ns;
 	struct frame_path path = {};
+	struct span idle, rest;
 
 	for_each_batch_of(batch, frame)
 		if (!batch_skipped(batch) && batch->end > now)
 			follow_batch(&path, inquiry, frame->context, batch, &now);
-	path.ns[PATH_IDLE] += elapsed(now, frame->handed_ns);
-	path.ns[frame->first ? PATH_STALLED : PATH_ACTIVE] +=
-		elapsed(max_t(u64, now, frame->handed_ns), frame->ready_ns);
+	idle = (struct span){ now, frame->handed_ns };
+	rest = (struct span){ max_t(u64, now, frame->handed_ns), frame->ready_ns };
+	add_piece(&path, PATH_IDLE, span_length(idle), idle);
+	add_piece(&path, frame->first ? PATH_STALLED : PATH_ACTIVE, span_length(rest), rest);
 	return path;
 }
 

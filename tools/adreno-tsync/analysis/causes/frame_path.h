@@ -22,20 +22,24 @@ enum path_part {
 	PATH_PARTS
 };
 
+/* @ns of one part, which came within @span. That is empty if the trace does not say when. */
+struct path_piece {
+	double ns;
+	struct span span;
+};
+
 /**
  * struct frame_path - one frame
  * @ns: the length of each part
- * @wait: the longest of its waits for fences, or NULL
- * @wait_ns: how much of that wait counts
- * @holder: the context that had the most of PATH_OTHERS, or NULL
- * @holder_ns: how much
+ * @longest: the longest piece of each, but for PATH_ROUTINE and PATH_ACTIVE
+ * @wait: what that of PATH_FENCE was for, or NULL
+ * @holder: the context that had that of PATH_OTHERS, or NULL
  */
 struct frame_path {
 	double ns[PATH_PARTS];
+	struct path_piece longest[PATH_PARTS];
 	const struct wait *wait;
-	double wait_ns;
 	const struct context *holder;
-	double holder_ns;
 };
 
 /**

@@ -4,6 +4,7 @@
 #include "analysis/causes/gpu_causes.h"
 #include "analysis/frames/rhythm.h"
 #include "model/gpu_clock.h"
+#include "model/holders.h"
 #include "util/units.h"
 
 /* How many frames on either side show whether a cap slows the app */
@@ -17,6 +18,16 @@
 static u64 start_of(const struct frame *frame)
 {
 	return frame->first ? frame->first->start : frame->handed_ns;
+}
+
+/* The time that frame_gpu_work_ns() measures, from its first moment to its last */
+static struct witness run_of(const struct frame *frame)
+{
+	struct span run = { frame->ready_ns - frame_gpu_work_ns(frame), frame->ready_ns };
+
+	if (frame->first)
+		run = (struct span){ frame->first->start, frame->last->end };
+	return (struct witness){ .span = run };
 }
 
 /* The lowest cap that was in force while the GPU ran @frame, or NULL */
@@ -58,7 +69,7 @@ static double lowest_hz(const struct timeline *timeline, const struct frame *fra
 static void blame_load(struct blame *blame, const struct inquiry *inquiry,
 		       const struct frame *frame, double ns)
 {
-	blame_add(blame, CAUSE_GPU_LOAD, ns, "the frame", NULL, AGAINST_USUAL "%s",
+	blame_add(blame, CAUSE_GPU_LOAD, ns, run_of(frame), "the frame", NULL, AGAINST_USUAL "%s",
 		  to_ms(frame_gpu_work_ns(frame)), to_ms(inquiry->usual_ns[PATH_ACTIVE]),
 		  frame->first ? "" : ", counting any wait for the GPU");
 }
@@ -76,7 +87,8 @@ static double blame_clock(struct blame *blame, const struct inquiry *inquiry,
 	hz = lowest_hz(inquiry->timeline, frame, mean);
 	slow_ns = fmin(grown_ns, frame_gpu_work_ns(frame) * (1 - mean / usual_hz));
 	blame_add(blame, cap && cap->value < AT_CAP * hz ? CAUSE_THERMAL : CAUSE_LOW_CLOCK, slow_ns,
-		  "the GPU", NULL, "%.0f MHz, usually %.0f", hz / MHZ, usual_hz / MHZ);
+		  run_of(frame), "the GPU", NULL, "%.0f MHz, usually %.0f", hz / MHZ,
+		  usual_hz / MHZ);
 	return slow_ns;
 }
 
@@ -168,8 +180,8 @@ static bool is_lone_spike(const struct inquiry *inquiry, size_t i)
 }
 
 /* Where the frequency is unknown, other work shows whether the whole GPU was slow. */
-static void split_by_witness(struct blame *blame, const struct inquiry *inquiry, size_t i,
-			     double grown_ns)
+static void split_by_other_work(struct blame *blame, const struct inquiry *inquiry, size_t i,
+				double grown_ns)
 {
 	const struct frame *frame = &inquiry->surface->frames[i];
 	const struct kept_point *cap = cap_during(inquiry->timeline, frame);
@@ -177,7 +189,8 @@ static void split_by_witness(struct blame *blame, const struct inquiry *inquiry,
 	double slowdown = compositor_slowdown(inquiry, frame);
 
 	if (cap && cap_binds(inquiry, i, cap)) {
-		blame_add(blame, CAUSE_THERMAL, grown_ns, "the GPU", NULL, "%.0f MHz", cap->value / MHZ);
+		blame_add(blame, CAUSE_THERMAL, grown_ns, run_of(frame), "the GPU", NULL, "%.0f MHz",
+			  cap->value / MHZ);
 		return;
 	}
 	if (isnan(slowdown))
@@ -186,8 +199,8 @@ static void split_by_witness(struct blame *blame, const struct inquiry *inquiry,
 			     slowdown - 1 < fmin(SAME_SPEED, (1 - MOST) * grown_ns / usual_ns))
 		blame_load(blame, inquiry, frame, grown_ns);
 	else
-		blame_add(blame, CAUSE_UNKNOWN, grown_ns, "the frame's GPU time was ", NULL,
-			  AGAINST_USUAL ", from more work%s or a slower clock",
+		blame_add(blame, CAUSE_UNKNOWN, grown_ns, run_of(frame), "the frame's GPU time was ",
+			  NULL, AGAINST_USUAL ", from more work%s or a slower clock",
 			  to_ms(frame_gpu_work_ns(frame)), to_ms(usual_ns),
 			  frame->first ? "" : ", a wait");
 }
@@ -197,26 +210,32 @@ static void blame_part(struct blame *blame, const struct inquiry *inquiry, size_
 {
 	const struct frame *frame = &inquiry->surface->frames[i];
 	double ns = path->ns[part] - inquiry->usual_ns[part], ms = to_ms(path->ns[part]);
+	struct witness witness = { .span = path->longest[part].span };
 
 	if (part == PATH_ACTIVE) {
 		ns -= blame_clock(blame, inquiry, frame, ns);
 		if (gpu_hz_during(inquiry->timeline, frame) && inquiry->usual_hz)
 			blame_load(blame, inquiry, frame, ns);
 		else if (ns > 0)
-			split_by_witness(blame, inquiry, i, ns);
+			split_by_other_work(blame, inquiry, i, ns);
 	} else if (part == PATH_FENCE && path->wait) {
-		char *what = wait_describe(path->wait, inquiry->waits, inquiry->timeline);
+		char *what = wait_describe(path->wait, inquiry->waits, inquiry->timeline,
+					   &witness.holder);
 
-		blame_add(blame, CAUSE_FENCE, ns, "the frame", what, "%.1f ms for %s", ms, what);
+		blame_add(blame, CAUSE_FENCE, ns, witness, "the frame", what, "%.1f ms for %s", ms,
+			  what);
 		free(what);
 	} else if (part == PATH_WAKE) {
-		blame_add(blame, CAUSE_GPU_WAKE, ns, "the GPU", NULL, "%.1f ms", ms);
+		blame_add(blame, CAUSE_GPU_WAKE, ns, witness, "the GPU", NULL, "%.1f ms", ms);
 	} else if (part == PATH_OTHERS && path->holder) {
-		blame_add(blame, CAUSE_PREEMPTED, ns, path->holder->title, path->holder->title,
-			  "%.1f ms", to_ms(path->holder_ns));
+		witness.span = holder_span(inquiry->timeline, path->holder, witness.span);
+		witness.holder = path->holder;
+		blame_add(blame, CAUSE_PREEMPTED, ns, witness, path->holder->title,
+			  path->holder->title, "%.1f ms", to_ms(path->longest[part].ns));
 	} else if (part == PATH_STALLED) {
-		blame_add(blame, CAUSE_UNKNOWN, ns, "the frame was queued but not running for ", NULL,
-			  AGAINST_USUAL, ms, to_ms(inquiry->usual_ns[part]));
+		blame_add(blame, CAUSE_UNKNOWN, ns, witness,
+			  "the frame was queued but not running for ", NULL, AGAINST_USUAL, ms,
+			  to_ms(inquiry->usual_ns[part]));
 	}
 }
 
@@ -243,10 +262,11 @@ bool gpu_causes_blame_budget(struct blame *blame, const struct inquiry *inquiry,
 			to_ms(inquiry->budget_ns));
 	if (work_ns * hz < room_ns * inquiry->top_hz)
 		blame_add(blame, cap && cap->value < AT_CAP * hz ? CAUSE_THERMAL : CAUSE_LOW_CLOCK,
-			  ns, "the GPU", NULL, "%.0f MHz of %.0f, too slow for its frames: %s", hz / MHZ,
+			  ns, run_of(frame), "the GPU", NULL,
+			  "%.0f MHz of %.0f, too slow for its frames: %s", hz / MHZ,
 			  inquiry->top_hz / MHZ, fit);
 	else
-		blame_add(blame, CAUSE_GPU_LOAD, ns, "the frames", NULL, "%s", fit);
+		blame_add(blame, CAUSE_GPU_LOAD, ns, run_of(frame), "the frames", NULL, "%s", fit);
 	free(fit);
 	return true;
 }

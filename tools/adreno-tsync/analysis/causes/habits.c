@@ -142,8 +142,10 @@ void turn_take(struct turn *turn, struct habits *habits, struct habit *habit,
 	for (size_t next = 0; thread_next_stint(habit->thread, window, &next, &stint);) {
 		const struct sleep_kind *kind = NULL;
 
-		if (stint.state == THREAD_RUNNING)
+		if (stint.state == THREAD_RUNNING) {
 			running_add(&turn->running, inquiry->cores, &stint);
+			cluster_add(&turn->ran, stint.span);
+		}
 		if (stint.state == THREAD_ASLEEP) {
 			if (!stint.in_io && is_partner(habits, stint.waker, habit->tid)) {
 				keep_longer(&turn->handover, &stint);

@@ -53,6 +53,7 @@ struct habit {
  * @handover: the longest sleep that a partner ended
  * @rest: the longest of the usual sleeps
  * @running: on what CPUs it ran
+ * @ran: when it did
  * @window: over which time
  */
 struct turn {
@@ -61,6 +62,7 @@ struct turn {
 	struct stint handover;
 	struct stint rest;
 	struct running running;
+	struct cluster ran;
 	struct span window;
 };
 

@@ -20,6 +20,7 @@ struct marker_key {
  * @key: which
  * @name: as it was last seen
  * @ns: the time in it
+ * @cluster: where that was
  * @depth: how many markers were around it
  * @counted_ns: the start of the last stretch that was added, since a name can be inside itself
  * @hh: for finding it by @key
@@ -28,6 +29,7 @@ struct marker_time {
 	struct marker_key key;
 	const char *name;
 	double ns;
+	struct cluster cluster;
 	size_t depth;
 	u64 counted_ns;
 	UT_hash_handle hh;
@@ -59,8 +61,10 @@ static const char *add_time(struct marker_times *times, const struct kept_point 
 		*time = (struct marker_time){ .key = key, .depth = *depth };
 		HASH_ADD(hh, times->all, key, sizeof(key), time);
 	}
-	if (time->counted_ns != span.from)
+	if (time->counted_ns != span.from) {
 		time->ns += weight * span_length(span);
+		cluster_add(&time->cluster, span);
+	}
 	time->counted_ns = span.from;
 	time->name = marker->text;
 	++*depth;
@@ -141,7 +145,8 @@ struct grown_marker marker_times_grown(const struct marker_times *times,
 	return (struct grown_marker){
 		top->name, growth(top, usual), child ? child->name : NULL,
 		fmin(growth(child, usual), growth(top, usual)),
-		growth(inner, usual) > (1 - NEGLIGIBLE) * inner->ns
+		growth(inner, usual) > (1 - NEGLIGIBLE) * inner->ns, top->key.stem,
+		(growth(child, usual) > MOST * growth(top, usual) ? child : top)->cluster.span
 	};
 }
 

@@ -17,6 +17,8 @@ struct marker_times {
  * @child: the one inside it that grew most, or NULL
  * @child_ns: by how much
  * @is_new: a usual frame hardly has it, or that child
+ * @stem: of @name; see point_stem()
+ * @span: where the time in it was thickest; or in @child, if that is most of @ns
  */
 struct grown_marker {
 	const char *name;
@@ -24,6 +26,8 @@ struct grown_marker {
 	const char *child;
 	double child_ns;
 	bool is_new;
+	const char *stem;
+	struct span span;
 };
 
 void marker_times_add(struct marker_times *times, const struct thread *thread, struct span span,

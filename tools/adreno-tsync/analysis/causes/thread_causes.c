@@ -28,23 +28,26 @@ static void blame_running(struct blame *blame, const struct habit *habit, const 
 	double usual_ns = habit->usual_ns[THREAD_RUNNING], ran_ms = to_ms(turn->ns[THREAD_RUNNING]);
 	double slow_ns = usual_ns * (running_slowdown(&turn->running, &habit->running) - 1);
 	char *text = running_describe(&turn->running, &habit->running);
+	struct witness ran = { .span = turn->ran.span, .tid = habit->tid };
 
 	slow_ns = fmax(fmin(slow_ns, ns - (grown.is_new ? grown.ns : 0)), 0);
-	blame_add(blame, CAUSE_CPU_SLOW, slow_ns, who, NULL, "%s, and took %.1f ms for %.1f", text,
-		  ran_ms, to_ms(usual_ns));
+	blame_add(blame, CAUSE_CPU_SLOW, slow_ns, ran, who, NULL, "%s, and took %.1f ms for %.1f",
+		  text, ran_ms, to_ms(usual_ns));
 	free(text);
 	if (!grown.name) {
-		blame_add(blame, CAUSE_CPU_BUSY, ns - slow_ns, who, NULL, "%.1f ms, usually %.1f", ran_ms,
-			  to_ms(usual_ns));
+		blame_add(blame, CAUSE_CPU_BUSY, ns - slow_ns, ran, who, NULL,
+			  "%.1f ms, usually %.1f", ran_ms, to_ms(usual_ns));
 		return;
 	}
 	text = xasprintf("%.1f ms in ", to_ms(grown.ns));
 	grown_marker_describe(&text, &grown);
-	blame_add(blame, CAUSE_CPU_BUSY, ns - slow_ns, who, text, "an extra %s", text);
+	ran.span = grown.span;
+	blame_add(blame, CAUSE_CPU_BUSY, ns - slow_ns, ran, who, text, "an extra %s", text);
 	free(text);
 }
 
-static void add_rival(char **text, const struct inquiry *inquiry, const struct stint *wait)
+/* Returns that thread, or 0. */
+static s32 add_rival(char **text, const struct inquiry *inquiry, const struct stint *wait)
 {
 	s32 tid = thread_in_the_way(inquiry->timeline, wait);
 	char *rival = thread_title(inquiry->timeline, tid);
@@ -52,15 +55,18 @@ static void add_rival(char **text, const struct inquiry *inquiry, const struct s
 	if (tid)
 		sentence_extend(text, ", behind %s", rival);
 	free(rival);
+	return tid;
 }
 
-static void blame_starved(struct blame *blame, const struct inquiry *inquiry,
+static void blame_starved(struct blame *blame, const struct inquiry *inquiry, s32 tid,
 			  const struct turn *turn, const char *who, double ns)
 {
+	const struct stint *wait = &turn->longest[THREAD_RUNNABLE];
 	char *text = xasprintf("%.1f ms", to_ms(turn->ns[THREAD_RUNNABLE]));
+	struct witness waited = { .span = wait->span, .tid = tid };
 
-	add_rival(&text, inquiry, &turn->longest[THREAD_RUNNABLE]);
-	blame_add(blame, CAUSE_CPU_STARVED, ns, who, NULL, "%s", text);
+	waited.holder_tid = add_rival(&text, inquiry, wait);
+	blame_add(blame, CAUSE_CPU_STARVED, ns, waited, who, NULL, "%s", text);
 	free(text);
 }
 
@@ -105,14 +111,17 @@ static void add_wakers(char **text, const struct inquiry *inquiry, struct stint 
 }
 
 void thread_causes_blame_sleep(struct blame *blame, const struct inquiry *inquiry,
-			  const struct stint *sleep, const char *who, double ns)
+			       const struct stint *sleep, s32 tid, double ns)
 {
+	struct witness slept = { .span = sleep->span, .tid = tid, .holder_tid = sleep->waker };
+	char *who = thread_title(inquiry->timeline, tid);
 	char *text = xasprintf("%.1f ms", to_ms(span_length(sleep->span)));
 
 	add_stint(&text, inquiry, sleep);
 	add_wakers(&text, inquiry, *sleep);
-	blame_add(blame, CAUSE_CPU_BLOCKED, ns, who, NULL, "%s", text);
+	blame_add(blame, CAUSE_CPU_BLOCKED, ns, slept, who, NULL, "%s", text);
 	free(text);
+	free(who);
 }
 
 void thread_causes_blame(struct blame *blame, const struct inquiry *inquiry,
@@ -123,9 +132,10 @@ void thread_causes_blame(struct blame *blame, const struct inquiry *inquiry,
 	if (turn_growth(habit, turn, THREAD_RUNNING))
 		blame_running(blame, habit, turn, who, turn_growth(habit, turn, THREAD_RUNNING));
 	if (turn_growth(habit, turn, THREAD_RUNNABLE))
-		blame_starved(blame, inquiry, turn, who, turn_growth(habit, turn, THREAD_RUNNABLE));
+		blame_starved(blame, inquiry, habit->tid, turn, who,
+			      turn_growth(habit, turn, THREAD_RUNNABLE));
 	if (turn_growth(habit, turn, THREAD_ASLEEP))
-		thread_causes_blame_sleep(blame, inquiry, &turn->longest[THREAD_ASLEEP], who,
-			      turn_growth(habit, turn, THREAD_ASLEEP));
+		thread_causes_blame_sleep(blame, inquiry, &turn->longest[THREAD_ASLEEP], habit->tid,
+					  turn_growth(habit, turn, THREAD_ASLEEP));
 	free(who);
 }

@@ -10,8 +10,8 @@
 void thread_causes_blame(struct blame *blame, const struct inquiry *inquiry,
 			 const struct habit *habit, const struct turn *turn);
 
-/* Blames @ns on a @sleep of the thread called @who. */
+/* Blames @ns on a @sleep of the thread @tid. */
 void thread_causes_blame_sleep(struct blame *blame, const struct inquiry *inquiry,
-			       const struct stint *sleep, const char *who, double ns);
+			       const struct stint *sleep, s32 tid, double ns);
 
 #endif /* ANALYSIS_CAUSES_THREAD_CAUSES_H */

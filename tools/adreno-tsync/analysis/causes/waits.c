@@ -77,32 +77,37 @@ const struct wait *waits_last_for(const struct waits *waits, const struct contex
 	return found;
 }
 
-static char *name_batch(const struct timeline *timeline, u32 id, u32 timestamp)
+static char *name_batch(const struct timeline *timeline, u32 id, u32 timestamp,
+			const struct context **holder)
 {
 	for (size_t i = FIRST_FROM(timeline->by_id, timeline->context_count, id);
 	     i < timeline->context_count && timeline->by_id[i].id == id; i++) {
 		const struct context *context = timeline->by_id[i].context;
 		u32 first = context->batches[0].timestamp;
 
-		if (timestamp - first <= context->batches[context->count - 1].timestamp - first)
+		if (timestamp - first <= context->batches[context->count - 1].timestamp - first) {
+			*holder = context;
 			return xasprintf("batch %u of %s", timestamp, context->title);
+		}
 	}
 	return xasprintf("batch %u of ctx %u", timestamp, id);
 }
 
-static char *name_wait(const struct wait *wait, const struct timeline *timeline)
+static char *name_wait(const struct wait *wait, const struct timeline *timeline,
+		       const struct context **holder)
 {
 	const struct kept_point *point = wait->point;
 	u32 id, timestamp;
 	char *batch, *text;
 
+	*holder = NULL;
 	if (wait->series == SERIES_HARDWARE_FENCE)
 		return xasprintf("a hardware fence, in the GMU");
 	if (wait->series == SERIES_BATCH_WAIT)
-		return name_batch(timeline, point_number(point, 1), (s64)point->value);
+		return name_batch(timeline, point_number(point, 1), (s64)point->value, holder);
 	if (strlen(point->text) == CUT_NAME_LENGTH || !fence_is_batch(point->text, &id, &timestamp))
 		return xasprintf("fence '%s'", point->text);
-	batch = name_batch(timeline, id, timestamp);
+	batch = name_batch(timeline, id, timestamp, holder);
 	text = xasprintf("fence '%s', which is %s", point->text, batch);
 	free(batch);
 	return text;
@@ -140,7 +145,7 @@ static u64 signalled_ns(const struct kept_point *fence, const struct timeline *t
 }
 
 char *wait_describe(const struct wait *wait, const struct waits *waits,
-		    const struct timeline *timeline)
+		    const struct timeline *timeline, const struct context **holder)
 {
 	const struct wait *first = wait, *last = wait;
 	char *text = NULL;
@@ -152,10 +157,12 @@ char *wait_describe(const struct wait *wait, const struct waits *waits,
 	/* The member that held the batch is the one whose signal ended the wait. */
 	for (const struct wait *member = first; first < last && member <= last; member++)
 		if (near(signalled_ns(member->point, timeline), member->point->span.to))
-			return name_wait(member, timeline);
+			return name_wait(member, timeline, holder);
 	for (const struct wait *member = first; member <= last; member++) {
-		char *name = name_wait(member, timeline);
+		const struct context *own;
+		char *name = name_wait(member, timeline, &own);
 
+		*holder = member == first || own == *holder ? own : NULL;
 		sentence_extend(&text, "%s%s", text ? " or " : "", name);
 		free(name);
 	}

@@ -24,8 +24,11 @@ struct waits waits_list(const struct timeline *timeline);
 const struct wait *waits_last_for(const struct waits *waits, const struct context *context,
 				  const struct batch *batch, u64 *end_ns);
 
-/* Such as "batch 12 of decoder (pid 5600) ctx 15". @wait is one of @waits. Free it. */
+/*
+ * Such as "batch 12 of decoder (pid 5600) ctx 15". @wait is one of @waits. Free it.
+ * Sets *@holder to that context, or to NULL unless it is sure to be a batch of that one.
+ */
 char *wait_describe(const struct wait *wait, const struct waits *waits,
-		    const struct timeline *timeline);
+		    const struct timeline *timeline, const struct context **holder);
 
 #endif /* ANALYSIS_CAUSES_WAITS_H */

@@ -33,6 +33,16 @@ static void put_use(struct json *json, const struct gpu_use *use)
 	json_spread(json, "batch_latency_ns", &use->latency);
 }
 
+static void put_witness(struct json *json, const struct witness *witness)
+{
+	json_integer(json, "start_ns", witness->span.from, witness->span.to);
+	json_integer(json, "end_ns", witness->span.to, witness->span.to);
+	json_integer(json, "tid", witness->tid, witness->tid);
+	json_integer(json, "holder_tid", witness->holder_tid, witness->holder_tid);
+	json_integer(json, "holder_ctx", witness->holder ? witness->holder->key.id : 0,
+		     witness->holder);
+}
+
 static void put_hitch(struct json *json, const struct drawing *drawing, const struct hitch *hitch)
 {
 	char *sentence = hitch_sentence(hitch);
@@ -54,6 +64,7 @@ static void put_hitch(struct json *json, const struct drawing *drawing, const st
 		json_count(json, "ns", reason->ns);
 		json_text(json, "detail", *reason->detail ? reason->detail : reason->sentence);
 		json_text(json, "advice", cause_table[reason->cause].advice);
+		put_witness(json, &reason->witness);
 		json_close(json, '}');
 	}
 	json_close(json, ']');

@@ -4,7 +4,7 @@ obj-m := adreno_tsync.o
 tsync_dir := drivers/gpu/adreno_tsync
 tsync_tap := attach audit binding catalog direct direct_address fold hotplug intake \
 	latency perf_hook probes queue route tap typed
-tsync_out := clock_device consumer device ring sysfs timetable trace
+tsync_out := clock_device consumer device durations ring sysfs timetable trace
 tsync_parts := main params worker whole_core $(tsync_tap:%=tap/%) $(tsync_out:%=out/%)
 
 adreno_tsync-y := $(tsync_parts:%=$(tsync_dir)/%.o)

@@ -38,6 +38,19 @@ def sure(pairs):
     return [(batch, true) for batch, true in pairs if not records.doubtful(batch)]
 
 
+def check_durations(pairs):
+    """Of the tracepoint's rows. Only a GPU time that the module must infer may be left out."""
+    for row, true in pairs:
+        if records.doubtful(row) or true.fate != "retired":
+            assert (row.gpu_ns, row.wait_ns, row.latency_ns) == (0, 0, 0), row
+            continue
+        if row.gpu_ns or row.active_ns:
+            assert abs(row.gpu_ns - true.active_ns) <= 2000 + true.active_ns // 5000, (row, true)
+        for ns, true_ns in (row.wait_ns, true.start_ns), (row.latency_ns, true.end_ns):
+            assert bool(ns) == bool(row.queued_ns), row
+            assert not ns or abs(row.queued_ns + ns - true_ns) <= row.error_ns, row
+
+
 def p99_ns(pairs):
     return records.percentile([records.error_ns(*pair) for pair in sure(pairs)], 0.99)
 

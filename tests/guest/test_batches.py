@@ -9,8 +9,8 @@ import pytest
 from rig import demo, records, replay
 from rig.host import BUILD
 
-from .checks import (PROFILES, against_truth, any_profile, batches, check_flood, need_profile,
-                     p99_ns, sure)
+from .checks import (PROFILES, against_truth, any_profile, batches, check_durations, check_flood,
+                     need_profile, p99_ns, sure)
 
 LOAD = "xr-load ms=2500 awake_min_ms=600 awake_max_ms=1200 sleep_ms=1200"
 FIELDS = ("ctx timestamp prio rb flags pid tid queued_ns ready_ns submit_ns ring_ns start_ns "
@@ -72,6 +72,10 @@ def test_every_batch_once_in_ftrace_perf_and_ring(boot, kernel, profile, route):
     for rows in records.ftrace(result / "ftrace"), records.perf(result / "perf",
                                                                 result.text("formats")):
         assert contents(records.of_kind(rows, "adreno_tsync_cmdbatch")) == ring
+        traced = records.paired(records.of_kind(rows, "adreno_tsync_cmdbatch"),
+                                [true for _, true in pairs])
+        check_durations(traced)
+        assert sum(bool(row.gpu_ns) for row, _ in traced) >= 0.98 * len(ran)
         submits = records.paired(records.of_kind(rows, "adreno_tsync_submit"), submitted)
         assert records.percentile([abs(row.submit_ns - true.submit_ns)
                                    for row, true in submits], 0.9) <= 5000

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* With a locked clock, ticks that cannot be right get no time. */
+#include "core/preemption.h"
 #include "harness.h"
 
 static int locked_init(struct kunit *test)
@@ -76,11 +77,45 @@ static void step_back_in_the_last_batch_widens_its_bound(struct kunit *test)
 	KUNIT_EXPECT_LE(test, end_ns - h->last.end_ns, h->last.error_ns);
 }
 
+static u64 own_ns(struct tsync_runs *runs, s32 rb, u64 start_ns, u64 end_ns)
+{
+	const struct adreno_tsync_batch batch = {
+		.rb = rb, .start_ns = start_ns, .end_ns = end_ns
+	};
+
+	return tsync_runs_add(runs, &batch);
+}
+
+static void batches_inside_another_are_taken_off_it_once(struct kunit *test)
+{
+	struct tsync_runs *runs = kunit_kzalloc(test, sizeof(*runs), GFP_KERNEL);
+
+	KUNIT_EXPECT_EQ(test, own_ns(runs, 0, 1, 5), 4);
+	KUNIT_EXPECT_EQ(test, own_ns(runs, 0, 30, 40), 10);
+	KUNIT_EXPECT_EQ(test, own_ns(runs, 1, 20, 50), 20);
+	KUNIT_EXPECT_EQ(test, own_ns(runs, TSYNC_COMPUTE_RING, 15, 60), 45);
+	KUNIT_EXPECT_EQ(test, own_ns(runs, 2, 10, 110), 70);
+}
+
+static void too_many_batches_to_remember_are_admitted(struct kunit *test)
+{
+	struct tsync_runs *runs = kunit_kzalloc(test, sizeof(*runs), GFP_KERNEL);
+
+	for (u64 ns = 10; ns <= 10 * TSYNC_RECENT_RUNS; ns += 10)
+		own_ns(runs, 0, ns, ns + 1);
+	KUNIT_EXPECT_EQ(test, runs->whole_from_ns, 0);
+	own_ns(runs, 0, MS, MS + 1);
+	KUNIT_EXPECT_EQ(test, runs->whole_from_ns, 10);
+	KUNIT_EXPECT_EQ(test, own_ns(runs, 2, 15, 2 * MS + 15), 2 * MS - TSYNC_RECENT_RUNS);
+}
+
 static struct kunit_case place_cases[] = {
 	KUNIT_CASE(unseen_batch_needs_a_prompt_retire),
 	KUNIT_CASE(unseen_batch_cannot_start_before_its_ring_was_free),
 	KUNIT_CASE(impossible_optional_ticks_are_left_unknown),
 	KUNIT_CASE(step_back_in_the_last_batch_widens_its_bound),
+	KUNIT_CASE(batches_inside_another_are_taken_off_it_once),
+	KUNIT_CASE(too_many_batches_to_remember_are_admitted),
 	{}
 };
 

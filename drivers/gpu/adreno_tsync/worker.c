@@ -7,6 +7,7 @@
 #include <linux/workqueue.h>
 #include <trace/events/adreno_tsync.h>
 
+#include "out/durations.h"
 #include "out/ring.h"
 #include "out/timetable.h"
 #include "params.h"
@@ -57,7 +58,9 @@ static void emit_submit(void *data, const struct adreno_tsync_batch *batch)
 
 static void emit_batch(void *data, const struct adreno_tsync_batch *batch)
 {
-	trace_adreno_tsync_cmdbatch(batch);
+	const struct tsync_durations durations = tsync_durations_of(batch);
+
+	trace_adreno_tsync_cmdbatch(batch, &durations);
 	tsync_ring_write(ADRENO_TSYNC_RECORD_BATCH, batch, sizeof(*batch));
 	tsync_timetable_batch(batch);
 }

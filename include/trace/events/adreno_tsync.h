@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The fields are those of <uapi/linux/adreno_tsync.h>. Perfetto takes at most 31
- * per event, scalars and strings only, and drops the system from the name.
+ * The fields are those of <uapi/linux/adreno_tsync.h> and "out/durations.h". Perfetto takes
+ * at most 31 per event, scalars and strings only, and drops the system from the name.
  */
 #undef TRACE_SYSTEM
 #define TRACE_SYSTEM adreno_tsync
@@ -13,6 +13,7 @@
 #include <uapi/linux/adreno_tsync.h>
 
 #include "out/consumer.h"
+#include "out/durations.h"
 #include "core/names.h"
 
 TRACE_EVENT_FN(adreno_tsync_submit,
@@ -59,8 +60,8 @@ TRACE_EVENT_FN(adreno_tsync_submit,
 );
 
 TRACE_EVENT_FN(adreno_tsync_cmdbatch,
-	TP_PROTO(const struct adreno_tsync_batch *batch),
-	TP_ARGS(batch),
+	TP_PROTO(const struct adreno_tsync_batch *batch, const struct tsync_durations *durations),
+	TP_ARGS(batch, durations),
 	TP_STRUCT__entry(
 		__field(u64, queued_ns)
 		__field(u64, ready_ns)
@@ -85,6 +86,9 @@ TRACE_EVENT_FN(adreno_tsync_cmdbatch,
 		__field(u32, error_ns)
 		__field(u32, quality)
 		__array(char, thread, ADRENO_TSYNC_COMM_LEN)
+		__field(u64, gpu_ns)
+		__field(u64, wait_ns)
+		__field(u64, latency_ns)
 	),
 	TP_fast_assign(
 		__entry->queued_ns = batch->queued_ns;
@@ -110,14 +114,18 @@ TRACE_EVENT_FN(adreno_tsync_cmdbatch,
 		__entry->error_ns = batch->error_ns;
 		__entry->quality = batch->quality;
 		memcpy(__entry->thread, batch->thread, ADRENO_TSYNC_COMM_LEN);
+		__entry->gpu_ns = durations->gpu_ns;
+		__entry->wait_ns = durations->wait_ns;
+		__entry->latency_ns = durations->latency_ns;
 	),
-	TP_printk("ctx=%u timestamp=%u prio=%d rb=%d flags=0x%x pid=%d tid=%d queued_ns=%llu ready_ns=%llu submit_ns=%llu ring_ns=%llu start_ns=%llu end_ns=%llu gmu_retire_ns=%llu retired_ns=%llu active_ns=%llu start_ticks=%llu end_ticks=%llu epoch=%u boot_offset_ns=%lld error_ns=%u quality=%s thread=%s",
+	TP_printk("ctx=%u timestamp=%u prio=%d rb=%d flags=0x%x pid=%d tid=%d queued_ns=%llu ready_ns=%llu submit_ns=%llu ring_ns=%llu start_ns=%llu end_ns=%llu gmu_retire_ns=%llu retired_ns=%llu active_ns=%llu start_ticks=%llu end_ticks=%llu epoch=%u boot_offset_ns=%lld error_ns=%u gpu_ns=%llu wait_ns=%llu latency_ns=%llu quality=%s thread=%s",
 		  __entry->ctx, __entry->timestamp, __entry->prio, __entry->rb, __entry->flags,
 		  __entry->pid, __entry->tid, __entry->queued_ns, __entry->ready_ns,
 		  __entry->submit_ns, __entry->ring_ns, __entry->start_ns, __entry->end_ns,
 		  __entry->gmu_retire_ns, __entry->retired_ns, __entry->active_ns,
 		  __entry->start_ticks, __entry->end_ticks, __entry->epoch,
-		  __entry->boot_offset_ns, __entry->error_ns,
+		  __entry->boot_offset_ns, __entry->error_ns, __entry->gpu_ns, __entry->wait_ns,
+		  __entry->latency_ns,
 		  __entry->quality ?
 			__print_flags(__entry->quality, "|", TSYNC_QUALITY_NAMES) : "ok",
 		  __entry->thread),

@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
+#include "core/preemption.h"
 #include "device/process.h"
 #include "device/usage.h"
 #include "formats/quality.h"
 #include "util/memory.h"
-#include "util/spans.h"
 #include "util/text.h"
 
 /* The width of a row up to its name */
 #define FIGURE_COLUMNS	62
-/* The most batches that can have preempted one, and be taken off its time */
-#define RECENT_SPANS	256
 
 /**
  * struct work - a process's batches in one interval
@@ -46,6 +44,7 @@ struct usage {
 };
 
 static struct usage *usages;
+static struct tsync_runs runs;
 
 static struct usage *usage_of(s32 pid)
 {
@@ -60,27 +59,6 @@ static struct usage *usage_of(s32 pid)
 	return usage;
 }
 
-/*
- * An old KGSL does not count a batch's active time. A batch that preempts another ends first,
- * so its span is among the latest, and lies inside the other's.
- */
-static u64 time_less_preemption(const struct adreno_tsync_batch *batch)
-{
-	static struct span recent[RECENT_SPANS];
-	static u32 top, depth;
-	u64 ns = batch->end_ns - batch->start_ns;
-
-	for (; depth && recent[top].from > batch->start_ns && recent[top].to < batch->end_ns;
-	     depth--) {
-		ns = elapsed(recent[top].to - recent[top].from, ns);
-		top = (top + RECENT_SPANS - 1) % RECENT_SPANS;
-	}
-	top = (top + 1) % RECENT_SPANS;
-	depth = min_t(u32, depth + 1, RECENT_SPANS);
-	recent[top] = (struct span){ batch->start_ns, batch->end_ns };
-	return ns;
-}
-
 void usage_add(const struct adreno_tsync_batch *batch)
 {
 	enum batch_class class = batch_class(batch->quality);
@@ -92,7 +70,7 @@ void usage_add(const struct adreno_tsync_batch *batch)
 	tally_add(&work->batches, batch->quality);
 	if (batch->active_ns || class != BATCH_UNTIMED) {
 		work->measured++;
-		work->gpu_ns += batch->active_ns ?: time_less_preemption(batch);
+		work->gpu_ns += batch->active_ns ?: tsync_runs_add(&runs, batch);
 	}
 	if (class == BATCH_TIMED && batch->queued_ns && batch->queued_ns <= batch->start_ns) {
 		work->waited++;

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "core/preemption.h"
 #include "formats/words.h"
 #include "model/holders.h"
 #include "model/timeline.h"
 #include "util/order.h"
 #include "util/text.h"
-
-#define LPAC_RING 4
 
 /* A batch with no known owner joins a context only if its number is about the next there. */
 #define NEAR_TIMESTAMPS 64
@@ -168,7 +167,7 @@ static struct batch batch_from(const struct adreno_tsync_batch *record)
 		.quality = record->quality,
 		.tid = record->tid,
 		.ends_frame = record->flags & TSYNC_KGSL_END_OF_FRAME,
-		.concurrent = record->rb == LPAC_RING,
+		.concurrent = record->rb == TSYNC_COMPUTE_RING,
 		.active_inferred = !record->active_ns,
 	};
 

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The lengths that adreno_tsync_cmdbatch adds to a record, since an event filter cannot subtract */
+#ifndef TSYNC_DURATIONS_H
+#define TSYNC_DURATIONS_H
+
+#include <uapi/linux/adreno_tsync.h>
+
+/**
+ * struct tsync_durations - each is 0 if it is unknown or in doubt, and else at least 1
+ * @gpu_ns: start to end, less preemption
+ * @wait_ns: queued to start
+ * @latency_ns: queued to end
+ */
+struct tsync_durations {
+	u64 gpu_ns;
+	u64 wait_ns;
+	u64 latency_ns;
+};
+
+/* For the worker, which must give it every finished batch in turn */
+struct tsync_durations tsync_durations_of(const struct adreno_tsync_batch *batch);
+
+#endif /* TSYNC_DURATIONS_H */

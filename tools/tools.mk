@@ -107,7 +107,7 @@ $(O)/tool-objects/%.o: %.c $(O)/tool-objects/flags
 
 # The report's page is included by the assembler, which -MMD does not see.
 $(O)/tool-objects/tools/adreno-tsync/render/report/html.o: \
-	$(wildcard tools/adreno-tsync/render/report/*.css tools/adreno-tsync/render/report/*.js)
+	$(wildcard $(addprefix tools/adreno-tsync/render/report/,*.css *.html *.js))
 
 # Rewritten only when the command line changes, which then rebuilds everything. The .d
 # files hold only for the spelling of $(O) that they were made with.

@@ -31,6 +31,11 @@ def _gate() -> list[Figure]:
     return gate.figures()
 
 
+def _page() -> list[Figure]:
+    from . import page
+    return page.figures()
+
+
 def main(only: str) -> None:
     main_kernel = kernel.find(kernel.MAIN)
     tables: dict[str, tuple[str, Callable[[], list[Figure]]]] = {
@@ -42,6 +47,7 @@ def main(only: str) -> None:
         "frames": ("Hitches and their causes, in real traces and generated scenes", _frames),
         "limits": ("Limits, headroom and phases, in generated scenes", _limits),
         "gate": ("compare --fail-over 5, on generated pairs", _gate),
+        "page": ("The HTML report of a generated hour, on this machine", _page),
         "tool": ("The tool, on this machine", _tool),
     }
     if real.driver() or only == "real":

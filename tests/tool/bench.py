@@ -7,7 +7,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from .build import BUILD, build_big_trace, build_tool
+from .build import BUILD, build_generator, build_tool
 from .events import as_text
 from .model import SCENARIOS, Score, score, simulate
 from .run import convert
@@ -39,7 +39,7 @@ def measure(tool: Path, trace: Path, options: list[str], events: int) -> Cost:
 
 
 def speed_rows(tool: Path) -> list[tuple[str, float]]:
-    generator = build_big_trace()
+    generator = build_generator("big_trace")
     results = []
     peaks: dict[str, float] = {}
     with tempfile.TemporaryDirectory(dir=BUILD) as folder:

@@ -25,10 +25,10 @@ def build_tool() -> Path:
     return BUILD / "adreno-tsync"
 
 
-def build_big_trace() -> Path:
-    program = BUILD / "big_trace"
+def build_generator(name: str) -> Path:
+    program = BUILD / name
     # Another worker may be running the old one, so it is replaced and never rewritten.
     with locked(program):
         subprocess.run(["cc", "-O2", "-o", f"{program}.new",
-                        Path(__file__).with_name("big_trace.c")], check=True)
+                        Path(__file__).with_name(f"{name}.c")], check=True)
         return Path(f"{program}.new").replace(program)

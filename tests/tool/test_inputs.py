@@ -15,7 +15,7 @@ import pytest
 import zstandard
 
 from . import events as ev
-from .build import ROOT, build_big_trace
+from .build import ROOT, build_generator
 from .model import MS, SECOND, US
 from .run import convert, run
 from .samples import T0, busy_system, module_records, steady
@@ -195,7 +195,7 @@ def test_the_modules_other_events_in_text(tool):
 
 def test_a_trace_too_big_for_memory_is_sorted_on_disk(tool, tmp_path, monkeypatch):
     batches = 150_000
-    data = subprocess.check_output([build_big_trace(), "protobuf", str(4 * batches)])
+    data = subprocess.check_output([build_generator("big_trace"), "protobuf", str(4 * batches)])
     lines = convert(tool, data).output.splitlines()[1:]
     assert [line.split(b",", 2)[:2] for line in lines] == [
         [b"%d" % (1 + n % 3), b"%d" % (1 + n // 3)] for n in range(1, batches + 1)]

@@ -1,14 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 """The HTML report, in a real browser."""
 
-import os
-import shutil
 import subprocess
 from dataclasses import replace
 
 import pytest
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.actions.pointer_input import PointerInput
@@ -18,85 +14,8 @@ from selenium.webdriver.common.keys import Keys
 from scenes.truth import simulate
 from scenes.world import GROUPS, Plant, draw
 
-from .report_input import (BROWSER, COMPOSITOR, EOF, GAME, Event, clock, ns,
-                           run_report, write_trace)
-
-SCENE = [GAME.batch(1, 0, 1, 2, 4, 8, flags=EOF), COMPOSITOR.prompt(1, 45, 46),
-         GAME.batch(2, 40, 40, 41, 42, 54, active=11, flags=EOF),
-         GAME.prompt(3, 70, 80, flags=EOF, quality="unlocked"),
-         GAME.batch(4, 90, 90, 90, None, None, flags=EOF, quality="disjoint|no_gpu_time"),
-         BROWSER.prompt(1, 99, 100)]
-GAME_ROW_Y = 20
-
-
-@pytest.fixture(scope="module")
-def browser():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in ("--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
-                 "--disable-background-networking", "--disable-component-update", "--disable-sync",
-                 "--window-size=1300,1200", *(["--no-sandbox"] if os.geteuid() == 0 else [])):
-        options.add_argument(flag)
-    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
-        driver.set_script_timeout(300)
-        yield driver
-
-
-def settle(browser):
-    browser.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
-
-
-@pytest.fixture
-def show(tool, tmp_path, browser):
-    def open_page(trace, options=("--hz", "100")):
-        if isinstance(trace, list):
-            trace = write_trace(tmp_path / "trace.txt", trace)
-        result = run_report(tool, trace, *options, "--html", tmp_path / "page.html")
-        browser.get((tmp_path / "page.html").as_uri())
-        settle(browser)
-        return result
-
-    yield open_page
-    assert [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"] == []
-
-
-def text_of(browser, name):
-    settle(browser)
-    return browser.find_element(By.ID, name).text
-
-
-def press(browser, keys, name="range"):
-    ActionChains(browser).send_keys(keys).perform()
-    return text_of(browser, name)
-
-
-def spot(browser, ms):
-    """That moment in the first row, as an element and an offset from its middle"""
-    canvas = browser.find_element(By.ID, "timeline")
-    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", canvas)
-    x = browser.execute_script("return xOf(arguments[0])", ms * 1e6)
-    return canvas, x - canvas.size["width"] / 2, GAME_ROW_Y - canvas.size["height"] / 2
-
-
-def tip_at(browser, ms):
-    ActionChains(browser, duration=0).move_to_element_with_offset(*spot(browser, ms)).perform()
-    return text_of(browser, "tip")
-
-
-def colors_at(browser, canvas, ms, top, height):
-    """The names of the page's colours that appear in a few columns of pixels there"""
-    return set(browser.execute_script("""
-        const [id, ns, top, height] = arguments, pen = byId(id).getContext("2d"), names = [];
-        const pixels = pen.getImageData(xOf(ns) - 2, top, 5, height).data;
-        for (const [name, color] of Object.entries(colors)) {
-            pen.fillStyle = color;
-            for (let i = 0; i < pixels.length; i += 4) {
-                const hex = [...pixels.slice(i, i + 3)].map(v => v.toString(16).padStart(2, 0));
-                if (pixels[i + 3] == 255 && pen.fillStyle == "#" + hex.join(""))
-                    names.push(name);
-            }
-        }
-        return names;""", canvas, ms * 1e6, top, height))
+from .page import SCENE, colors_at, ms_on_page, press, settle, shaded_ms, spot, text_of, tip_at
+from .report_input import BROWSER, GAME, Event, clock, ns, write_trace
 
 
 def test_page_says_all_that_the_text_does_and_loads_nothing(show, browser):
@@ -134,8 +53,10 @@ def test_tips_give_the_record(show, browser):
     show(SCENE)
     assert tip_at(browser, 50).splitlines() == [
         "game (pid 100), ctx 5 game", "Batch 2", "Started at 100.042000 s ± 2 µs",
-        "Start to end: 12 ms", "Active: 11 ms", "Queued to start: 2 ms", "Ring wait: 1 ms",
-        "Since the batch before ended: 34 ms", "Quality: ok"]
+        "Start to end: 12 ms", "Active: 11 ms",
+        "Preempted by compositor (pid 200), ctx 1 compositor for 1 ms",
+        "Queued to start: 2 ms", "Ring wait: 1 ms", "Since the batch before ended: 34 ms",
+        "Quality: ok"]
     assert "Doubtful" in tip_at(browser, 75)
     assert "GPU time is unknown" in tip_at(browser, 90) and "Start" not in tip_at(browser, 90)
     assert tip_at(browser, 25) == ""
@@ -231,10 +152,6 @@ def story(show, tmp_path):
     return truth
 
 
-def ms_on_page(browser, ns):
-    return (ns - browser.execute_script("return data.origin")) / 1e6
-
-
 def test_page_opens_with_the_answer_and_ends_with_the_clock(story, browser):
     parts = [element.text.split()[0] if element.text else element.get_attribute("id")
              for element in browser.find_elements(By.CSS_SELECTOR, "h2, #frames, #clock")]
@@ -258,27 +175,11 @@ def test_timeline_has_hitches_vsync_frequency_and_markers(story, browser):
 def test_show_marks_the_frame_and_back_returns(story, browser):
     before, button = text_of(browser, "range"), browser.find_element(By.CSS_SELECTOR,
                                                                      ".hitch button")
-    middle = (int(button.get_attribute("data-from")) + int(button.get_attribute("data-to"))) / 2
-
-    def tinted():
-        return browser.execute_script("""return byId("axis").nextElementSibling.getContext("2d")
-            .getImageData(xOf(arguments[0]) + 2, 1, 3, 1).data.filter(v => v).length""", middle) > 8
-
     button.click()
-    assert text_of(browser, "range") != before and tinted()
+    assert text_of(browser, "range") != before and shaded_ms(browser)
     browser.find_element(By.ID, "back").click()
-    assert text_of(browser, "range") == before and not tinted()
+    assert text_of(browser, "range") == before and not shaded_ms(browser)
     assert browser.switch_to.active_element == button
-
-
-def test_click_on_the_frame_plot_shows_that_frame(story, browser):
-    plot = browser.find_element(By.ID, "frames")
-    end, x = browser.execute_script("""const { end, missed } = rows[0].frames;
-        const at = end[missed.findIndex(count => count)];
-        return [at, frameX(at)]""")
-    ActionChains(browser, duration=0).move_to_element_with_offset(
-        plot, x - plot.size["width"] / 2, 0).click().perform()
-    assert browser.execute_script("return marks.frame.to") == end
 
 
 def test_tip_follows_a_keyboard_pan(show, browser):
@@ -333,6 +234,7 @@ def test_hidden_rows_are_hinted_at(show, browser):
     assert text_of(browser, "more") == ""
 
 
+@pytest.mark.parametrize("launched", ["chromium"], indirect=True)
 def test_print_keeps_columns_legends_and_bars(show, browser):
     show([*SCENE, replace(GAME, pid=4_000_000, thread="w" * 15).prompt(1, 0, 1)])
     browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})

@@ -152,7 +152,7 @@ def test_parts_add_up_to_the_frame_even_if_times_are_out_of_order(report):
         n + 1, *(3 * n + dice.uniform(0, 9) for _ in range(3)), 3 * n + 8,
         3 * n + dice.uniform(8, 15), active=dice.uniform(0, 9), flags=dice.choice([0, EOF]))
         for n in range(300)]
-    frames = report(batches, "--late", "all").late_frames
+    frames = report(batches, "--late", "300").late_frames
     assert len(frames) > 50
     for title, parts in frames:
         whole = float(re.findall(r": ([\d.]+) ms,", title)[0])

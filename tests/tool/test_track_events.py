@@ -183,6 +183,6 @@ def test_the_page_gives_crossing_markers_no_negative_length(tool):
     packed = base64.b64decode(re.search(r'"markers":{"base64":"(.*?)"', page)[1] + "==")
     numbers = [sum((byte & 0x7f) << 7 * n for n, byte in enumerate(varint))
                for varint in re.findall(rb"[\x80-\xff]*[\0-\x7f]", packed)]
-    lengths = [number >> 1 ^ -(number & 1) for number in numbers[1::3]]
-    # Some marker is open from 0 to 4 ms, and from 8 to 12.
-    assert min(lengths) >= 0 and sum(lengths) == 8 * MS
+    lengths_us = [number >> 1 ^ -(number & 1) for number in numbers[1::4]]
+    # tick, xrEndFrame, submit, draw and xrWaitFrame
+    assert lengths_us == [3000, 3000, 1000, 2000, 3000]

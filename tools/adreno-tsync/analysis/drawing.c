@@ -36,6 +36,7 @@ static struct drawing *drawing_without_batches(struct drawings *drawings,
 static void add_hitch(struct drawing *drawing, struct hitch hitch, size_t frame)
 {
 	hitch.frame = frame;
+	hitch.frame_ns = drawing->frames[frame].interval_ns;
 	drawing->hitches = array_grow(drawing->hitches, drawing->hitch_count, sizeof(hitch));
 	drawing->hitches[drawing->hitch_count++] = hitch;
 }

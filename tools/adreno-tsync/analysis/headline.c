@@ -20,7 +20,8 @@ int hitch_by_length(const void *first, const void *second)
 {
 	const struct hitch *a = *(const struct hitch **)first, *b = *(const struct hitch **)second;
 
-	return ORDER(b->missed, a->missed) ?: ORDER(a->span.from, b->span.from);
+	return ORDER(b->missed, a->missed) ?: ORDER(b->frame_ns, a->frame_ns) ?:
+	       ORDER(a->span.from, b->span.from);
 }
 
 /* A trace that lacks KGSL's report, or ends before it, shows a hang only by such batches. */

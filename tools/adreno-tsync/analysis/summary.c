@@ -198,7 +198,7 @@ static u64 find_period(const struct context_summary *summary)
 	return regular >= MOST * count ? period_ns : 0;
 }
 
-static void rank_hitches(struct context_summary *summary, size_t listed)
+static void rank_hitches(struct context_summary *summary)
 {
 	summary->hitches = steady_join(summary->drawing, summary->app, &summary->hitch_count);
 	summary->worst_hitches = xcalloc(summary->hitch_count, sizeof(*summary->worst_hitches));
@@ -208,7 +208,6 @@ static void rank_hitches(struct context_summary *summary, size_t listed)
 		summary->hitches_by_cause[summary->hitches[i].reasons->cause]++;
 	}
 	SORT(summary->worst_hitches, summary->hitch_count, hitch_by_length);
-	summary->worst_count = min_t(size_t, summary->hitch_count, listed);
 	summary->hitch_period_ns = find_period(summary);
 }
 
@@ -226,7 +225,7 @@ static void sum_up_context(struct summary *summary, struct context_summary *to,
 	to->drawing = selection->partial ? select_drawing(drawing, selection) : drawing;
 	gpu_use_measure(&to->use, &context, 1, selection, summary->duration_ns);
 	measure_frames(to);
-	rank_hitches(to, summary->options.listed);
+	rank_hitches(to);
 	latency_measure(&to->latency, summary->timeline, to->drawing,
 			surface_computes(drawing_main(drawing)) ? 0 :
 			summary->pacing.display.rates.usual_ns ?: summary->pacing.display.guess_ns,

@@ -35,8 +35,7 @@
  * @missed: refreshes, over all hitches
  * @hitches_by_cause: how many hitches have each cause as their largest
  * @hitch_period_ns: how often its hitches recur, or 0 if they keep no period
- * @worst_hitches: those to explain, the longest first
- * @worst_count: how many
+ * @worst_hitches: the same, the longest first
  * @latency: of its frames
  */
 struct context_summary {
@@ -59,7 +58,6 @@ struct context_summary {
 	u64 hitches_by_cause[CAUSES];
 	u64 hitch_period_ns;
 	const struct hitch **worst_hitches;
-	size_t worst_count;
 	struct latency latency;
 };
 

@@ -111,9 +111,10 @@ static void parse_arguments(struct report_request *request, int argc, char **arg
 	request->trace = argv[optind];
 	check_request(request);
 
-	/* --hz alone explains the frames that stand out; --late, any that took over a refresh. */
+	/* With two frames in flight all take over a refresh, so only a number lists usual ones. */
 	if (has_late || summary->pacing.hz)
-		summary->latency = (struct latency_options){ summary->listed, !has_late };
+		summary->latency = (struct latency_options){
+			summary->listed, !has_late || summary->listed == SIZE_MAX };
 }
 
 void report_input(struct input *input, FILE *file)

@@ -11,7 +11,7 @@
 #include "util/spans.h"
 
 #define REPORT_MAX_BATCHES	20000000
-/* The page takes 30 bytes for each, and a browser's strings end at 512 MB. */
+/* For a page, each takes a clock sample too, and is gone through for every attempt to fit it. */
 #define PLOT_MAX_BATCHES	5000000
 /* KGSL has a few hundred at a time. Each takes a kilobyte, and rows of every table. */
 #define REPORT_MAX_CONTEXTS	100000

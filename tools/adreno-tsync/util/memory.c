@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Allocation that exits rather than fail */
-#include <stdio.h>
-
 #include "util/memory.h"
 
 void *xcalloc(size_t count, size_t size)
@@ -41,4 +39,19 @@ char *xasprintf(const char *format, ...)
 	text = xvasprintf(format, arguments);
 	va_end(arguments);
 	return text;
+}
+
+FILE *xopen_memstream(char **text, size_t *size)
+{
+	FILE *file = open_memstream(text, size);
+
+	if (!file)
+		die("out of memory");
+	return file;
+}
+
+void xclose_memstream(FILE *file)
+{
+	if (ferror(file) || fclose(file))
+		die("out of memory");
 }

@@ -3,6 +3,8 @@
 #ifndef UTIL_MEMORY_H
 #define UTIL_MEMORY_H
 
+#include <stdio.h>
+
 #include "util/message.h"
 
 #define uthash_fatal(reason) die("out of memory")
@@ -13,6 +15,9 @@ void *xcalloc(size_t count, size_t size);
 void *xreallocarray(void *memory, size_t count, size_t size);
 char *xvasprintf(const char *format, va_list arguments) PRINTF_LIKE(1, 0);
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Once it is closed, *@text has what was written. Free that. */
+FILE *xopen_memstream(char **text, size_t *size);
+void xclose_memstream(FILE *file);
 
 /*
  * Returns @array, moved if need be, with room for element @count. It must have

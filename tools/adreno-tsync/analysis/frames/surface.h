@@ -121,6 +121,7 @@ struct reason {
  * @missed: how many refreshes
  * @doubt: whether that is sure
  * @frame: the index of the frame that ended it, in the surface or the drawing that lists it
+ * @frame_ns: that frame's time, once a drawing lists it; 0 if that is unknown
  * @reasons: at least one, the largest first
  * @reason_count: how many
  * @parts: NULL; or for steady slowness, the hitches that it stands for
@@ -131,6 +132,7 @@ struct hitch {
 	u32 missed;
 	enum doubt doubt;
 	size_t frame;
+	u64 frame_ns;
 	struct reason *reasons;
 	size_t reason_count;
 	const struct hitch *parts;

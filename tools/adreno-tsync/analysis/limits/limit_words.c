@@ -32,8 +32,7 @@ const struct lap_name lap_names[LAP_KINDS] = {
 	[LAPS_RUN] = { "run", "a batch", "batches", "batches a second" },
 };
 
-/* Such as "GPU-bound at 61.0 fps" */
-static char *phase_pace(const struct app *app, const struct phase *phase)
+char *phase_pace(const struct app *app, const struct phase *phase)
 {
 	char *text = xasprintf("%s", limit_names[phase->standing.limit].phrase);
 	double chosen_hz = NSEC_PER_SEC / phase->standing.budget_ns;

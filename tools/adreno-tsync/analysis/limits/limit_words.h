@@ -22,6 +22,9 @@ extern const struct lap_name lap_names[LAP_KINDS];
 /* Fills in the sentences of @app and of its phases. */
 void limit_words_add(struct app *app, const struct timeline *timeline);
 
+/* Such as "GPU-bound at 61.0 fps". Free it. */
+char *phase_pace(const struct app *app, const struct phase *phase);
+
 /* What --range takes for @phase. Free it. */
 char *phase_range(const struct phase *phase);
 

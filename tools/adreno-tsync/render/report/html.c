@@ -2,13 +2,24 @@
 #include <limits.h>
 
 #include "render/report/html.h"
-#include "render/report/plot_data.h"
+#include "render/report/html_overview.h"
+#include "render/report/html_text.h"
+#include "render/report/plot_budget.h"
+#include "render/report/scene.h"
 #include "render/report/sections.h"
-#include "util/text.h"
+
+/* With its scripts, a page is then under the 10 MB that mail and bug trackers take. */
+#define PAGE_ROOM 8000000
 
 EMBED_TEXT(report_css, "tools/adreno-tsync/render/report/page.css");
+EMBED_TEXT(frames_html, "tools/adreno-tsync/render/report/page_frames.html");
+EMBED_TEXT(timeline_html, "tools/adreno-tsync/render/report/page_timeline.html");
 EMBED_TEXT(data_js, "tools/adreno-tsync/render/report/page_data.js");
+EMBED_TEXT(words_js, "tools/adreno-tsync/render/report/page_words.js");
 EMBED_TEXT(draw_js, "tools/adreno-tsync/render/report/page_draw.js");
+EMBED_TEXT(lanes_js, "tools/adreno-tsync/render/report/page_lanes.js");
+EMBED_TEXT(frames_js, "tools/adreno-tsync/render/report/page_frames.js");
+EMBED_TEXT(cards_js, "tools/adreno-tsync/render/report/page_cards.js");
 EMBED_TEXT(input_js, "tools/adreno-tsync/render/report/page_input.js");
 
 static const char *const leg_colors[LEGS] = {
@@ -21,18 +32,6 @@ static const char *const leg_colors[LEGS] = {
 	[LEG_PREEMPTED] = "preempted",
 };
 
-static void write_element(FILE *file, const char *tag, const char *class, const char *text)
-{
-	fprintf(file, class ? "<%s class=\"%s\">" : "<%s>", tag, class);
-	for (; *text; text++) {
-		if (strchr("<>&", *text))
-			fprintf(file, "&#%d;", *text);
-		else
-			fputc(*text, file);
-	}
-	fprintf(file, "</%s>", tag);
-}
-
 static void html_begin(FILE *file, const struct summary *summary)
 {
 	char name[PATH_MAX];
@@ -42,7 +41,7 @@ static void html_begin(FILE *file, const struct summary *summary)
 	      "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
 	      "<link rel=\"icon\" href=\"data:,\">\n", file);
 	text_printable(name, sizeof(name), summary->title);
-	write_element(file, "title", NULL, name);
+	html_element(file, "title", NULL, name);
 	fprintf(file, "\n<style>\n%s</style>\n<body>\n", report_css);
 }
 
@@ -63,8 +62,25 @@ static void html_say(FILE *file, enum style style, const char *text)
 		[STYLE_NOTE] = { "p", "note" },
 	};
 
-	write_element(file, elements[style].tag, elements[style].class, text);
+	html_element(file, elements[style].tag, elements[style].class, text);
 	fputc('\n', file);
+}
+
+/* On a narrow screen a row wraps, and each figure then stands under its own title. */
+static void write_cell(FILE *file, const struct table *table, const struct table_line *row,
+		       size_t column)
+{
+	if (row->kind == ROW_HEADER || !column) {
+		html_element(file, row->kind == ROW_HEADER ? "th" : "td", NULL, row->cells[column]);
+		return;
+	}
+	fputs("<td data-title=\"", file);
+	if (table->groups)
+		fprintf(file, "%s ", table->groups[(column - 1) / table->group_size]);
+	html_text(file, table->rows->cells[column]);
+	fputs("\">", file);
+	html_text(file, row->cells[column]);
+	fputs("</td>", file);
 }
 
 static void html_table(FILE *file, const struct table *table)
@@ -76,7 +92,7 @@ static void html_table(FILE *file, const struct table *table)
 
 	fputs("<div class=\"table\"><table>\n", file);
 	if (table->groups) {
-		fputs("<tr><th></th>", file);
+		fputs("<tr class=\"header\"><th></th>", file);
 		for (size_t i = 0; i < (table->rows->count - 1) / table->group_size; i++)
 			fprintf(file, "<th colspan=\"%zu\">%s</th>", table->group_size,
 				table->groups[i]);
@@ -85,8 +101,7 @@ static void html_table(FILE *file, const struct table *table)
 	for_each_in(row, table->rows, table->count) {
 		fprintf(file, "<tr class=\"%s\">", classes[row->kind]);
 		for (size_t i = 0; i < row->count; i++)
-			write_element(file, row->kind == ROW_HEADER ? "th" : "td", NULL,
-				      row->cells[i]);
+			write_cell(file, table, row, i);
 		fputs("</tr>\n", file);
 	}
 	fputs("</table></div>\n", file);
@@ -127,7 +142,7 @@ static void html_frame(FILE *file, const struct frame_card *card)
 			leg_colors[leg], card->parts[leg].name);
 		fprintf(file, "<td>%.3f ms</td><td>", to_ms(card->parts[leg].ns));
 		for (char *const *line = card->parts[leg].holders; *line; line++)
-			write_element(file, "div", NULL, *line);
+			html_element(file, "div", NULL, *line);
 		fputs("</td></tr>\n", file);
 	}
 	fputs("</table>", file);
@@ -140,47 +155,6 @@ static void write_key(FILE *file, const char *color, const char *meaning)
 {
 	fprintf(file, "<span class=\"key\" style=\"--color:var(--%s)\">%s</span>\n", color,
 		meaning);
-}
-
-static void html_frame_plot(FILE *file)
-{
-	fputs("<section id=\"frame-plot\" hidden>\n<div class=\"controls\">\n"
-	      "<label>Frame times of <select id=\"whose\"></select></label>\n"
-	      "<span class=\"note hint\">Click a frame to see it on the timeline.</span></div>\n"
-	      "<canvas id=\"frames\" role=\"img\" aria-label=\"Frame times\"></canvas>\n"
-	      "<div class=\"legend\">\n", file);
-	write_key(file, "active", "frame");
-	write_key(file, "bad", "frame that ended a hitch");
-	fputs("</div>\n</section>\n", file);
-}
-
-static void html_timeline(FILE *file)
-{
-	fputs("<section id=\"plots\">\n<h2>Timeline</h2>\n"
-	      "<noscript>The plots need JavaScript.</noscript>\n<div class=\"controls\">\n"
-	      "<button id=\"back\" hidden>Back</button>\n"
-	      "<button id=\"zoom-in\">Zoom in</button> <button id=\"zoom-out\">Zoom out</button>\n"
-	      "<button id=\"zoom-all\">Show all</button>\n"
-	      "<button id=\"measure\" aria-pressed=\"false\">Measure</button>\n"
-	      "<span id=\"range\"></span> <b id=\"measured\" aria-live=\"polite\"></b></div>\n"
-	      "<p class=\"note hint\">Drag, or press A, D or an arrow, to pan. Ctrl+wheel, W, S, + and - zoom. Shift+drag measures. Tap a batch for its record, or step through them with N, P, up and down.</p>\n"
-	      "<canvas id=\"axis\"></canvas>\n<canvas id=\"system\"></canvas>\n"
-	      "<div id=\"rows\"><div>\n"
-	      "<canvas id=\"timeline\" tabindex=\"0\" role=\"img\" aria-label=\"Batches by context\"></canvas>\n"
-	      "</div></div>\n<p id=\"more\" class=\"note\"></p>\n<div class=\"legend\">\n", file);
-	write_key(file, "active", "running (zoomed out, height is load)");
-	write_key(file, "preempted", "preempted");
-	write_key(file, "queued", "queued");
-	write_key(file, "ring", "ring wait");
-	fputs("<span class=\"key hatched\">doubtful</span>\n"
-	      "<span><b class=\"warn\">?</b> untimed</span>\n", file);
-	write_key(file, "bad", "hitch; across all rows, GPU fault");
-	write_key(file, "latency", "long latency");
-	write_key(file, "dispatch", "app marker");
-	write_key(file, "epoch", "counter stepped");
-	write_key(file, "app", "data lost");
-	fputs("</div>\n<pre id=\"record\" aria-live=\"polite\" hidden></pre>\n"
-	      "<div id=\"tip\" hidden></div>\n</section>\n", file);
 }
 
 static void html_clock_plot(FILE *file, const struct timeline *timeline)
@@ -199,29 +173,79 @@ static void html_clock_plot(FILE *file, const struct timeline *timeline)
 	fputs("</div>\n</section>\n", file);
 }
 
-static void html_end(FILE *file, const struct summary *summary)
+static void write_span(FILE *file, struct span span, u64 origin)
 {
-	fputs("<script type=\"application/json\" id=\"data\">", file);
-	plot_data_write(file, summary);
-	fprintf(file, "</script>\n<script>\n%s%s%s</script>\n</html>\n", data_js, draw_js, input_js);
+	fprintf(file, "[%llu,%llu]", elapsed(origin, span.from), elapsed(origin, span.to));
 }
 
+/* More members for a card's JSON. None may quote the trace. */
+static void write_evidence(FILE *file, const struct hitch_card *card)
+{
+	const struct hitch *hitch = card->hitch;
+	struct figures tids = {};
+
+	fprintf(file, ",\"missed\":%u,\"parts\":%zu,\"end\":%llu,\"scene\":", hitch->missed,
+		hitch->part_count,
+		elapsed(card->origin, card->drawing->frames[hitch->frame].span.to));
+	write_span(file, scene_span(card->drawing, hitch), card->origin);
+	fputs(",\"tids\":[", file);
+	scene_add_threads(&tids, card->drawing, hitch);
+	for_each_in(tid, tids.all, tids.count)
+		fprintf(file, "%s%lld", tid == tids.all ? "" : ",", *tid);
+	figures_clear(&tids);
+	fputs("],\"reasons\":[", file);
+	for_each_in(reason, hitch->reasons, hitch->reason_count) {
+		const struct witness *witness = &reason->witness;
+
+		fprintf(file, "%s[\"%s\",", reason == hitch->reasons ? "" : ",",
+			cause_table[reason->cause].name);
+		write_span(file, witness->span, card->origin);
+		fprintf(file, ",%d,%d,%ld]", witness->tid, witness->holder_tid,
+			witness->holder ? (long)witness->holder->row : -1);
+	}
+	fputc(']', file);
+}
+
+/* Its button has the span to shade: the one that the first sentence speaks of. */
 static void html_hitch(FILE *file, const struct hitch_card *card)
 {
-	fputs("<div class=\"frame hitch\">", file);
-	write_show_button(file, card->row, card->span.from, card->span.to);
+	static const char *const classes[] = {
+		[CARD_HITCH] = "hitch", [CARD_PAUSE] = "pause", [CARD_FAULT] = "fault",
+	};
+	struct span shaded = card->span;
+
+	fprintf(file, "<div class=\"frame %s\" data-card='{\"span\":", classes[card->kind]);
+	write_span(file, card->span, card->origin);
+	if (card->hitch) {
+		write_evidence(file, card);
+		shaded = card->hitch->reasons->witness.span;
+		if (!shaded.to)
+			shaded = scene_span(card->drawing, card->hitch);
+	}
+	fputs("}'>", file);
+	write_show_button(file, card->row, elapsed(card->origin, shaded.from),
+			  elapsed(card->origin, shaded.to));
 	html_say(file, STYLE_PLAIN, card->text);
 	fputs("</div>\n", file);
+}
+
+/* Its first line is its licence, which the page has already. */
+static void write_fragment(FILE *file, const char *html)
+{
+	fputs(strchr(html, '\n') + 1, file);
 }
 
 static void html_plot(FILE *file, enum plot plot, const struct summary *summary)
 {
 	switch (plot) {
+	case PLOT_OVERVIEW:
+		html_overview(file, summary);
+		break;
 	case PLOT_FRAMES:
-		html_frame_plot(file);
+		write_fragment(file, frames_html);
 		break;
 	case PLOT_TIMELINE:
-		html_timeline(file);
+		write_fragment(file, timeline_html);
 		break;
 	case PLOT_CLOCK:
 		html_clock_plot(file, summary->timeline);
@@ -231,9 +255,19 @@ static void html_plot(FILE *file, enum plot plot, const struct summary *summary)
 
 void html_write(FILE *file, const struct summary *summary)
 {
-	const struct page page = { file, html_say, html_table, html_frame, html_hitch, html_plot };
+	struct page page = { NULL, html_say, html_table, html_frame, html_hitch, html_plot };
+	char *words, *data;
+	size_t size;
 
-	html_begin(file, summary);
+	/* The plots get the room that the words leave. */
+	page.file = xopen_memstream(&words, &size);
+	html_begin(page.file, summary);
 	sections_write(&page, summary);
-	html_end(file, summary);
+	xclose_memstream(page.file);
+	data = plot_data_within(summary, elapsed(size, PAGE_ROOM));
+	fprintf(file, "%s<script type=\"application/json\" id=\"data\">%s</script>\n", words, data);
+	fprintf(file, "<script>\n%s%s%s%s%s%s%s</script>\n</html>\n", data_js, words_js, draw_js,
+		lanes_js, frames_js, cards_js, input_js);
+	free(words);
+	free(data);
 }

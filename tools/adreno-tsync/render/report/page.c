@@ -19,6 +19,18 @@ void page_list(const struct page *page, const struct sentences *items)
 		page_say(page, STYLE_ITEM, "%s", items->all[i]);
 }
 
+size_t page_listed(const struct page *page, const struct summary *summary, size_t count)
+{
+	return min_t(size_t, count, page->plot ? MOST_HITCH_CARDS : summary->options.listed);
+}
+
+void page_say_cut(const struct page *page, const char *which, size_t listed, size_t count)
+{
+	if (listed < count)
+		page_say(page, STYLE_NOTE, "Only the %s %zu; %s--late all lists them all.", which,
+			 listed, page->plot ? "in the text, " : "");
+}
+
 void page_table(const struct page *page, struct table *table)
 {
 	page->table(page->file, table);

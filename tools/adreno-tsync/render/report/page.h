@@ -10,6 +10,9 @@
 #include "util/text.h"
 
 #define NAMED_HOLDERS 3
+/* How many cards of each context a page with plots has room for, whatever --late says */
+#define MOST_HITCH_CARDS 5000
+#define MOST_FRAME_CARDS 20
 
 enum style {
 	STYLE_TITLE,
@@ -23,7 +26,7 @@ enum style {
 	STYLE_NOTE
 };
 
-enum plot { PLOT_FRAMES, PLOT_TIMELINE, PLOT_CLOCK };
+enum plot { PLOT_OVERVIEW, PLOT_FRAMES, PLOT_TIMELINE, PLOT_CLOCK };
 
 /**
  * struct frame_card - where one frame's latency went, in printable text
@@ -50,16 +53,26 @@ struct frame_card {
 	} parts[LEGS];
 };
 
+enum card_kind { CARD_HITCH, CARD_PAUSE, CARD_FAULT };
+
 /**
- * struct hitch_card - one hitch, or one fault
+ * struct hitch_card - one time for which the picture stood still
+ * @kind: of what kind
  * @text: printable sentences: when it was, and its causes
  * @row: its context's row on the timeline
- * @span: from its frame's first arrival until that was shown, on a timeline that begins at 0
+ * @origin: when that timeline begins
+ * @span: when it was
+ * @hitch: which, or NULL for the other kinds
+ * @drawing: the one that lists @hitch
  */
 struct hitch_card {
+	enum card_kind kind;
 	char *text;
 	size_t row;
+	u64 origin;
 	struct span span;
+	const struct hitch *hitch;
+	const struct drawing *drawing;
 };
 
 /**
@@ -68,7 +81,7 @@ struct hitch_card {
  * @say: a heading or a paragraph
  * @table: a table
  * @frame: a frame's latency
- * @hitch: a hitch or a fault
+ * @hitch: a hitch, a pause or a fault
  * @plot: a plot; NULL on a page that cannot draw
  */
 struct page {
@@ -82,6 +95,12 @@ struct page {
 
 void page_say(const struct page *page, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
 void page_list(const struct page *page, const struct sentences *items);
+
+/* How many of @count hitches or pauses to list */
+size_t page_listed(const struct page *page, const struct summary *summary, size_t count);
+
+/* If only @listed of @count were, says so. @which is such as "worst". */
+void page_say_cut(const struct page *page, const char *which, size_t listed, size_t count);
 
 /* Frees the table's contents. */
 void page_table(const struct page *page, struct table *table);

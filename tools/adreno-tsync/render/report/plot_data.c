@@ -1,317 +1,331 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
+#include "formats/hole.h"
 #include "formats/words.h"
 #include "render/report/plot_data.h"
-#include "util/order.h"
-#include "util/text.h"
+#include "render/report/plot_threads.h"
 
 #define UNKNOWN (-1)
+/* The outline cuts its time into this many grains, which is more than a screen has pixels. */
+#define GRAINS 4096
 
-/*
- * Rows of numbers, as zigzag varints in base64: under half the size of JSON
- * arrays, and the page can read them without making an object for each.
- */
-struct plot_column {
-	FILE *file;
-	u64 last_ns;
-	size_t rows;
-	u32 bits;
-	int bit_count;
+/* A row of a series that has a value, and perhaps one more number */
+struct plot_sample {
+	u64 ns;
+	s64 value;
+	s64 more;
 };
 
-static void put_bits(struct plot_column *series, u8 bits, int count)
-{
-	static const char digits[] =
-		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+/* Writes a series whole within the detail. Of any other grain it keeps the least, most and last. */
+struct thinner {
+	const struct plot_writer *plot;
+	struct plot_column column;
+	bool has_more;
+	u64 grain_ns;
+	u64 grain_end;
+	struct plot_sample kept[3];
+};
 
-	series->bits = series->bits << count | bits;
-	for (series->bit_count += count; series->bit_count >= 6; series->bit_count -= 6)
-		putc_unlocked(digits[series->bits >> (series->bit_count - 6) & 63], series->file);
+static u64 grain_of(struct span whole)
+{
+	return span_length(whole) / GRAINS + 1;
 }
 
-static void put_number(struct plot_column *series, s64 number)
+static struct thinner thinner_begin(const struct plot_writer *plot, const char *name, bool has_more)
 {
-	u64 zigzag = (u64)number << 1 ^ (number >> 63);
-
-	for (; zigzag >= 0x80; zigzag >>= 7)
-		put_bits(series, zigzag | 0x80, 8);
-	put_bits(series, zigzag, 8);
+	return (struct thinner){ .plot = plot, .has_more = has_more,
+				 .grain_ns = grain_of(plot->summary->timeline->extent),
+				 .column = column_begin(plot->file, name, plot->origin) };
 }
 
-static void begin_row(struct plot_column *series, u64 ns)
+static void put_sample(struct thinner *thinner, const struct plot_sample *sample)
 {
-	put_number(series, ns - series->last_ns);
-	series->last_ns = ns;
-	series->rows++;
+	column_row(&thinner->column, sample->ns);
+	column_put(&thinner->column, sample->value);
+	if (thinner->has_more)
+		column_put(&thinner->column, sample->more);
 }
 
-static struct plot_column begin_series(FILE *file, const char *name, u64 origin)
+static void end_grain(struct thinner *thinner)
 {
-	fprintf(file, ",\n\"%s\":{\"base64\":\"", name);
-	return (struct plot_column){ .file = file, .last_ns = origin };
+	struct plot_sample *least = thinner->kept, *most = least + 1, *last = least + 2;
+	const struct plot_sample *first = least->ns < most->ns ? least : most;
+	const struct plot_sample *second = first == least ? most : least;
+
+	if (!thinner->grain_end)
+		return;
+	put_sample(thinner, first);
+	if (memcmp(second, first, sizeof(*first)))
+		put_sample(thinner, second);
+	if (memcmp(last, second, sizeof(*first)) && memcmp(last, first, sizeof(*first)))
+		put_sample(thinner, last);
+	thinner->grain_end = 0;
 }
 
-static void end_series(struct plot_column *series)
+static void thinner_add(struct thinner *thinner, struct plot_sample sample)
 {
-	if (series->bit_count)
-		put_bits(series, 0, 6 - series->bit_count);
-	fprintf(series->file, "\",\"count\":%zu}", series->rows);
-}
+	struct plot_sample *least = thinner->kept, *most = least + 1, *last = least + 2;
+	bool in_detail = spans_touch(&thinner->plot->detail, sample.ns, sample.ns);
 
-static void write_spans(FILE *file, const char *name, const struct spans *spans, u64 origin)
-{
-	struct plot_column series = begin_series(file, name, origin);
-
-	for (size_t i = 0; i < spans->count; i++) {
-		begin_row(&series, spans->all[i].from);
-		put_number(&series, spans->all[i].to - spans->all[i].from);
+	if (in_detail || sample.ns >= thinner->grain_end)
+		end_grain(thinner);
+	if (in_detail) {
+		put_sample(thinner, &sample);
+		return;
 	}
-	end_series(&series);
+	if (!thinner->grain_end || sample.value < least->value)
+		*least = sample;
+	if (!thinner->grain_end || sample.value > most->value)
+		*most = sample;
+	*last = sample;
+	thinner->grain_end = thinner->grain_end ?: sample.ns + thinner->grain_ns;
 }
 
-static void write_name(FILE *file, const char *name)
+static void thinner_end(struct thinner *thinner)
 {
-	char safe[2 * ITEM_NAME_LEN];
+	end_grain(thinner);
+	column_end(&thinner->column);
+}
 
-	fputc('"', file);
-	for (const char *text = text_printable(safe, sizeof(safe), name); *text; text++) {
-		if (strchr("\"\\<>&", *text))
-			fprintf(file, "\\u%04x", *text);
-		else
-			fputc(*text, file);
+static void put_batch(struct plot_column *column, const struct batch *batch)
+{
+	column_row(column, batch->start);
+	column_put(column, batch->end - batch->start);
+	column_put(column, batch->submit ? (s64)elapsed(batch->submit, batch->start) : UNKNOWN);
+	column_put(column, batch->queued ? (s64)elapsed(batch->queued, batch->start) : UNKNOWN);
+	column_put(column, batch->active || batch_timed(batch) ? (s64)batch->active : UNKNOWN);
+	column_put(column, batch->error);
+	column_put(column, batch->timestamp);
+	column_put(column, batch->quality);
+	column_put(column, batch->concurrent);
+}
+
+static bool batch_in_detail(const struct plot_writer *plot, const struct batch *batch)
+{
+	return spans_touch(&plot->detail, min_t(u64, batch_arrival(batch), batch->start),
+			   batch->end);
+}
+
+/* Outside the detail, the batches of a grain are summed as one, which is timed if any is. */
+static void write_loads(const struct plot_writer *plot, const struct keyed *sorted, size_t count)
+{
+	struct plot_column column = column_begin(plot->file, "loads", plot->origin);
+	u64 grain = grain_of(plot->summary->timeline->extent);
+	struct batch sum = {};
+
+	for (size_t i = 0; i <= count; i++) {
+		const struct batch *batch = i < count ? sorted[i].data : NULL;
+		bool is_summed = batch && !batch_in_detail(plot, batch);
+
+		if (sum.start && (!is_summed || batch->start - sum.start > grain)) {
+			put_batch(&column, &sum);
+			sum.start = 0;
+		}
+		if (!is_summed)
+			continue;
+		if (!sum.start)
+			sum = (struct batch){ .start = batch->start, .quality = batch->quality };
+		sum.end = max_t(u64, sum.end, batch->end);
+		sum.error = max_t(u32, sum.error, batch->error);
+		if (batch_timed(batch)) {
+			sum.active += batch->active;
+			sum.quality = 0;
+		}
 	}
-	fputc('"', file);
+	column_end(&column);
 }
 
-static int by_start(const void *a, const void *b)
+static void write_batches(const struct plot_writer *plot, const struct context *context)
 {
-	return ORDER((*(const struct batch **)a)->start, (*(const struct batch **)b)->start);
-}
-
-static void put_batch(struct plot_column *series, const struct batch *batch)
-{
-	begin_row(series, batch->start);
-	put_number(series, batch->end - batch->start);
-	put_number(series, batch->submit ? (s64)elapsed(batch->submit, batch->start) : UNKNOWN);
-	put_number(series, batch->queued ? (s64)elapsed(batch->queued, batch->start) : UNKNOWN);
-	put_number(series, batch->active || batch_timed(batch) ? (s64)batch->active : UNKNOWN);
-	put_number(series, batch->error);
-	put_number(series, batch->timestamp);
-	put_number(series, batch->quality);
-	put_number(series, batch->concurrent);
-}
-
-static void write_batches(FILE *file, const struct context *context, u64 origin)
-{
-	const struct batch **sorted = xcalloc(context->count, sizeof(*sorted));
-	struct plot_column series = begin_series(file, "batches", origin);
+	struct keyed *sorted = xcalloc(context->count, sizeof(*sorted));
+	struct plot_column column = column_begin(plot->file, "batches", plot->origin);
 	size_t count = 0;
 
-	for (size_t i = 0; i < context->count; i++)
-		if (!batch_skipped(&context->batches[i]) && context->batches[i].start)
-			sorted[count++] = &context->batches[i];
-	SORT(sorted, count, by_start);
-	for (size_t i = 0; i < count; i++)
-		put_batch(&series, sorted[i]);
-	end_series(&series);
+	for_each_in(batch, context->batches, context->count)
+		if (!batch_skipped(batch) && batch->start)
+			sorted[count++] = (struct keyed){ batch->start, batch };
+	sort_keyed(sorted, count);
+	for_each_in(next, sorted, count)
+		if (batch_in_detail(plot, next->data))
+			put_batch(&column, next->data);
+	column_end(&column);
+	write_loads(plot, sorted, count);
 	free(sorted);
 }
 
 /* @shown is NULL for a context that the user's selection leaves out. */
-static void write_frames(FILE *file, const struct context_summary *shown, u64 origin)
+static void write_frames(const struct plot_writer *plot, const struct context_summary *shown)
 {
 	const struct drawing *drawing = shown && shown->frames ? shown->drawing :
 								 &(struct drawing){};
-	struct plot_column series = begin_series(file, "frames", origin);
-	struct spans hitches = {}, slow = {};
+	struct thinner frames = thinner_begin(plot, "frames", true);
+	struct spans slow = {};
 
-	for (size_t i = 0; i < drawing->frame_count; i++) {
-		if (!drawing->frames[i].interval_ns)
-			continue;
-		begin_row(&series, drawing->frames[i].span.to);
-		put_number(&series, drawing->frames[i].interval_ns);
-		put_number(&series, drawing->frames[i].missed);
+	frames.grain_ns = grain_of(plot->summary->extent);
+	for_each_in(frame, drawing->frames, drawing->frame_count)
+		if (frame->interval_ns)
+			thinner_add(&frames, (struct plot_sample){
+				frame->span.to, frame->interval_ns, frame->missed });
+	thinner_end(&frames);
+	for (size_t i = 0; shown && i < shown->latency.slowest_count; i++) {
+		struct span span = shown->latency.slowest[i].frame->span;
+
+		if (spans_touch(&plot->detail, span.from, span.to))
+			spans_add(&slow, span.from, span.to);
 	}
-	end_series(&series);
-	for (size_t i = 0; i < drawing->hitch_count; i++)
-		spans_add(&hitches, drawing->hitches[i].span.from, drawing->hitches[i].span.to);
-	for (size_t i = 0; shown && i < shown->latency.slowest_count; i++)
-		spans_add(&slow, shown->latency.slowest[i].frame->span.from,
-			  shown->latency.slowest[i].frame->span.to);
 	spans_merge(&slow);
-	write_spans(file, "hitches", &hitches, origin);
-	write_spans(file, "slow", &slow, origin);
-	free(hitches.all);
+	column_of_spans(plot, "slow", &slow);
 	free(slow.all);
+	fprintf(plot->file, ",\"usual\":%lld", shown ? shown->frame_time.p50 : 0);
 }
 
-static void write_contexts(FILE *file, const struct summary *summary, u64 origin)
+static void write_contexts(const struct plot_writer *plot)
 {
+	const struct summary *summary = plot->summary;
 	const struct drawings *drawings = &summary->pacing.drawings;
 	const struct context_summary **shown = xcalloc(drawings->count, sizeof(*shown));
+	FILE *file = plot->file;
 
-	for (size_t i = 0; i < summary->context_count; i++)
-		shown[summary->contexts[i].context->row] = &summary->contexts[i];
+	for_each_in(context, summary->contexts, summary->context_count)
+		shown[context->context->row] = context;
 	fputs(",\"contexts\":[", file);
 	for (size_t i = 0; i < drawings->count; i++) {
-		fprintf(file, "%s\n{\"process\":", i ? "," : "");
-		write_name(file, drawings->all[i].context->process);
+		const struct context *context = drawings->all[i].context;
+
+		fprintf(file, "%s\n{\"pid\":%d,\"process\":", i ? "," : "", context->key.pid);
+		plot_text(file, context->process);
 		fputs(",\"context\":", file);
-		write_name(file, drawings->all[i].context->label);
-		write_batches(file, drawings->all[i].context, origin);
-		write_frames(file, shown[i], origin);
+		plot_text(file, context->label);
+		write_batches(plot, context);
+		write_frames(plot, shown[i]);
 		fputc('}', file);
 	}
 	fputc(']', file);
 	free(shown);
 }
 
-static void write_points(FILE *file, const char *name, const struct point_list *list, u64 origin)
+static void write_values(const struct plot_writer *plot, const char *name, int series)
 {
-	struct plot_column series = begin_series(file, name, origin);
+	const struct point_list *list = &plot->summary->timeline->points.of[series];
+	struct thinner values = thinner_begin(plot, name, false);
 
-	for (size_t i = 0; i < list->count; i++) {
-		/* The page's numbers are exact only for 104 days, and a first value is dated 0. */
-		begin_row(&series,
-			  max_t(u64, list->all[i].span.from, elapsed(NSEC_PER_SEC, origin)));
-		/* An unknown value becomes 0, which is not drawn. */
-		put_number(&series, fmin(fmax(list->all[i].value, 0), 1e15));
-	}
-	end_series(&series);
+	for_each_in(point, list->all, list->count)
+		thinner_add(&values, (struct plot_sample){
+			/* A first value is dated 0, and the page is exact for 104 days. */
+			.ns = max_t(u64, point->span.from, elapsed(NSEC_PER_SEC, plot->origin)),
+			/* An unknown value becomes 0, which is not drawn. */
+			.value = fmin(fmax(point->value, 0), 1e15) });
+	thinner_end(&values);
 }
 
-static void write_system(FILE *file, const struct points *points, u64 origin)
+static void write_vsync(const struct plot_writer *plot)
 {
+	const struct points *points = &plot->summary->timeline->points;
 	const struct point_list *vsync = &points->of[SERIES_VSYNC];
+	struct plot_column column = column_begin(plot->file, "vsync", plot->origin);
 
 	if (!vsync->count)
 		vsync = &points->of[SERIES_VSYNC_PANEL];
 	if (!vsync->count)
 		vsync = &points->of[SERIES_VSYNC_SIGNAL];
-	write_points(file, "vsync", vsync, origin);
-	write_points(file, "frequency", &points->of[SERIES_FREQUENCY], origin);
-	write_points(file, "cap", &points->of[SERIES_FREQUENCY_CAP], origin);
+	for_each_in(point, vsync->all, vsync->count)
+		if (point->span.from >= plot->origin &&
+		    spans_touch(&plot->detail, point->span.from, point->span.from))
+			column_row(&column, point->span.from);
+	column_end(&column);
 }
 
-/* A marker's name, by the one pointer that all its uses share, and its place in the page's list */
-struct marker_name {
-	const char *text;
-	size_t place;
-	UT_hash_handle hh;
-};
-
-static size_t place_of(struct marker_name **names, const char *text)
+static void write_residuals(const struct plot_writer *plot)
 {
-	struct marker_name *name;
+	const struct timeline *timeline = plot->summary->timeline;
+	struct thinner residuals = thinner_begin(plot, "residuals", false);
 
-	HASH_FIND_PTR(*names, &text, name);
-	if (!name) {
-		name = xcalloc(1, sizeof(*name));
-		*name = (struct marker_name){ .text = text, .place = HASH_COUNT(*names) };
-		HASH_ADD_PTR(*names, text, name);
+	for_each_in(residual, timeline->residuals, timeline->residual_count)
+		thinner_add(&residuals, (struct plot_sample){ residual->ns, residual->value, 0 });
+	thinner_end(&residuals);
+}
+
+/* Each stretch of loss has a bit for the cause of each of its holes. */
+static void write_losses(const struct plot_writer *plot)
+{
+	const struct timeline *timeline = plot->summary->timeline;
+	struct plot_column column = column_begin(plot->file, "losses", plot->origin);
+	const struct spans *losses = &timeline->losses;
+	u32 *causes = xcalloc(losses->count + 1, sizeof(*causes)), any = 0;
+
+	for_each_in(hole, timeline->holes, timeline->hole_count)
+		causes[spans_first_reaching(losses, hole->lost.from_ns ?: hole->lost.to_ns)] |=
+			1U << hole_cause(hole);
+	for (size_t i = 0; i < losses->count; i++) {
+		column_row(&column, losses->all[i].from);
+		column_put(&column, losses->all[i].to - losses->all[i].from);
+		column_put(&column, causes[i]);
+		any |= causes[i];
 	}
-	return name->place;
-}
+	column_end(&column);
+	free(causes);
 
-static void write_thread(FILE *file, const struct timeline *timeline, const struct thread *thread,
-			 struct marker_name **names)
-{
-	struct plot_column series;
-
-	fprintf(file, "\n{\"tid\":%d,\"thread\":", thread->tid);
-	write_name(file, timeline_thread_name(timeline, thread->tid));
-	series = begin_series(file, "markers", timeline->extent.from);
-	for (size_t i = 0; i + 1 < thread->marker_count; i++) {
-		if (!thread->markers[i].marker)
+	fputs(",\"holeCauses\":[", plot->file);
+	for (int cause = 0, count = 0; cause < HOLE_CAUSES; cause++) {
+		if (!(any >> cause & 1))
 			continue;
-		begin_row(&series, thread->markers[i].ns);
-		put_number(&series, thread->markers[i + 1].ns - thread->markers[i].ns);
-		put_number(&series, place_of(names, thread->markers[i].marker->text));
+		fprintf(plot->file, "%s[%u,", count++ ? "," : "", 1U << cause);
+		plot_text(plot->file, hole_meaning(cause)->what);
+		fputc(',', plot->file);
+		plot_text(plot->file, hole_meaning(cause)->cure);
+		fputc(']', plot->file);
 	}
-	end_series(&series);
-	fputc('}', file);
+	fputc(']', plot->file);
 }
 
-/* A context whose owner is unknown could be anyone's. */
-static bool uses_gpu(const struct summary *summary, s32 pid)
+static void write_faults(const struct plot_writer *plot)
 {
-	for (size_t i = 0; i < summary->context_count; i++) {
-		s32 owner = summary->contexts[i].context->key.pid;
-
-		if (owner == pid || (!owner && !i))
-			return true;
-	}
-	return false;
-}
-
-static void write_markers(FILE *file, const struct summary *summary)
-{
-	size_t room = PLOT_MAX_BATCHES, shown = 0, left_out = 0;
-	struct marker_name *names = NULL, *name, *next;
-
-	fputs(",\"threads\":[", file);
-	for (const struct thread *thread = summary->timeline->threads.by_tid; thread;
-	     thread = thread->hh.next) {
-		if (!thread->marker_count || !uses_gpu(summary, thread->markers[0].marker->pid))
-			continue;
-		if (thread->marker_count > room) {
-			left_out++;
-			continue;
-		}
-		room -= thread->marker_count;
-		fputs(shown++ ? "," : "", file);
-		write_thread(file, summary->timeline, thread, &names);
-	}
-	fprintf(file, "],\"threadsLeftOut\":%zu,\"markerNames\":[", left_out);
-	HASH_ITER(hh, names, name, next) {
-		fputs(name->place ? "," : "", file);
-		write_name(file, name->text);
-		HASH_DEL(names, name);
-		free(name);
-	}
-	fputc(']', file);
-}
-
-static void write_faults(FILE *file, const struct timeline *timeline, u64 origin)
-{
+	const struct timeline *timeline = plot->summary->timeline;
 	struct spans stops = {};
 
-	for (size_t i = 0; i < timeline->fault_count; i++)
-		spans_add(&stops, timeline->faults[i].span.from, timeline->faults[i].span.to);
+	for_each_in(fault, timeline->faults, timeline->fault_count)
+		spans_add(&stops, fault->span.from, fault->span.to);
 	spans_merge(&stops);
-	write_spans(file, "faults", &stops, origin);
+	column_of_spans(plot, "faults", &stops);
 	free(stops.all);
 }
 
-void plot_data_write(FILE *file, const struct summary *summary)
+static void write_words(FILE *file)
 {
-	const struct timeline *timeline = summary->timeline;
-	u64 origin = timeline->extent.from;
-	struct plot_column series;
-
-	fprintf(file, "{\"origin\":%llu,\"span\":%llu,\"clock\":\"%s clock\"", origin,
-		timeline->extent.to - origin, timeline_clock_name(timeline));
-	fprintf(file, ",\"selected\":[%llu,%llu]", elapsed(origin, summary->extent.from),
-		elapsed(origin, summary->extent.to));
 	fprintf(file, ",\"doubtful\":%u,\"untimed\":%u,\"qualities\":[", ADRENO_TSYNC_Q_DOUBTFUL,
 		ADRENO_TSYNC_Q_NO_GPU_TIME);
 	for (const struct word *word = quality_words; word->name; word++)
 		fprintf(file, "%s[%u,\"%s\"]", word == quality_words ? "" : ",", word->value,
 			word->name);
-	fputc(']', file);
-	write_contexts(file, summary, origin);
-	write_system(file, &timeline->points, origin);
-	write_markers(file, summary);
-
-	series = begin_series(file, "residuals", origin);
-	for (size_t i = 0; i < timeline->residual_count; i++) {
-		begin_row(&series, timeline->residuals[i].ns);
-		put_number(&series, timeline->residuals[i].value);
+	fputs("],\"advice\":{", file);
+	for (int cause = 0; cause < CAUSES; cause++) {
+		fprintf(file, "%s\"%s\":", cause ? "," : "", cause_table[cause].name);
+		plot_text(file, cause_table[cause].advice);
 	}
-	end_series(&series);
-	write_spans(file, "epochs", &timeline->epochs, origin);
-	write_spans(file, "losses", &timeline->losses, origin);
-	write_faults(file, timeline, origin);
 	fputc('}', file);
+}
+
+void plot_data_write(const struct plot_writer *plot)
+{
+	const struct summary *summary = plot->summary;
+	const struct timeline *timeline = summary->timeline;
+	u64 origin = plot->origin;
+
+	fprintf(plot->file, "{\"origin\":%llu,\"span\":%llu,\"clock\":\"%s clock\"", origin,
+		timeline->extent.to - origin, timeline_clock_name(timeline));
+	fprintf(plot->file, ",\"selected\":[%llu,%llu]", elapsed(origin, summary->extent.from),
+		elapsed(origin, summary->extent.to));
+	write_words(plot->file);
+	column_of_spans(plot, "detail", &plot->detail);
+	write_contexts(plot);
+	write_vsync(plot);
+	write_values(plot, "frequency", SERIES_FREQUENCY);
+	write_values(plot, "cap", SERIES_FREQUENCY_CAP);
+	plot_threads_write(plot);
+	write_residuals(plot);
+	column_of_spans(plot, "epochs", &timeline->epochs);
+	write_losses(plot);
+	write_faults(plot);
+	fputc('}', plot->file);
 }

@@ -2,11 +2,9 @@
 #ifndef RENDER_REPORT_PLOT_DATA_H
 #define RENDER_REPORT_PLOT_DATA_H
 
-#include <stdio.h>
+#include "render/report/plot_columns.h"
 
-#include "analysis/summary.h"
-
-/* Writes the JSON that page_data.js reads, in a form that is safe inside a script element. */
-void plot_data_write(FILE *file, const struct summary *summary);
+/* Writes the JSON that page_data.js reads. Outside the writer's detail, that is an outline. */
+void plot_data_write(const struct plot_writer *plot);
 
 #endif /* RENDER_REPORT_PLOT_DATA_H */

@@ -21,10 +21,11 @@ static void say_fault(const struct page *page, const struct timeline *timeline,
 		      const struct fault *fault)
 {
 	const struct adreno_tsync_fault *record = &fault->record;
-	u64 origin = timeline->extent.from;
 	struct hitch_card card = {
+		.kind = CARD_FAULT,
 		.row = fault->context ? fault->context->row : 0,
-		.span = { elapsed(origin, fault->span.from), elapsed(origin, fault->span.to) },
+		.origin = timeline->extent.from,
+		.span = fault->span,
 	};
 	char *length = fault_length_text(record);
 

@@ -128,10 +128,9 @@ static void say_hitch(const struct page *page, const struct context_summary *con
 		      const struct hitch *hitch, u64 origin)
 {
 	const struct frame *frame = &context->drawing->frames[hitch->frame];
-	u64 from = min_t(u64, frame->span.from, hitch->span.from);
-	struct hitch_card card = { .row = context->context->row,
-				   .span = { elapsed(origin, from),
-					     elapsed(origin, hitch->span.to) } };
+	struct hitch_card card = { .kind = CARD_HITCH, .row = context->context->row,
+				   .origin = origin, .span = hitch->span, .hitch = hitch,
+				   .drawing = context->drawing };
 	char *sentence = hitch_sentence(hitch);
 
 	page_append(&card.text, "%s (%s).", sentence, cause_table[hitch->reasons->cause].name);
@@ -184,10 +183,25 @@ static int by_length(const void *first, const void *second)
 	       ORDER(a->span.from, b->span.from);
 }
 
+static void say_pause(const struct page *page, const struct context_summary *context,
+		      const struct pause *pause, u64 origin)
+{
+	struct hitch_card card = { .kind = CARD_PAUSE, .row = context->context->row,
+				   .origin = origin, .span = pause->span };
+	char *why = pause_why(pause);
+
+	page_append(&card.text, "No frame for %.3f s from %.3f s: %s.",
+		    to_seconds(span_length(pause->span)), to_seconds(pause->span.from), why);
+	page->hitch(page->file, &card);
+	free(card.text);
+	free(why);
+}
+
 static void say_pauses(const struct page *page, const struct summary *summary)
 {
 	for_each_in(context, summary->contexts, summary->context_count) {
 		size_t count = context->drawing->pause_count;
+		size_t listed = page_listed(page, summary, count);
 		struct pause *pauses = xcalloc(count, sizeof(*pauses));
 
 		if (count)
@@ -195,17 +209,9 @@ static void say_pauses(const struct page *page, const struct summary *summary)
 		for (size_t i = 0; i < count; i++)
 			pauses[i] = context->drawing->pauses[i];
 		SORT(pauses, count, by_length);
-		for (size_t i = 0; i < count && i < summary->options.listed; i++) {
-			char *why = pause_why(&pauses[i]);
-
-			page_say(page, STYLE_ITEM, "No frame for %.3f s from %.3f s: %s.",
-				 to_seconds(span_length(pauses[i].span)),
-				 to_seconds(pauses[i].span.from), why);
-			free(why);
-		}
-		if (count > summary->options.listed)
-			page_say(page, STYLE_NOTE, "Only the longest %zu; --late all lists them all.",
-				 summary->options.listed);
+		for_each_in(pause, pauses, listed)
+			say_pause(page, context, pause, summary->timeline->extent.from);
+		page_say_cut(page, "longest", listed, count);
 		free(pauses);
 	}
 }
@@ -214,7 +220,7 @@ void section_hitches(const struct page *page, const struct summary *summary)
 {
 	for (size_t i = 0; i < summary->context_count; i++) {
 		const struct context_summary *context = &summary->contexts[i];
-		size_t count = context->hitch_count;
+		size_t count = context->hitch_count, listed = page_listed(page, summary, count);
 
 		if (!count)
 			continue;
@@ -225,12 +231,9 @@ void section_hitches(const struct page *page, const struct summary *summary)
 		if (context->hitch_period_ns)
 			page_say(page, STYLE_PLAIN, "They come every %.2f s: look for a timer or a periodic job.",
 				 to_seconds(context->hitch_period_ns));
-		for (size_t j = 0; j < context->worst_count; j++)
-			say_hitch(page, context, context->worst_hitches[j],
-				  summary->timeline->extent.from);
-		if (context->worst_count < count)
-			page_say(page, STYLE_NOTE, "Only the worst %zu; --late all lists them all.",
-				 context->worst_count);
+		for_each_in(hitch, context->worst_hitches, listed)
+			say_hitch(page, context, *hitch, summary->timeline->extent.from);
+		page_say_cut(page, "worst", listed, count);
 	}
 	if (summary->hitches)
 		say_advice(page, summary);

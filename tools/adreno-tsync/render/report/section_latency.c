@@ -106,16 +106,16 @@ static void explain_context(const struct page *page, const struct context_summar
 			    u64 origin)
 {
 	const struct latency *latency = &context->latency;
+	size_t listed = min_t(size_t, latency->slowest_count,
+			      page->plot ? MOST_FRAME_CARDS : SIZE_MAX);
 
 	page_say(page, STYLE_SUBHEADING, "%s %s: %zu frame%s with a long latency",
 		 context->context->process, context->context->label, latency->slow_count,
 		 plural(latency->slow_count, "s"));
 	say_shares(page, context);
-	if (latency->slowest_count < latency->slow_count)
-		page_say(page, STYLE_NOTE, "Only the worst %zu; --late all lists them all.",
-			 latency->slowest_count);
-	for (size_t i = 0; i < latency->slowest_count; i++)
-		explain_frame(page, context, &latency->slowest[i], origin);
+	page_say_cut(page, "worst", listed, latency->slow_count);
+	for_each_in(slow, latency->slowest, listed)
+		explain_frame(page, context, slow, origin);
 }
 
 /* Where nothing shows a context's frames, its batches stand in if the user asked for latency. */

@@ -73,15 +73,20 @@ static size_t count_said(const struct summary *summary)
 	return count;
 }
 
+bool limit_is_said(const struct summary *summary, size_t i)
+{
+	const struct standing *standing = &summary->shown_apps[i]->leading->standing;
+
+	return i < count_said(summary) && (!i || standing->limit || standing->judders);
+}
+
 void section_limits(const struct page *page, const struct summary *summary)
 {
-	size_t count = count_said(summary);
-
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < summary->app_count; i++) {
 		const struct app *app = summary->shown_apps[i];
 		enum limit limit = app->leading->standing.limit;
 
-		if (i && !limit && !app->leading->standing.judders)
+		if (!limit_is_said(summary, i))
 			continue;
 		page_say(page, app->leading->room.median_ns < 0 ? STYLE_MIXED_NEWS : STYLE_HEADING,
 			 "Limit of %s: %s", app->name, limit_names[limit].key ?: "unknown");

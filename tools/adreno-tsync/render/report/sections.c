@@ -12,6 +12,7 @@ static void plot(const struct page *page, enum plot which, const struct summary 
 void sections_write(const struct page *page, const struct summary *summary)
 {
 	section_title(page, summary);
+	plot(page, PLOT_OVERVIEW, summary);
 	section_faults(page, summary);
 	section_limits(page, summary);
 	section_verdict(page, summary);

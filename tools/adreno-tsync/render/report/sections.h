@@ -20,6 +20,9 @@ void section_batches(const struct page *page, const struct summary *summary);
 void section_stages(const struct page *page, const struct summary *summary);
 void section_clock(const struct page *page, const struct summary *summary);
 
+/* Whether section_limits() tells of shown app @i */
+bool limit_is_said(const struct summary *summary, size_t i);
+
 /* All of them, with the plots in between */
 void sections_write(const struct page *page, const struct summary *summary);
 

@@ -17,12 +17,15 @@ import pytest
 
 from . import events as ev
 from .run import run
-from .samples import busy_system
+from .samples import busy_system, steady
 from .test_timeline import pftrace
+from .test_timeline_frames import STUTTERS
+from .test_timeline_gpu import EVERYTHING
 from .timeline import decode
 from .wire import as_perfetto
 
 TEXT = ev.as_text(busy_system())
+WORTH_PINNING = "gpu_frame", "gpu_hitch", "gpu_phase", "gpu_mark"
 
 
 @contextlib.contextmanager
@@ -101,21 +104,41 @@ def test_idle_and_broken_connections_hold_nothing_up(tool, trace):
         assert ask(server)[0] == 200
 
 
+def pin_patterns(server):
+    commands = json.loads(server.arguments["startupCommands"])
+    assert {(command["id"], command["args"][1]) for command in commands} == {
+        ("dev.perfetto.PinTracksByRegex", "name")}
+    return [command["args"][0] for command in commands]
+
+
 def pinned_tracks(server):
     timeline = decode(ask(server)[2])
     names = {track.name for track in timeline.tracks.values()} | {
-        stage.queue for stage in timeline.stages}
-    pinned = set()
-    for command in json.loads(server.arguments["startupCommands"]):
-        assert (command["id"], command["args"][1]) == ("dev.perfetto.PinTracksByRegex", "name")
-        pinned |= {name for name in names if re.search(command["args"][0], name)}
-    return pinned
+        stage.queue for stage in timeline.stages} | set(timeline.gpu_counters)
+    return {name for name in names for pattern in pin_patterns(server) if re.search(pattern, name)}
 
 
-def test_the_startup_commands_pin_our_tracks(tool, trace):
+@pytest.mark.parametrize("data, categories", [
+    *((data, {"gpu_frame", "gpu_hitch", "gpu_phase"}) for data in STUTTERS.values()),
+    (EVERYTHING, {"gpu_frame", "gpu_mark"}),
+    (ev.as_text(one for one in steady() if "queued" not in one.name), {"gpu_frame"})],
+    ids=[*STUTTERS, "nameless process", "unknown process"])
+def test_the_startup_commands_pin_our_tracks(tool, trace, data, categories):
+    trace.write_bytes(data)
     with serving(tool, trace, "-n") as server:
-        assert pinned_tracks(server) == {"KGSL ring 2", "GPU frequency", "GPU marks",
-                                         "Frames ctx 7", "Frames ctx 11"}
+        timeline = decode(ask(server)[2])
+        wanted = [item for item in timeline.slices if item.category in WORTH_PINNING]
+        assert {item.category for item in wanted} >= categories
+        assert pinned_tracks(server) == {
+            *(item.track for item in wanted), *(stage.queue for stage in timeline.stages),
+            *{"GPU frequency", "GPU frequency cap"} & set(timeline.counters)}
+
+
+def test_a_released_timelines_tracks_are_pinned_too(tool, trace):
+    """It is served as it is, with the names that it has."""
+    with serving(tool, trace, "-n") as server:
+        for name in "Frames ctx 1", "Hitches ctx 12":
+            assert any(re.search(pattern, name) for pattern in pin_patterns(server))
 
 
 @pytest.mark.parametrize("data", [as_perfetto(busy_system())], ids=["perfetto"])

@@ -108,6 +108,7 @@ def test_open_serves_its_hitches(tool, tmp_path):
     (tmp_path / "trace").write_bytes(TRACE)
     with serving(tool, tmp_path / "trace", "--no-browser") as server:
         timeline = decode(ask(server)[2])
-        assert {"Frames", "Hitches"} <= pinned_tracks(server)
+        assert {item.track for item in timeline.of("gpu_frame") + timeline.of("gpu_hitch")
+                } <= pinned_tracks(server)
         assert "With root" in server.process.stderr.readline()
     assert len(timeline.of("gpu_frame")) == FRAMES and len(timeline.of("gpu_hitch")) == 1

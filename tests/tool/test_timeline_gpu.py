@@ -81,6 +81,24 @@ def test_each_batch_is_a_render_stage_on_its_ring_linked_to_its_thread(tool, enc
         assert int(stage.extra["error_ns"]) == timeline.of("gpu")[n].arguments["error_ns"]
 
 
+@pytest.mark.parametrize("encode", [ev.as_text, as_perfetto])
+def test_the_link_to_a_render_stage_is_declared_once_and_as_perfetto_declares_it(tool, encode):
+    """Perfetto v55 refuses a trace whose declaration has another type than its own."""
+    timeline = draw(tool, pftrace(tool, encode(steady(3))))
+    [file] = timeline.extensions()
+    [extension], [message] = file.extension, file.message_type
+    [ids] = message.field
+    assert (extension.extendee, extension.name, extension.number, extension.label, extension.type,
+            extension.type_name) == (
+        ".perfetto.protos.TrackEvent", "gpu_correlation", 3000, ids.LABEL_OPTIONAL,
+        ids.TYPE_MESSAGE, ".perfetto.protos.GpuCorrelation")
+    assert (f".{file.package}.{message.name}", ids.name, ids.number, ids.label, ids.type) == (
+        extension.type_name, "render_stage_submission_event_ids", 1, ids.LABEL_REPEATED,
+        ids.TYPE_UINT64)
+    assert next(packet for packet in timeline.packets if packet.HasField("track_event")
+                or packet.HasField("extension_descriptor")).HasField("extension_descriptor")
+
+
 def test_a_doubtful_batch_is_another_stage_and_an_untimed_one_is_none(tool):
     events = module_records(3)
     events[1].fields["quality"] = 0x1
@@ -141,9 +159,9 @@ def test_every_other_series_gets_a_track(tool):
 def test_the_governors_figures_are_gpu_counters_over_the_time_that_they_sum_up(tool):
     counters = draw(tool, EVERYTHING).gpu_counters
     assert {name: counter.unit for name, counter in counters.items()} == {
-        "GPU busy": "%", "GPU memory traffic (inferred)": "B/s",
+        "GPU busy (KGSL)": "%", "GPU memory traffic (inferred)": "B/s",
         "GPU memory stalls (inferred)": "%"}
-    assert counters["GPU busy"].spans() == BUSY
+    assert counters["GPU busy (KGSL)"].spans() == BUSY
     assert counters["GPU memory traffic (inferred)"].spans()[0] == (T0, T0 + 10 * MS,
                                                                     3000 * 32 * 100)
 
@@ -186,7 +204,8 @@ def test_the_real_trace_processor_treats_us_as_a_gpu(tool, tmp_path, clock, numb
           UNION ALL SELECT 'memory ' || pid, ts, gpu_memory
             FROM android_gpu_memory_per_process JOIN process USING (upid)
           UNION ALL SELECT name || unit, ts, value
-            FROM counter JOIN gpu_counter_track t ON t.id = track_id WHERE name = 'GPU busy'
+            FROM counter JOIN gpu_counter_track t ON t.id = track_id
+            WHERE name = 'GPU busy (KGSL)'
           UNION ALL SELECT name, ts, value FROM counter JOIN counter_track t ON t.id = track_id
             WHERE name IN ('cpufreq', 'Triangles')
           UNION ALL SELECT name, ts, dur FROM slice
@@ -196,7 +215,7 @@ def test_the_real_trace_processor_treats_us_as_a_gpu(tool, tmp_path, clock, numb
         *(("KGSL ring 2 batch from 1010", 1000 + n * 10_000, 1000) for n in range(5)),
         ("frequency", 100, 545_000), ("frequency", 20_000, 690_000),
         ("memory 1000", 200, 5000 * MIB), ("memory 777", 300, MIB),
-        *(("GPU busy%", (start - T0) // US, value) for start, _, value in BUSY),
-        ("GPU busy%", 45_000, 0), ("cpufreq", 500, 2_400_000), ("signal", 600, 0),
+        *(("GPU busy (KGSL)%", (start - T0) // US, value) for start, _, value in BUSY),
+        ("GPU busy (KGSL)%", 45_000, 0), ("cpufreq", 500, 2_400_000), ("signal", 600, 0),
         ("Draw|Scene", 1000, 500 * US), ("Triangles", 1100, -12), ("Tap", 1200, 0),
         ("Load", 1300, 100 * US)])

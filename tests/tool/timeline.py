@@ -4,6 +4,7 @@
 import functools
 import importlib
 import subprocess
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -83,6 +84,20 @@ class Timeline:
     def of(self, category: str) -> list[Slice]:
         return [item for item in self.slices if item.category == category]
 
+    def joined(self, one: Slice, category: str) -> list[Slice]:
+        """The other ends of its flows. Perfetto drops a flow that is ended before it has begun."""
+        def leads(early: Slice, late: Slice) -> bool:
+            return early.start <= late.start and not set(early.flow_out).isdisjoint(
+                late.flow_out + late.flow_in)
+
+        return [other for other in self.of(category) if leads(one, other) or leads(other, one)]
+
+    def extensions(self) -> list[Any]:
+        """The .proto files by which it declares its extensions"""
+        schemas = importlib.import_module("google.protobuf.descriptor_pb2").FileDescriptorSet
+        return [file for packet in self.packets
+                for file in schemas.FromString(packet.extension_descriptor.extension_set).file]
+
     def ftrace(self, kind: str) -> list[Any]:
         return [event for packet in self.packets for event in packet.ftrace_events.event
                 if event.HasField(kind)]
@@ -140,6 +155,21 @@ def _read_gpu_group(timeline: Timeline) -> None:
     assert len({stage.id for stage in timeline.stages}) == len(timeline.stages)
 
 
+def _check_names(timeline: Timeline) -> None:
+    """No two of our tracks in one process, or outside all, may be shown under one name.
+
+    Perfetto merges tracks of slices that have one name and one parent, but never counters.
+    """
+    ours = [packet.track_descriptor for packet in timeline.packets
+            if packet.trusted_packet_sequence_id >= OUR_SEQUENCE and packet.track_descriptor.name]
+    shown = {(timeline.tracks.get(track.parent_uuid, track).process.pid, track.name,
+              track.uuid if track.HasField("counter") else track.parent_uuid) for track in ours}
+    group = [*timeline.gpu_counters, *{stage.queue for stage in timeline.stages}]
+    counts = Counter([(pid, name) for pid, name, _ in shown] + [(0, name) for name in group])
+    twice = [name for name, count in counts.items() if count > 1]
+    assert not twice, f"two tracks have one name: {twice}"
+
+
 def decode(data: bytes) -> Timeline:
     timeline, events = Timeline(packets=list(_trace_class().FromString(data).packet)), []
     names: dict[int, str] = {}
@@ -160,4 +190,5 @@ def decode(data: bytes) -> Timeline:
             events.append((packet.timestamp, packet.track_event))
     _play(timeline, names, events)
     _read_gpu_group(timeline)
+    _check_names(timeline)
     return timeline

@@ -33,10 +33,13 @@ static const char help[] =
 	"                          9001, the default, unless a flag of its is set\n"
 	INPUT_OPTIONS_HELP;
 
-/* What the UI runs once the trace has loaded. The names are those of render/perfetto/. */
+/*
+ * What the UI runs once the trace has loaded. The names are those of render/perfetto/,
+ * and "Frames ctx N" is that of a stored timeline, which is served as it is.
+ */
 #define PIN(pattern) "{\"id\":\"dev.perfetto.PinTracksByRegex\",\"args\":[\"" pattern "\",\"name\"]}"
 static const char startup_commands[] =
-	"[" PIN("^(Phases|Hitches|Frames)( ctx [0-9]*)?$") ","
+	"[" PIN(": (Frames|Hitches|Phases)$|^(Frames|Hitches) ctx [0-9]+$") ","
 	PIN("^(KGSL ring .*|GPU frequency( cap)?|GPU marks)$") "]";
 
 enum { OPTION_UI = 256, OPTION_PORT };

@@ -98,6 +98,45 @@ void gpu_group_draw_batch(struct gpu_group *group, const struct adreno_tsync_bat
 	packets_finish(group->packets);
 }
 
+static void begin_field(struct proto_draft *draft, u32 list, const char *name, u32 number,
+			u32 label, u32 type)
+{
+	proto_begin(draft, list);
+	proto_put_string(draft, SCHEMA_NAME, name);
+	proto_put(draft, SCHEMA_FIELD_NUMBER, number);
+	proto_put(draft, SCHEMA_FIELD_LABEL, label);
+	proto_put(draft, SCHEMA_FIELD_TYPE, type);
+}
+
+/*
+ * Before v55, Perfetto reports an extension that the trace does not declare as lost data.
+ * From then on it has this one built in, and can refuse a trace that gives it another type,
+ * so the names must be exactly Perfetto's.
+ */
+void gpu_group_declare_submission(struct gpu_group *group)
+{
+	struct proto_draft *draft = &group->packets->draft;
+
+	packets_begin(group->packets, PACKET_EXTENSIONS);
+	proto_begin(draft, EXTENSIONS_SET);
+	proto_begin(draft, SCHEMA_SET_FILE);
+	proto_put_string(draft, SCHEMA_NAME, "adreno_tsync.proto");
+	proto_put_string(draft, SCHEMA_PACKAGE, "perfetto.protos");
+
+	proto_begin(draft, SCHEMA_MESSAGE);
+	proto_put_string(draft, SCHEMA_NAME, "GpuCorrelation");
+	begin_field(draft, DESCRIPTOR_FIELD, "render_stage_submission_event_ids",
+		    CORRELATION_SUBMITTED, SCHEMA_REPEATED, SCHEMA_TYPE_UINT64);
+	proto_end(draft);
+	proto_end(draft);
+
+	begin_field(draft, SCHEMA_EXTENSION, "gpu_correlation", EVENT_GPU_CORRELATION,
+		    SCHEMA_OPTIONAL, SCHEMA_TYPE_MESSAGE);
+	proto_put_string(draft, SCHEMA_FIELD_TYPE_NAME, ".perfetto.protos.GpuCorrelation");
+	proto_put_string(draft, SCHEMA_FIELD_EXTENDS, ".perfetto.protos.TrackEvent");
+	packets_finish(group->packets);
+}
+
 void gpu_group_put_submission(struct gpu_group *group, u64 id)
 {
 	struct proto_draft *draft = &group->packets->draft;

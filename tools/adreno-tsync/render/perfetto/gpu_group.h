@@ -40,6 +40,9 @@ u32 gpu_group_add_context(struct gpu_group *group, s32 pid);
 void gpu_group_draw_batch(struct gpu_group *group, const struct adreno_tsync_batch *batch,
 			  const struct row *row, u32 context, u64 id);
 
+/* Tells Perfetto the form of what gpu_group_put_submission() writes. Call it once, first. */
+void gpu_group_declare_submission(struct gpu_group *group);
+
 /* Adds to the track event under way: it submitted the batch @id. */
 void gpu_group_put_submission(struct gpu_group *group, u64 id);
 

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "render/perfetto/packets.h"
 
-static inline void begin_packet(struct packets *packets)
+static inline void begin_packet(struct packets *packets, u32 sequence)
 {
 	proto_start(&packets->draft);
 	proto_begin(&packets->draft, TRACE_PACKET);
-	proto_put(&packets->draft, PACKET_SEQUENCE_ID, packets->sequence);
+	proto_put(&packets->draft, PACKET_SEQUENCE_ID, sequence);
 }
 
 void packets_begin(struct packets *packets, u32 payload)
 {
-	begin_packet(packets);
+	begin_packet(packets, packets->sequence);
 	proto_begin(&packets->draft, payload);
 }
 
@@ -49,7 +49,7 @@ void packets_start(struct packets *packets)
 {
 	struct proto_draft *draft = &packets->draft;
 
-	begin_packet(packets);
+	begin_packet(packets, packets->sequence);
 	proto_put(draft, PACKET_SEQUENCE_FLAGS, SEQUENCE_STATE_CLEARED);
 	proto_begin(draft, PACKET_INTERNED_DATA);
 	for (int i = 0; i < COLUMN_COUNT; i++) {
@@ -66,23 +66,29 @@ u64 packets_new_id(struct packets *packets)
 	return ((u64)packets->sequence << 32) + ++packets->last_id;
 }
 
-void packets_begin_track(struct packets *packets, u64 uuid, u64 parent)
+static inline void begin_stamped(struct packets *packets, u32 sequence, u64 ns)
 {
-	packets_begin(packets, PACKET_TRACK_DESCRIPTOR);
-	proto_put(&packets->draft, TRACK_UUID, uuid);
-	if (parent)
-		proto_put(&packets->draft, TRACK_PARENT, parent);
+	begin_packet(packets, sequence);
+	proto_put(&packets->draft, PACKET_TIMESTAMP, ns + offsets_at(packets->to_clock, ns));
+	proto_put(&packets->draft, PACKET_CLOCK_ID, packets->clock);
 }
 
 void packets_begin_at(struct packets *packets, u64 ns, u32 payload)
 {
-	struct proto_draft *draft = &packets->draft;
+	begin_stamped(packets, packets->sequence, ns);
+	proto_put(&packets->draft, PACKET_SEQUENCE_FLAGS, SEQUENCE_NEEDS_STATE);
+	proto_begin(&packets->draft, payload);
+}
 
-	begin_packet(packets);
-	proto_put(draft, PACKET_TIMESTAMP, ns + offsets_at(packets->to_clock, ns));
-	proto_put(draft, PACKET_CLOCK_ID, packets->clock);
-	proto_put(draft, PACKET_SEQUENCE_FLAGS, SEQUENCE_NEEDS_STATE);
-	proto_begin(draft, payload);
+/*
+ * If Perfetto meets a task before its birth or after its end, it makes up a second with that id.
+ * It meets it at the descriptor's time, and also at each event of the sequence that last
+ * described a thread. So these have a time, and a sequence with no events.
+ */
+void packets_begin_task(struct packets *packets, u64 ns)
+{
+	begin_stamped(packets, packets->sequence + 1, ns);
+	proto_begin(&packets->draft, PACKET_TRACK_DESCRIPTOR);
 }
 
 static void begin_event(struct packets *packets, u64 ns, u32 type, u64 track)

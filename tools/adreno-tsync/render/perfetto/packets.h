@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Writes Perfetto's packets, one at a time and all on one sequence. */
+/* Writes Perfetto's packets, one at a time. */
 #ifndef RENDER_PERFETTO_PACKETS_H
 #define RENDER_PERFETTO_PACKETS_H
 
@@ -11,7 +11,7 @@
 /**
  * struct packets - a sequence being written
  * @file: where it goes
- * @sequence: its id
+ * @sequence: its id. The next is used too, by packets_begin_task().
  * @clock: the one that Perfetto shows the trace in
  * @to_clock: what to add to a time of the replay to get that clock
  * @last_id: of the tracks and flows so far
@@ -38,7 +38,8 @@ u64 packets_new_id(struct packets *packets);
 /* These leave the draft inside the packet's payload, until packets_finish(). */
 void packets_begin(struct packets *packets, u32 payload);
 void packets_begin_at(struct packets *packets, u64 ns, u32 payload);
-void packets_begin_track(struct packets *packets, u64 uuid, u64 parent);
+/* The track of a process or thread that was alive at @ns */
+void packets_begin_task(struct packets *packets, u64 ns);
 /* A track event whose @type is TYPE_BEGIN or TYPE_INSTANT */
 void packets_begin_named(struct packets *packets, u64 ns, u32 type, u64 track, const char *name,
 			 const char *category);

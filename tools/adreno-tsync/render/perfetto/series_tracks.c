@@ -63,19 +63,21 @@ static void title_track(char *to, const struct series_track *track)
 		 series->inferred ? " (inferred)" : "", text);
 }
 
-static void describe(struct series_tracks *all, struct series_track *track)
+static void describe(struct series_tracks *all, struct series_track *track, u64 ns)
 {
 	const struct series *series = track->series;
 	s32 pid = track->key.pid ?: input_thread_pid(all->tracks->input, track->key.tid);
+	/* People's queries rely on "GPU busy" being a plain counter too, which keeps that name. */
+	bool twice = series->id == SERIES_BUSY;
 	char title[TITLE_SIZE];
 
 	title_track(title, track);
 	if (is_gpu_counter(series))
-		gpu_group_describe_counter(all->group, &track->counter, title, series->unit,
+		gpu_group_describe_counter(all->group, &track->counter,
+					   twice ? "GPU busy (KGSL)" : title, series->unit,
 					   series->description);
-	/* People's queries rely on "GPU busy" being a plain counter too. */
-	if (!is_gpu_counter(series) || series->id == SERIES_BUSY)
-		track->track = tracks_add(all->tracks, pid, &(struct track_look){
+	if (!is_gpu_counter(series) || twice)
+		track->track = tracks_add(all->tracks, pid, ns, &(struct track_look){
 			title, series->shape == SHAPE_VALUE ? series->unit : NULL,
 			series->description });
 }
@@ -103,7 +105,7 @@ static struct series_track *track_of(struct series_tracks *all, const struct poi
 	track->key = key;
 	track->series = series;
 	HASH_ADD(hh, all->table, key, size, track);
-	describe(all, track);
+	describe(all, track, point->ns);
 	return track;
 }
 

@@ -37,20 +37,23 @@ static void name_track(const struct tracks *tracks, struct track *track)
 	track->look.name = xasprintf("%s", text_printable(safe, sizeof(safe), name));
 }
 
-static void add_lane(struct track *track, u64 uuid)
+/* Call inside the descriptor's packet. */
+static void add_lane(struct proto_draft *draft, struct track *track, u64 uuid, u64 parent)
 {
 	track->lanes = array_grow(track->lanes, track->lane_count, sizeof(*track->lanes));
 	track->lanes[track->lane_count++] = (struct lane){ uuid, 0 };
+	proto_put(draft, TRACK_UUID, uuid);
+	if (parent)
+		proto_put(draft, TRACK_PARENT, parent);
 }
 
 static void describe_lane(struct tracks *tracks, struct track *track)
 {
 	struct proto_draft *draft = &tracks->packets->draft;
-	u64 uuid = packets_new_id(tracks->packets);
 	const struct track_look *look = &track->look;
 
-	add_lane(track, uuid);
-	packets_begin_track(tracks->packets, uuid, track->parent);
+	packets_begin(tracks->packets, PACKET_TRACK_DESCRIPTOR);
+	add_lane(draft, track, packets_new_id(tracks->packets), track->parent);
 	proto_put_string(draft, TRACK_NAME, look->name);
 	if (look->description)
 		proto_put_string(draft, TRACK_DESCRIPTION, look->description);
@@ -63,7 +66,7 @@ static void describe_lane(struct tracks *tracks, struct track *track)
 }
 
 /* A process's or a thread's own track. It gets no name, which would rename the task. */
-static void describe_task(struct tracks *tracks, struct track *track)
+static void describe_task(struct tracks *tracks, struct track *track, u64 ns)
 {
 	struct proto_draft *draft = &tracks->packets->draft;
 	bool thread = track->key.kind == TRACKS_THREAD;
@@ -71,8 +74,8 @@ static void describe_task(struct tracks *tracks, struct track *track)
 						     thread ? (s32)track->key.id : track->key.pid,
 						     thread);
 
-	add_lane(track, own.uuid ?: packets_new_id(tracks->packets));
-	packets_begin_track(tracks->packets, track->lanes->uuid, own.parent);
+	packets_begin_task(tracks->packets, ns);
+	add_lane(draft, track, own.uuid ?: packets_new_id(tracks->packets), own.parent);
 	proto_begin(draft, thread ? TRACK_THREAD : TRACK_PROCESS);
 	proto_put(draft, thread ? (u32)THREAD_PID : PROCESS_PID, track->key.pid);
 	if (thread)
@@ -88,7 +91,7 @@ void tracks_refuse_too_many(const struct tracks *tracks, size_t count)
 }
 
 static struct track *find_or_add(struct tracks *tracks, enum track_kind kind, s32 pid, u32 id,
-				 const struct track_look *look)
+				 u64 ns, const struct track_look *look)
 {
 	struct track *track;
 	typeof(track->key) key = { kind, max_t(s32, pid, 0), id };
@@ -103,28 +106,28 @@ static struct track *find_or_add(struct tracks *tracks, enum track_kind kind, s3
 	HASH_ADD_BYHASHVALUE(hh, tracks->table, key, sizeof(key), hash, track);
 
 	if (key.pid && (kind == TRACKS_PROCESS || kind == TRACKS_THREAD)) {
-		describe_task(tracks, track);
+		describe_task(tracks, track, ns);
 		return track;
 	}
 	if (kind == TRACKS_GPU || kind == TRACKS_WAIT)
 		track->label = labels_find(tracks->labels, tracks->input, pid, id);
 	if (kind != TRACKS_ROOT)
 		track->parent = tracks_get(tracks, key.pid ? TRACKS_PROCESS : TRACKS_ROOT, key.pid,
-					   0)->lanes->uuid;
+					   0, ns)->lanes->uuid;
 	track->look = *look;
 	name_track(tracks, track);
 	describe_lane(tracks, track);
 	return track;
 }
 
-struct track *tracks_get(struct tracks *tracks, enum track_kind kind, s32 pid, u32 id)
+struct track *tracks_get(struct tracks *tracks, enum track_kind kind, s32 pid, u32 id, u64 ns)
 {
-	return find_or_add(tracks, kind, pid, id, &kinds[kind]);
+	return find_or_add(tracks, kind, pid, id, ns, &kinds[kind]);
 }
 
-struct track *tracks_add(struct tracks *tracks, s32 pid, const struct track_look *look)
+struct track *tracks_add(struct tracks *tracks, s32 pid, u64 ns, const struct track_look *look)
 {
-	return find_or_add(tracks, TRACKS_ADDED, pid, HASH_COUNT(tracks->table), look);
+	return find_or_add(tracks, TRACKS_ADDED, pid, HASH_COUNT(tracks->table), ns, look);
 }
 
 u64 tracks_book_lane(struct tracks *tracks, struct track *track, u64 from_ns, u64 to_ns)

@@ -67,11 +67,14 @@ struct tracks {
 	struct track *table;
 };
 
-/* @pid is 0 for a track of no process, or of an unknown one. */
-struct track *tracks_get(struct tracks *tracks, enum track_kind kind, s32 pid, u32 id);
+/*
+ * @pid is 0 for a track of no process, or of an unknown one.
+ * Otherwise @ns is a moment at which that process or thread was alive.
+ */
+struct track *tracks_get(struct tracks *tracks, enum track_kind kind, s32 pid, u32 id, u64 ns);
 
 /* A new track, which the caller must keep. All of @look but its name must outlive it. */
-struct track *tracks_add(struct tracks *tracks, s32 pid, const struct track_look *look);
+struct track *tracks_add(struct tracks *tracks, s32 pid, u64 ns, const struct track_look *look);
 
 /* Exits if one more than @count is too many for Perfetto to show. */
 void tracks_refuse_too_many(const struct tracks *tracks, size_t count);

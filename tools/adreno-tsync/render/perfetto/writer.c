@@ -46,7 +46,7 @@ struct writer {
 
 static u64 global_track(struct writer *writer, enum track_kind kind)
 {
-	return tracks_get(&writer->tracks, kind, 0, 0)->lanes->uuid;
+	return tracks_get(&writer->tracks, kind, 0, 0, 0)->lanes->uuid;
 }
 
 static void begin_mark(struct writer *writer, u64 ns, const char *name)
@@ -85,7 +85,8 @@ static u64 drawn_at_ns(const struct adreno_tsync_batch *batch)
 
 static void draw_queued(struct writer *writer, const struct adreno_tsync_batch *batch, u64 flow)
 {
-	struct track *track = tracks_get(&writer->tracks, TRACKS_THREAD, batch->pid, batch->tid);
+	struct track *track = tracks_get(&writer->tracks, TRACKS_THREAD, batch->pid, batch->tid,
+					 batch->queued_ns);
 
 	packets_begin_named(&writer->packets, batch->queued_ns, TYPE_INSTANT, track->lanes->uuid,
 			    "GPU queue", "gpu_queue");
@@ -113,7 +114,7 @@ static void draw_wait(struct writer *writer, const struct adreno_tsync_batch *ba
 
 	if (!from_ns || to_ns <= from_ns)
 		return;
-	track = tracks_get(&writer->tracks, TRACKS_WAIT, batch->pid, batch->ctx);
+	track = tracks_get(&writer->tracks, TRACKS_WAIT, batch->pid, batch->ctx, from_ns);
 	uuid = tracks_book_lane(&writer->tracks, track, from_ns, to_ns);
 	packets_begin_named(&writer->packets, from_ns, TYPE_BEGIN, uuid, name, "gpu_wait");
 	if (writer->options->gpu)
@@ -147,9 +148,10 @@ static void name_slice(char *to, const struct track *track, const struct adreno_
 static void draw_on_gpu(struct writer *writer, const struct adreno_tsync_batch *batch,
 			const struct row *row, u64 flow)
 {
-	struct track *track = tracks_get(&writer->tracks, TRACKS_GPU, batch->pid, batch->ctx);
 	bool placed = is_placed(batch);
 	u64 from_ns = drawn_at_ns(batch);
+	struct track *track =
+		tracks_get(&writer->tracks, TRACKS_GPU, batch->pid, batch->ctx, from_ns);
 	u64 uuid = placed ? tracks_book_lane(&writer->tracks, track, from_ns, batch->end_ns) :
 			    track->lanes->uuid;
 	char name[NAME_SIZE];
@@ -204,7 +206,7 @@ static void put_known(struct writer *writer, const char *name, s64 value)
 static void draw_fault(void *data, const struct adreno_tsync_fault *fault)
 {
 	struct writer *writer = data;
-	struct track *track = tracks_get(&writer->tracks, TRACKS_FAULTS, 0, 0);
+	struct track *track = tracks_get(&writer->tracks, TRACKS_FAULTS, 0, 0, 0);
 	struct span span = fault_span(fault);
 	u64 uuid = tracks_book_lane(&writer->tracks, track, span.from, span.to);
 
@@ -332,7 +334,7 @@ static void carry_over(struct writer *writer, const struct point *point)
 		carry_first_frequency(&writer->packets, point);
 	/* Perfetto drops the memory of a process that it has not yet heard of. */
 	if (point->series->id == SERIES_MEMORY && point->item->pid > 0)
-		tracks_get(&writer->tracks, TRACKS_PROCESS, point->item->pid, 0);
+		tracks_get(&writer->tracks, TRACKS_PROCESS, point->item->pid, 0, point->ns);
 	carry_point(&writer->packets, point);
 }
 
@@ -362,7 +364,7 @@ static void draw_point(void *data, const struct point *point)
 static void draw_stage(void *data, u64 ns, const struct item_stage *stage)
 {
 	struct writer *writer = data;
-	struct track *track = tracks_get(&writer->tracks, TRACKS_STAGES, stage->pid, 0);
+	struct track *track = tracks_get(&writer->tracks, TRACKS_STAGES, stage->pid, 0, ns);
 	u64 uuid = tracks_book_lane(&writer->tracks, track, ns, ns + stage->duration_ns);
 	char name[sizeof(stage->name)];
 
@@ -473,6 +475,7 @@ char *write_timeline(struct input *input, FILE *file, struct timeline_options *o
 		packets_write_clock(&writer.packets,
 				    info->items[ITEM_SERIES] || info->kgsl[KGSL_POWER]);
 	packets_start(&writer.packets);
+	gpu_group_declare_submission(&writer.group);
 	if (!original)
 		input_lives(input, true, take_thread, &writer);
 	if (options->frames) {

@@ -83,6 +83,14 @@ def test_flows_join_a_hitch_to_the_threads_that_caused_it(tool, form):
         assert (mark.end, mark.arguments["why"]) == (None, hitch.arguments["why"])
 
 
+def test_a_holder_that_is_born_during_the_wait_is_not_marked_before_that(tool):
+    born = replace(OTHER, tid=4400)
+    events = [one for one in EVENTS if one.ns != ns(522)] + [
+        ev.switch(ns(505), 5, OTHER, 1, born), ev.switch(ns(522), 5, born, 1, a.RENDER)]
+    assert [(mark.tid, mark.start) for mark in draw(tool, as_perfetto(in_order(events))).of(
+        "gpu_cause") if mark.name.startswith("holder")] == [(born.tid, ns(505))]
+
+
 def test_a_flow_joins_a_hitch_to_the_thread_whose_batch_held_the_gpu(tool):
     """The other app queues from a new thread each time, and only its second batch is in the way."""
     game = [batch(a.RENDER, 7, n, ms + 1, start, start + 3, ev.EOF)

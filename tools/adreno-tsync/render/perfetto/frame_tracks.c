@@ -109,9 +109,10 @@ static void draw_frames(struct tracks *tracks, const struct drawing *drawing, u6
  * Marks where a cause begins on one thread's own track, and returns the flow from there, or 0.
  * A slice would have to nest among the thread's markers, so this is an instant.
  */
-static u64 mark_thread(struct tracks *tracks, const struct reason *reason, s32 tid,
-		       const char *role)
+static u64 mark_thread(struct tracks *tracks, const struct threads *threads,
+		       const struct reason *reason, s32 tid, const char *role)
 {
+	const struct thread *thread = threads_find(threads, tid);
 	struct packets *packets = tracks->packets;
 	struct span span = reason->witness.span;
 	struct track *track;
@@ -120,6 +121,9 @@ static u64 mark_thread(struct tracks *tracks, const struct reason *reason, s32 t
 
 	if (tid <= 0 || !span.from)
 		return 0;
+	/* The thread may have been born during the wait that it caused. */
+	if (thread && thread->state_count && thread->states->ns < span.to)
+		span.from = max_t(u64, span.from, thread->states->ns);
 	track = tracks_get(tracks, TRACKS_THREAD, input_thread_pid(tracks->input, tid), tid,
 			   span.from);
 	flow = packets_new_id(packets);
@@ -151,8 +155,8 @@ static s32 holding_thread(const struct witness *witness)
 	return after ? holder->batches[after - 1].tid : 0;
 }
 
-static void draw_hitches(struct tracks *tracks, const struct drawing *drawing,
-			 const u64 *frame_flows)
+static void draw_hitches(struct tracks *tracks, const struct threads *threads,
+			 const struct drawing *drawing, const u64 *frame_flows)
 {
 	struct packets *packets = tracks->packets;
 	struct track *track = add_track(tracks, drawing->context, drawing->hitches->span.from,
@@ -163,8 +167,9 @@ static void draw_hitches(struct tracks *tracks, const struct drawing *drawing,
 		const struct hitch *hitch = &drawing->hitches[i];
 		const struct reason *reason = hitch->reasons;
 		const struct witness *witness = &reason->witness;
-		u64 thread_flow = mark_thread(tracks, reason, witness->tid, "hitch");
-		u64 holder_flow = mark_thread(tracks, reason, holding_thread(witness), "holder");
+		u64 thread_flow = mark_thread(tracks, threads, reason, witness->tid, "hitch");
+		u64 holder_flow =
+			mark_thread(tracks, threads, reason, holding_thread(witness), "holder");
 		u64 lane = begin_slice(tracks, track, drawing->context, hitch->span,
 				       cause_table[reason->cause].name, "gpu_hitch");
 
@@ -211,8 +216,8 @@ static bool has_frame_times(const struct drawing *drawing)
 	return false;
 }
 
-void frame_tracks_draw(struct tracks *tracks, const struct drawings *drawings,
-		       const struct apps *apps)
+void frame_tracks_draw(struct tracks *tracks, const struct threads *threads,
+		       const struct drawings *drawings, const struct apps *apps)
 {
 	for_each_in(app, apps->all, apps->count)
 		if (!app_is_backstage(app) &&
@@ -224,7 +229,7 @@ void frame_tracks_draw(struct tracks *tracks, const struct drawings *drawings,
 		if (has_frame_times(drawing))
 			draw_frames(tracks, drawing, flows);
 		if (drawing->hitch_count)
-			draw_hitches(tracks, drawing, flows);
+			draw_hitches(tracks, threads, drawing, flows);
 		free(flows);
 	}
 }

@@ -6,7 +6,7 @@
 #include "analysis/limits/apps.h"
 #include "render/perfetto/tracks.h"
 
-void frame_tracks_draw(struct tracks *tracks, const struct drawings *drawings,
-		       const struct apps *apps);
+void frame_tracks_draw(struct tracks *tracks, const struct threads *threads,
+		       const struct drawings *drawings, const struct apps *apps);
 
 #endif /* RENDER_PERFETTO_FRAME_TRACKS_H */

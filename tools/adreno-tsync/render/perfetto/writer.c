@@ -426,7 +426,7 @@ static char *draw_with_frames(struct writer *writer, struct input *input,
 	error = pacing_find(&pacing, &timeline, writer->options->frames);
 	if (!error) {
 		apps_find(&apps, &timeline, &pacing, &(struct selection){}, true);
-		frame_tracks_draw(&writer->tracks, &pacing.drawings, &apps);
+		frame_tracks_draw(&writer->tracks, &timeline.threads, &pacing.drawings, &apps);
 		apps_free(&apps);
 		pacing_free(&pacing);
 	}

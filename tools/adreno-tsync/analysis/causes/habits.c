@@ -146,6 +146,8 @@ void turn_take(struct turn *turn, struct habits *habits, struct habit *habit,
 			running_add(&turn->running, inquiry->cores, &stint);
 			cluster_add(&turn->ran, stint.span);
 		}
+		if (stint.state == THREAD_RUNNABLE)
+			cluster_add(&turn->waited, stint.span);
 		if (stint.state == THREAD_ASLEEP) {
 			if (!stint.in_io && is_partner(habits, stint.waker, habit->tid)) {
 				keep_longer(&turn->handover, &stint);

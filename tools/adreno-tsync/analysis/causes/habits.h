@@ -54,6 +54,7 @@ struct habit {
  * @rest: the longest of the usual sleeps
  * @running: on what CPUs it ran
  * @ran: when it did
+ * @waited: when it waited for one
  * @window: over which time
  */
 struct turn {
@@ -63,6 +64,7 @@ struct turn {
 	struct stint rest;
 	struct running running;
 	struct cluster ran;
+	struct cluster waited;
 	struct span window;
 };
 

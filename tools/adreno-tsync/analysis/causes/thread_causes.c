@@ -63,8 +63,11 @@ static void blame_starved(struct blame *blame, const struct inquiry *inquiry, s3
 {
 	const struct stint *wait = &turn->longest[THREAD_RUNNABLE];
 	char *text = xasprintf("%.1f ms", to_ms(turn->ns[THREAD_RUNNABLE]));
-	struct witness waited = { .span = wait->span, .tid = tid };
+	struct witness waited = { .span = turn->waited.span, .tid = tid };
 
+	/* The sentence sums all of its waits, and names the rival of the longest. */
+	span_extend(&waited.span, wait->span.from);
+	span_extend(&waited.span, wait->span.to);
 	waited.holder_tid = add_rival(&text, inquiry, wait);
 	blame_add(blame, CAUSE_CPU_STARVED, ns, waited, who, NULL, "%s", text);
 	free(text);

@@ -170,8 +170,8 @@ def shaded_ms(browser):
     """The first and last moment that is shaded yellow, going by the lanes' top line of pixels"""
     return browser.execute_script("""
         const pixels = byId("timeline").getContext("2d").getImageData(0, 0, width, 1).data;
-        const xs = [...Array(width).keys()].filter(x => pixels[4 * x + 3] &&
-            pixels[4 * x] > 200 && pixels[4 * x + 1] > 150 && pixels[4 * x + 2] < 60);
+        const xs = [...Array(width).keys()].filter(x =>
+            Math.min(pixels[4 * x], pixels[4 * x + 1]) > pixels[4 * x + 2] + 40);
         return xs.length ? [xs[0], xs.at(-1) + 1].map(x => timeAt(x) / 1e6) : null;""")
 
 

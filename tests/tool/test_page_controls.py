@@ -101,7 +101,7 @@ def test_a_phone_has_labels_on_the_time_axis(minute, browser):
         press(browser, "wwd")
 
 
-@pytest.mark.parametrize("height_cm", [9, 13, 16, 29.7])
+@pytest.mark.parametrize("height_cm", [9, 11, 20, 29.7])
 def test_no_heading_ends_a_printed_page_and_every_hitch_is_printed(minute, browser, height_cm):
     # Pictures are not among the text, so the timeline needs a sentence to follow its heading.
     press(browser, "j")

@@ -9,14 +9,14 @@ from selenium.webdriver.common.keys import Keys
 from scenes.truth import simulate
 from scenes.world import GROUPS, Plant, draw
 
-from . import wire
+from . import events, wire
 from .browsers import wait_until
 from .build import SHARED_DATA
 from .page import (FREEZE, HOUR, choose, click, colors_at, find, in_sight, lane_of, load,
                    load_in_frame, move_to, ms_on_page, point, press, report_long_session, shaded_ms,
                    show_button, spot, text_of, tip_at, words_on)
 from .report_input import COMPOSITOR, EOF, GAME, Event, ns, run_report, write_trace
-from .test_android_frames import INFLATE
+from .test_android_frames import DISK, INFLATE, RENDER, STARVED
 
 # A thread's states and its outermost markers are this far down its lane.
 STATES_Y, MARKERS_Y = 5, 20
@@ -141,15 +141,15 @@ def test_pointing_at_any_hitch_gives_its_sentence(minute, browser):
     assert text_of(browser, "place") == "29 of 29"
 
 
-def loop(stalls_ms, frames=400):
+def loop(stalls_ms, frames=400, idle=()):
     """A game at 100 Hz beside a compositor. Some frames, by number, take longer on the GPU."""
-    events, free = [], 0.0
+    batches, free = [], 0.0
     for n in range(frames):
-        events.append(COMPOSITOR.prompt(n + 1, 10 * n + 8, 10 * n + 9, flags=EOF))
-        if 10 * n >= free:
+        batches.append(COMPOSITOR.prompt(n + 1, 10 * n + 8, 10 * n + 9, flags=EOF))
+        if 10 * n >= free and n not in idle:
             free = 10 * n + 3 + stalls_ms.get(n, 0)
-            events.append(GAME.prompt(len(events) - n, 10 * n, free, flags=EOF))
-    return events
+            batches.append(GAME.prompt(len(batches) - n, 10 * n, free, flags=EOF))
+    return batches
 
 
 def test_of_hitches_that_miss_as_much_the_longest_is_the_worst(show, browser):
@@ -172,16 +172,17 @@ def test_late_all_adds_no_card_for_a_normal_frame(show, browser):
 def test_the_first_screen_has_faults_limits_headroom_and_phases(tool, tmp_path, browser, width,
                                                                 height):
     # 3 ms of GPU time a frame for 3 s, and then 15
-    events = loop({n: 12 for n in range(300, 700)}, 700) + [Event(
+    trace = loop({n: 12 for n in range(300, 700)}, 700) + [Event(
         ns(7100 + 20 * n), "adreno_tsync_fault",
         dict(ctx=5, timestamp=900 + n, pid=100, tid=100, fault_ns=ns(7095 + 20 * n), thread="game",
              began_ns=ns(7090 + 20 * n), resumed_ns=ns(7099 + 20 * n), boot_offset_ns=0))
         for n in range(12)]
-    run_report(tool, write_trace(tmp_path / "trace.txt", events), "--html", tmp_path / "page.html")
+    run_report(tool, write_trace(tmp_path / "trace.txt", trace), "--html", tmp_path / "page.html")
     load_in_frame(browser, tmp_path / "page.html", width, height)
     assert in_sight(browser, ".faults, .limit, .gauge, .phase")
     assert find(browser, ".faults").text.startswith("12 GPU faults, the first at 107.095 s")
-    assert find(browser, ".limit").text == "paced at 100.0 fps, headroom unknown"
+    assert find(browser, ".limit").text == (
+        "in its main phase, paced at 100.0 fps, headroom unknown")
     assert find(browser, ".phase.gpu_bound").text == "GPU-bound at 50.0 fps"
     assert find(browser, ".gauge").text == "GPU 3.0 of 10.0 ms"
     bar, strip = find(browser, ".gauge .bar span").rect, find(browser, ".phases").rect
@@ -328,6 +329,22 @@ def test_a_hitch_with_no_batches_has_its_threads(show, browser, tmp_path):
     assert not find(browser, "#batch-legend").text
 
 
+def test_a_wait_for_a_cpu_that_came_in_pieces_is_shaded_whole(show, browser, tmp_path):
+    (tmp_path / "phone").write_bytes(wire.as_perfetto(sorted(
+        [*STARVED, events.switch(ns(210), 5, DISK, 0, RENDER),
+         events.switch(ns(211), 5, RENDER, 0, DISK)], key=lambda event: event.ns)))
+    show(tmp_path / "phone", ())
+    assert "waited for a CPU for 19.0 ms" in press(browser, "j", "sentence")
+    assert_shaded(browser, ns(202), ns(222))
+
+
+def test_a_pause_can_be_shown(show, browser):
+    show(loop({}, 700, idle=range(200, 500)), ())
+    move_to(browser, on_frame_plot(browser, ns(3500))).click().perform()
+    assert text_of(browser, "sentence").startswith("No frame for 3.0")
+    assert_shaded(browser, ns(2000), ns(5000), within_ms=20)
+
+
 @needs_shared
 @pytest.mark.parametrize("name", ["adreno840.txt", "android/android15-start.pftrace.gz",
                                   "android/compose-120hz.pftrace.gz",
@@ -389,6 +406,19 @@ def test_short_markers_give_way_before_any_hitch_does(tool, tmp_path, browser):
     load(browser, page)
     assert hitches_lacking_threads(browser) == 0 and "Short markers" in press(browser, "j", "more")
     assert_starved(browser)
+
+
+@pytest.mark.parametrize("launched", ["chromium"], indirect=True)
+def test_of_too_many_hitches_the_worst_keep_their_threads(tool, tmp_path, browser):
+    page = report_long_session(tool, tmp_path / "page.html", 800, 12, 0)
+    assert page.stat().st_size < 10e6
+    load(browser, page)
+    assert 0 < hitches_lacking_threads(browser) < 4000
+    choose(browser, "#order", "worst")
+    assert press(browser, "j", "place") == "1 of 5000"
+    assert_starved(browser)
+    browser.execute_script("hitches.at(-1).button.click()")
+    assert "--range" in text_of(browser, "outline") and shaded_ms(browser)
 
 
 @pytest.mark.parametrize("launched", ["chromium"], indirect=True)

@@ -14,6 +14,7 @@ from selenium.webdriver.common.keys import Keys
 from scenes.truth import simulate
 from scenes.world import GROUPS, Plant, draw
 
+from .browsers import wait_until
 from .page import SCENE, colors_at, ms_on_page, press, settle, shaded_ms, spot, text_of, tip_at
 from .report_input import BROWSER, GAME, Event, clock, ns, write_trace
 
@@ -178,6 +179,7 @@ def test_show_marks_the_frame_and_back_returns(story, browser):
     button.click()
     assert text_of(browser, "range") != before and shaded_ms(browser)
     browser.find_element(By.ID, "back").click()
+    wait_until(lambda: browser.execute_script("return history.state === null"))
     assert text_of(browser, "range") == before and not shaded_ms(browser)
     assert browser.switch_to.active_element == button
 

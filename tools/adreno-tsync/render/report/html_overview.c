@@ -97,7 +97,8 @@ static void write_app(FILE *file, const struct summary *summary, const struct ap
 		fprintf(file, "%s%zu", i ? "," : "", app->drawings[i]->context->row);
 	fputs("]\"><p>", file);
 	html_element(file, "b", "name", app->name);
-	fprintf(file, " <span class=\"limit %s\">", class_of(app->leading));
+	fprintf(file, " <span class=\"limit %s\">%s", class_of(app->leading),
+		app->phases.count > 1 ? "in its main phase, " : "");
 	write_pace(file, app, app->leading);
 	fprintf(file, "%s</span> ", !app->leading->standing.limit ? ", limit unknown" :
 		isnan(app->leading->room.median_ns) ? ", headroom unknown" : "");

@@ -92,6 +92,11 @@ $(O)/fuzz: $(FUZZ_OBJECTS) $(O)/tool-objects/tests/tool/fuzz.o
 $(O)/print_points: $(FUZZ_OBJECTS) $(O)/tool-objects/tests/tool/print_points.o
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS)
 
+# For tests/tool/test_watch.py
+$(O)/watch_trace: $(filter-out %/commands/main.o,$(TOOL_OBJECTS)) $(LIB_OBJECTS) \
+		$(O)/tool-objects/tests/tool/watch_trace.o
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS)
+
 # For tests/tool/test_fast_paths.py
 $(O)/fast_paths: $(FUZZ_OBJECTS) $(O)/tool-objects/tests/tool/fast_paths.o
 	@$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=input_replay -o $@ $^ $(TOOL_LIBS)

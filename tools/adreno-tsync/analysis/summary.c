@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
-#include <stdio.h>
 
 #include "analysis/frames/rhythm.h"
 #include "analysis/headline.h"
@@ -27,14 +26,8 @@ bool frame_has_gpu_time(const struct frame *frame)
 static bool wants_process(const void *data, s32 pid)
 {
 	const struct summary *summary = data;
-	const char *wanted = summary->options.process;
-	char number[16];
 
-	if (!wanted)
-		return true;
-	snprintf(number, sizeof(number), "%d", pid);
-	return pid && (!strcmp(wanted, number) ||
-		       !strcmp(wanted, timeline_process_name(summary->timeline, pid)));
+	return timeline_process_is(summary->timeline, pid, summary->options.process);
 }
 
 static char *refuse_process(const struct summary *summary)
@@ -349,11 +342,33 @@ char *summary_make(struct summary *summary, const struct timeline *timeline,
 	choose_faults(summary);
 	summary->markers = marker_costs_find(timeline, selection);
 	summary->headline = headline_make(summary);
+	summary->triggers = triggers_find(summary);
 	trust_judge(&summary->trust, timeline, chosen, summary->context_count, selection);
 	series_lines_find(&summary->series, timeline, selection, wants_process, summary);
 	stages_check(&summary->stages, timeline, chosen, with_batches, selection);
 	free(chosen);
 	return NULL;
+}
+
+char *summary_in_brief(const struct summary *summary)
+{
+	u32 told = 0, worst = 0;
+	char *text = NULL;
+
+	for_each_in(trigger, summary->triggers.all, summary->triggers.count) {
+		sentence_extend(&text, "%s. ", trigger->sentence);
+		told = max_t(u32, told, trigger->missed);
+	}
+	for_each_in(context, summary->contexts, summary->context_count)
+		if (context->hitch_count)
+			worst = max_t(u32, worst, (*context->worst_hitches)->missed);
+	/* The headline would only repeat the sentence of a hitch that is the worst. */
+	if (!told || worst > told || summary->fault_count)
+		sentence_extend(&text, "%s ", summary->headline);
+	else if (summary->hitches > 1)
+		sentence_extend(&text, "%llu hitches in all. ", summary->hitches);
+	sentence_extend(&text, "Verdict: %s.", verdict_names[summary->trust.verdict]);
+	return text;
 }
 
 void summary_free(struct summary *summary)
@@ -379,6 +394,7 @@ void summary_free(struct summary *summary)
 	free(summary->faults);
 	free(summary->stages.all);
 	series_lines_free(&summary->series);
+	triggers_free(&summary->triggers);
 	trust_free(&summary->trust);
 	apps_free(&summary->apps);
 	pacing_free(&summary->pacing);

@@ -8,6 +8,7 @@
 #define ANALYSIS_SUMMARY_H
 
 #include "analysis/limits/apps.h"
+#include "analysis/triggers.h"
 #include "analysis/trust.h"
 #include "analysis/usage/gpu_use.h"
 #include "analysis/usage/latency.h"
@@ -100,6 +101,7 @@ struct summary_options {
  * @shown_apps: those of the contexts that are shown, in the same order as in @apps
  * @app_count: how many
  * @headline: whether anything hung or stuttered
+ * @triggers: why the flight recorder saved it, if it did
  * @hitches: how many the shown contexts have
  * @doubted: how many of those are not sure
  * @missed: and how many refreshes those missed
@@ -126,6 +128,7 @@ struct summary {
 	const struct app **shown_apps;
 	size_t app_count;
 	char *headline;
+	struct triggers triggers;
 	u64 hitches;
 	u64 doubted;
 	u64 missed;
@@ -145,6 +148,9 @@ struct summary {
 char *summary_make(struct summary *summary, const struct timeline *timeline,
 		   const struct summary_options *options) MUST_CHECK;
 void summary_free(struct summary *summary);
+
+/* For a list of traces: why it was saved, what it shows, and its verdict. Free the result. */
+char *summary_in_brief(const struct summary *summary);
 
 /* Whether @frame's gpu_ns covers all of its work */
 bool frame_has_gpu_time(const struct frame *frame);

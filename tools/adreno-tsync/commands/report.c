@@ -2,7 +2,9 @@
 #include "commands/command.h"
 #include "commands/pacing_options.h"
 #include "commands/report.h"
+#include "render/report/digest_print.h"
 #include "render/report/html.h"
+#include "render/report/plain.h"
 #include "render/report/sections.h"
 #include "render/report/summary_json.h"
 #include "util/output.h"
@@ -10,10 +12,11 @@
 #define DEFAULT_LISTED 5
 
 static const char help[] =
-	"Usage: adreno-tsync report [OPTION]... TRACE\n"
+	"Usage: adreno-tsync report [OPTION]... TRACE...\n"
 	"Say what limits each app and how much room it has, how far the trace can be\n"
 	"trusted, who used the GPU, which frames stuttered, and why. TRACE is anything\n"
-	"that 'convert' reads, or - for standard input.\n"
+	"that 'convert' reads, or - for standard input. Several, such as the files of\n"
+	"'record --on', are summed by cause.\n"
 	"\n"
 	"      --html FILE         also write one self-contained page, with plots\n"
 	"      --json FILE         also write every figure, for scripts\n"
@@ -35,7 +38,8 @@ static const char help[] =
 	"Example: adreno-tsync report --html report.html trace.pftrace\n";
 
 struct report_request {
-	const char *trace;
+	char *const *traces;
+	size_t trace_count;
 	const char *html;
 	const char *json;
 	struct input_options input;
@@ -50,10 +54,14 @@ static void check_request(const struct report_request *request)
 		usage_error("give either --range, or --from and --to");
 	if (request->html && request->json && !strcmp(request->html, request->json))
 		usage_error("--html and --json cannot both write to '%s'", request->html);
-	if (request->html)
-		output_refuse_input(request->html, request->trace);
-	if (request->json)
-		output_refuse_input(request->json, request->trace);
+	if (request->html && request->trace_count > 1)
+		usage_error("a page shows one trace: sum them without --html, and then choose one");
+	for_each_in(trace, request->traces, request->trace_count) {
+		if (request->html)
+			output_refuse_input(request->html, *trace);
+		if (request->json)
+			output_refuse_input(request->json, *trace);
+	}
 }
 
 static void parse_arguments(struct report_request *request, int argc, char **argv)
@@ -106,9 +114,10 @@ static void parse_arguments(struct report_request *request, int argc, char **arg
 				input_option(&request->input, option, optarg);
 		}
 	}
-	if (optind != argc - 1)
-		usage_error("name one trace to report on");
-	request->trace = argv[optind];
+	if (optind == argc)
+		usage_error("name a trace to report on");
+	request->traces = argv + optind;
+	request->trace_count = argc - optind;
 	check_request(request);
 
 	/* With two frames in flight all take over a refresh, so only a number lists usual ones. */
@@ -130,25 +139,61 @@ void report_input(struct input *input, FILE *file)
 	timeline_free(&timeline);
 }
 
-static int run_report(int argc, char **argv)
+static void load(struct timeline *timeline, const char *trace, const struct report_request *request)
 {
-	struct report_request request = { .input.sched = true };
-	struct output *html, *json;
-	struct timeline timeline;
-	struct summary summary;
-	struct input *input;
-	bool wants_text;
+	struct input *input = input_open(trace, &request->input);
 
-	parse_arguments(&request, argc, argv);
-	html = request.html ? output_open(request.html) : NULL;
-	json = request.json ? output_open(request.json) : NULL;
-	wants_text = !(html && html->file == stdout) && !(json && json->file == stdout);
-	input = input_open(request.trace, &request.input);
 	if (!input)
 		exit(EXIT_FAILURE);
-	die_on(timeline_load(&timeline, input, &(struct timeline_request){ .for_plots = html }));
+	die_on(timeline_load(timeline, input,
+			     &(struct timeline_request){ .for_plots = request->html }));
 	input_close(input);
-	die_on(summary_make(&summary, &timeline, &request.summary));
+}
+
+/* A process or a range need not be in each of them. */
+static void report_on_several(const struct report_request *request, struct output *json,
+			      bool wants_text)
+{
+	const struct page page = plain_page(stdout);
+	struct digest digest = {};
+	size_t empty = 0;
+
+	for_each_in(trace, request->traces, request->trace_count) {
+		struct timeline timeline;
+		struct summary summary;
+		char *why_empty;
+
+		load(&timeline, *trace, request);
+		why_empty = summary_make(&summary, &timeline, &request->summary);
+		if (!why_empty) {
+			digest_add(&digest, &summary);
+			summary_free(&summary);
+		} else if (++empty < request->trace_count) {
+			digest_add_empty(&digest, &summary, why_empty);
+			free(why_empty);
+		} else {
+			die_on(why_empty);
+		}
+		timeline_free(&timeline);
+	}
+	digest_end(&digest);
+	if (json) {
+		digest_write_json(json->file, &digest);
+		output_commit(json);
+	}
+	if (wants_text)
+		digest_print(&page, &digest);
+	digest_free(&digest);
+}
+
+static void report_on_one(const struct report_request *request, struct output *html,
+			  struct output *json, bool wants_text)
+{
+	struct timeline timeline;
+	struct summary summary;
+
+	load(&timeline, *request->traces, request);
+	die_on(summary_make(&summary, &timeline, &request->summary));
 
 	/* The files come first, since the text may go to a pager that is closed early. */
 	if (html) {
@@ -163,6 +208,22 @@ static int run_report(int argc, char **argv)
 		text_report_write(stdout, &summary);
 	summary_free(&summary);
 	timeline_free(&timeline);
+}
+
+static int run_report(int argc, char **argv)
+{
+	struct report_request request = { .input.sched = true };
+	struct output *html, *json;
+	bool wants_text;
+
+	parse_arguments(&request, argc, argv);
+	html = request.html ? output_open(request.html) : NULL;
+	json = request.json ? output_open(request.json) : NULL;
+	wants_text = !(html && html->file == stdout) && !(json && json->file == stdout);
+	if (request.trace_count > 1)
+		report_on_several(&request, json, wants_text);
+	else
+		report_on_one(&request, html, json, wants_text);
 	return EXIT_SUCCESS;
 }
 

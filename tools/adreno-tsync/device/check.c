@@ -132,7 +132,7 @@ static void run_checks(struct audit *audit, struct session *session, struct bund
 	int result = session_open(session);
 
 	if (!result)
-		result = recorder_run(session, capture, 0, &recording);
+		result = recorder_run(session, capture, NULL, &recording);
 	if (fflush(capture) || ferror(capture))
 		die("cannot write a temporary file: %m; set TMPDIR");
 	if (session->command_status)

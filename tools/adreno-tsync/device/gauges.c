@@ -116,6 +116,8 @@ void gauges_add(const struct point *point)
 	struct gauge *gauge;
 
 	if (series->shape == SHAPE_SPAN || (series->shape == SHAPE_VALUE && point->item->pid) ||
+	    series->events[0].group & (EVENTS_WAITS | EVENTS_DISPLAY) || series->roles ||
+	    series->id == SERIES_APP_INSTANT || series->id == SERIES_APP_VALUE ||
 	    series->id == SERIES_GPU_WORK || series->id == SERIES_CPU_CAPACITY)
 		return;
 	gauge = gauge_for(point);

@@ -29,6 +29,13 @@
 #define VALUE_SIZE	64
 #define MAX_CHANGES	16
 
+/* A borrower that yields looks twenty times a second, and then has Android's tags to turn off. */
+#define CLAIM_WAIT_MS	2000
+#define CLAIM_POLL_MS	10
+
+/* Bytes of the journal whose record locks, which are apart from its flock(), are signs. */
+enum sign { SIGN_YIELDS, SIGN_CLAIMED };
+
 struct change {
 	char name[VALUE_SIZE];
 	char ours[VALUE_SIZE];
@@ -50,6 +57,7 @@ static struct {
 
 /* Open and locked while the buffer is borrowed, or being put right */
 static FILE *journal;
+static bool will_yield;
 /* A tracer of markers alone may show itself only by changing this. */
 static char size_as_borrowed[VALUE_SIZE];
 
@@ -298,14 +306,51 @@ static const char *find_obstacle(void)
 	return NULL;
 }
 
-const char *main_buffer_borrow(enum trace_clock clock, const char *apps)
+/* Until this process closes the journal */
+static void raise_sign(int fd, enum sign sign)
+{
+	fcntl(fd, F_SETLK, &(struct flock){ .l_type = F_RDLCK, .l_start = sign, .l_len = 1 });
+}
+
+/* Whether another process has raised it */
+static bool sees_sign(int fd, enum sign sign)
+{
+	struct flock lock = { .l_type = F_WRLCK, .l_start = sign, .l_len = 1 };
+
+	return !fcntl(fd, F_GETLK, &lock) && lock.l_type != F_UNLCK;
+}
+
+bool main_buffer_is_claimed(void)
+{
+	return journal && will_yield && sees_sign(fileno(journal), SIGN_CLAIMED);
+}
+
+/* Waits for a borrower that yields to do so. */
+static void claim(void)
+{
+	int fd = open(JOURNAL, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return;
+	raise_sign(fd, SIGN_CLAIMED);
+	for (int ms = 0; ms < CLAIM_WAIT_MS && sees_sign(fd, SIGN_YIELDS); ms += CLAIM_POLL_MS)
+		usleep(CLAIM_POLL_MS * 1000);
+	close(fd);
+}
+
+const char *main_buffer_borrow(enum trace_clock clock, const char *apps, bool yields)
 {
 	const char *problem;
 	int failed;
 
+	will_yield = yields;
+	if (!yields)
+		claim();
 	if (open_journal(O_CREAT))
 		return errno == EWOULDBLOCK ? "another adreno-tsync is recording them" :
 					      tracefs_reason("cannot make " JOURNAL ": %m");
+	if (yields)
+		raise_sign(fileno(journal), SIGN_YIELDS);
 	problem = find_obstacle();
 	if (problem) {
 		close_journal();

@@ -18,7 +18,10 @@ void main_buffer_clean_up(void);
  * Turns it on in @clock, and on Android has the graphics stack and @apps write their markers.
  * Returns NULL, or why it cannot and the cure; nothing is then changed.
  */
-const char *main_buffer_borrow(enum trace_clock clock, const char *apps);
+const char *main_buffer_borrow(enum trace_clock clock, const char *apps, bool yields);
+
+/* For a borrower that @yields: whether another run is waiting for it to give the buffer back */
+bool main_buffer_is_claimed(void);
 
 /* False once another tracer has turned an event on in it, or changed a setting */
 bool main_buffer_is_ours(void);

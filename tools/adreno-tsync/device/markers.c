@@ -10,20 +10,25 @@
 
 static struct trace_pipe main_pipe = { .fd = -1, .markers_only = true };
 
-void markers_start(enum trace_clock clock, const char *apps)
+void markers_start(enum trace_clock clock, const char *apps, bool yields)
 {
 	const char *root = tracefs_root(), *problem;
 
 	if (!root)
 		return;
 	main_pipe.began_ns = trace_clock_ns(clock);
-	problem = main_buffer_borrow(clock, apps);
+	problem = main_buffer_borrow(clock, apps, yields);
 	if (!problem && trace_pipe_open(&main_pipe, root)) {
 		problem = tracefs_reason("cannot open %s/trace_pipe: %m", root);
 		main_buffer_give_back();
 	}
 	if (problem)
 		warning("going without app markers: %s", problem);
+}
+
+bool markers_are_coming(void)
+{
+	return main_pipe.fd >= 0;
 }
 
 int markers_read(void (*take)(void *data, const struct item *item), void *data)
@@ -34,6 +39,10 @@ int markers_read(void (*take)(void *data, const struct item *item), void *data)
 			main_pipe.folder);
 		trace_pipe_close(&main_pipe);
 		main_buffer_abandon();
+	}
+	if (main_pipe.fd >= 0 && main_buffer_is_claimed()) {
+		trace_pipe_close(&main_pipe);
+		main_buffer_give_back();
 	}
 	return trace_pipe_read(&main_pipe, take, data);
 }

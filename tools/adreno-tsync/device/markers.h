@@ -10,9 +10,11 @@
 
 /*
  * On Android, also tells the graphics stack to write its markers, and @apps theirs: package
- * names joined by commas, or NULL. Warns if there will be none.
+ * names joined by commas, or NULL. Warns if there will be none. With @yields they end as soon as
+ * another run wants them.
  */
-void markers_start(enum trace_clock clock, const char *apps);
+void markers_start(enum trace_clock clock, const char *apps, bool yields);
+bool markers_are_coming(void);
 
 /* As trace_pipe_read() */
 int markers_read(void (*take)(void *data, const struct item *item), void *data);

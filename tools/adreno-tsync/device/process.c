@@ -10,6 +10,7 @@
 struct live_process {
 	s32 pid;
 	u64 refresh_ns;
+	bool is_shown;
 	char name[ITEM_NAME_LEN];
 	UT_hash_handle hh;
 };
@@ -73,13 +74,16 @@ bool process_notice(const struct item *item, struct item *name)
 	struct live_process *process = pid > 0 ? find_process(pid) : NULL;
 	char text[ITEM_NAME_LEN];
 
-	if (pid <= 0 || (process && item->ns < process->refresh_ns))
+	if (pid <= 0)
 		return false;
 	if (!process) {
 		process = xcalloc(1, sizeof(*process));
 		process->pid = pid;
 		HASH_ADD_INT(processes, pid, process);
 	}
+	process->is_shown |= item->type != ITEM_NAME;
+	if (item->ns < process->refresh_ns)
+		return false;
 	process->refresh_ns = item->ns + REFRESH_NS;
 
 	/* Kernel threads and exited processes have only the short name. */
@@ -138,6 +142,22 @@ bool thread_notice(const struct item_task *task, u64 ns, struct item *name)
 	if (file_read(name->name.name, sizeof(name->name.name), "/proc/%d/comm", task->tid))
 		memcpy(name->name.name, task->comm, sizeof(task->comm));
 	return true;
+}
+
+/* top may still have to name a process that used the GPU or wrote markers. Few ever do. */
+void thread_forget(s32 tid)
+{
+	struct live_process *process = find_process(tid);
+	struct live_thread *thread = find_thread(tid);
+
+	if (thread) {
+		HASH_DEL(threads, thread);
+		free(thread);
+	}
+	if (process && !process->is_shown) {
+		HASH_DEL(processes, process);
+		free(process);
+	}
 }
 
 const char *process_name(s32 pid)

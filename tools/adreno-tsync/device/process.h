@@ -14,6 +14,9 @@ bool process_notice(const struct item *item, struct item *name);
 /* The same for the thread that a trace event fired in at @ns. Its ITEM_NAME gives its process. */
 bool thread_notice(const struct item_task *task, u64 ns, struct item *name);
 
+/* The thread has died. If its id is used again, that is news. */
+void thread_forget(s32 tid);
+
 /* The last name that was noticed, or "". See text_printable(). */
 const char *process_name(s32 pid);
 

@@ -1,23 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "device/lookout.h"
 #include "device/recorder.h"
 #include "device/system.h"
-#include "device/window.h"
 #include "formats/capture_file.h"
 #include "formats/ftrace_line.h"
-#include "sources/replay/ledger.h"
 
 /* BOOTTIME is slewed by up to 500 ppm; any more than this in a tick is a suspend. */
 #define SUSPEND_NS		NSEC_PER_MSEC
 #define SNAPSHOT_TRIES		3
 #define FLUSH_PERIOD_NS		NSEC_PER_SEC
 
+/* Items go to @file as they come, or with a @lookout into its window. Then @file may be NULL. */
 struct recorder {
 	struct session *session;
 	FILE *file;
 	struct recording *recording;
-	struct window *window;
+	struct lookout *lookout;
 	struct ledger *ledger;
-	u64 last_ns;
 	u64 flush_due_ns;
 	s64 boot_offset_ns;
 };
@@ -42,14 +41,14 @@ static void count(struct recording *recording, const struct item *item, bool fro
 /* After a failed write nothing more may be written, or the file would have a hole in it. */
 static bool writable(struct recorder *recorder)
 {
-	if (ferror(recorder->file) && !recorder->recording->write_error)
+	if (recorder->file && ferror(recorder->file) && !recorder->recording->write_error)
 		recorder->recording->write_error = errno ?: EIO;
 	return !recorder->recording->write_error;
 }
 
 static void flush(struct recorder *recorder)
 {
-	if (writable(recorder))
+	if (recorder->file && writable(recorder))
 		fflush(recorder->file);
 	writable(recorder);
 }
@@ -65,10 +64,22 @@ static void write_item(void *data, const struct item *item)
 		count(recorder->recording, item, recorder->session->from_module);
 }
 
-/* A batch's record repeats its submit event, so that is kept only where no record came. */
-static void write_overdue(void *data, u64 ns, const struct adreno_tsync_batch *batch)
+static void keep(struct recorder *recorder, const struct item *item)
 {
-	write_item(data, &(struct item){ ns, ITEM_SUBMIT, -1, .batch = *batch });
+	if (!recorder->lookout) {
+		write_item(recorder, item);
+		return;
+	}
+	window_add(recorder->lookout->window, item);
+	lookout_notice(recorder->lookout, item);
+	if (!recorder->file)
+		count(recorder->recording, item, recorder->session->from_module);
+}
+
+/* A batch's record repeats its submit event, so that is kept only where no record came. */
+static void keep_overdue(void *data, u64 ns, const struct adreno_tsync_batch *batch)
+{
+	keep(data, &(struct item){ ns, ITEM_SUBMIT, -1, .batch = *batch });
 }
 
 static void take(void *data, const struct item *item)
@@ -77,12 +88,8 @@ static void take(void *data, const struct item *item)
 
 	if (item->type == ITEM_SUBMIT || item->type == ITEM_BATCH)
 		ledger_take(recorder->ledger, item);
-	if (item->type == ITEM_SUBMIT)
-		return;
-	if (recorder->window)
-		window_add(recorder->window, item);
-	else
-		write_item(recorder, item);
+	if (item->type != ITEM_SUBMIT)
+		keep(recorder, item);
 }
 
 /* Reads BOOTTIME between two readings of MONOTONIC_RAW, and keeps the quickest of a few tries. */
@@ -121,6 +128,14 @@ static void take_snapshot(struct recorder *recorder, bool due)
 	take(recorder, &item);
 }
 
+static void ask_for_file(struct lookout *lookout, u64 now_ns)
+{
+	if (lookout && clips_can_number(lookout->watch.clips.path))
+		lookout_ask(lookout, now_ns);
+	else
+		warning("SIGUSR1 saves a numbered file only with --last, and a file's name after -o");
+}
+
 static bool tick(void *data, u64 now_ns)
 {
 	struct recorder *recorder = data;
@@ -129,9 +144,12 @@ static bool tick(void *data, u64 now_ns)
 	bool due = now_ns >= recorder->flush_due_ns;
 
 	take_snapshot(recorder, due);
-	if (recorder->window && elapsed_ns > recorder->last_ns)
-		window_advance(recorder->window,
-			       session->began_ns + elapsed_ns - recorder->last_ns);
+	if (session_take_request())
+		ask_for_file(recorder->lookout, now_ns);
+	if (recorder->lookout && !session->ended_ns) {
+		recorder->lookout->watch.began_ns = session->began_ns;
+		lookout_tick(recorder->lookout, now_ns);
+	}
 	if (due) {
 		recorder->flush_due_ns = now_ns + FLUSH_PERIOD_NS;
 		flush(recorder);
@@ -141,36 +159,54 @@ static bool tick(void *data, u64 now_ns)
 	return writable(recorder);
 }
 
-int recorder_run(struct session *session, FILE *file, u64 last_ns, struct recording *recording)
+/* Writes the end of the recording, and returns when that begins. */
+static u64 write_window(struct recorder *recorder)
 {
-	struct recorder recorder = {
-		.session = session,
-		.file = file,
-		.recording = recording,
-		.window = last_ns ? window_create() : NULL,
-		.last_ns = last_ns,
-	};
+	const struct lookout *lookout = recorder->lookout;
+	struct span span = { elapsed(lookout->watch.request->last_ns, recorder->session->ended_ns),
+			     TSYNC_NEVER };
+
+	window_read(lookout->window, span, write_item, recorder);
+	return max_t(u64, span.from, window_start(lookout->window));
+}
+
+int recorder_run(struct session *session, FILE *file, const struct watch *watch,
+		 struct recording *recording)
+{
+	struct recorder recorder = { .session = session, .file = file, .recording = recording };
+	struct lookout lookout = {};
 	u64 start_ns = 0;
 	int result;
 
 	*recording = (struct recording){};
-	recorder.ledger = ledger_new(&(struct ledger_sink){ .overdue = write_overdue,
+	recorder.ledger = ledger_new(&(struct ledger_sink){ .overdue = keep_overdue,
 							    .data = &recorder });
+	if (watch) {
+		lookout = (struct lookout){ .watch = *watch, .window = window_create(session->clock),
+					    .ledger = recorder.ledger };
+		recorder.lookout = &lookout;
+	}
 	session->take = take;
 	session->tick = tick;
 	session->data = &recorder;
-	capture_write_header(file, session->clock, FTRACE_ROUNDING_NS);
+	if (file)
+		capture_write_header(file, session->clock, FTRACE_ROUNDING_NS);
 	take_snapshot(&recorder, true);
 	result = session_run(session);
 	session->data = NULL;
 	progress_end();
 
-	if (recorder.window)
-		start_ns = window_drain(recorder.window, write_item, &recorder);
+	ledger_close(recorder.ledger, session->ended_ns);
+	if (watch) {
+		lookout.ledger = NULL;
+		lookout.watch.began_ns = session->began_ns;
+		start_ns = file ? write_window(&recorder) : 0;
+		result |= lookout_end(&lookout, session->ended_ns + SESSION_SETTLE_NS);
+		window_free(lookout.window);
+	}
 	start_ns = clamp_t(u64, start_ns, session->began_ns, session->ended_ns);
 	recording->span_ns = session->ended_ns - start_ns;
-	ledger_close(recorder.ledger, session->ended_ns);
-	if (writable(&recorder))
+	if (file && writable(&recorder))
 		capture_write_end(file, session->ended_ns);
 	flush(&recorder);
 	return result;

@@ -6,10 +6,11 @@
 #include <stdio.h>
 
 #include "device/session.h"
+#include "device/watch.h"
 #include "formats/quality.h"
 
 /**
- * struct recording - what went into a capture
+ * struct recording - what went into a capture, or with no capture what was watched
  * @span_ns: the time that it covers
  * @batches: the module's records, or without the module KGSL's retired events
  * @records: the module's records, by class
@@ -32,8 +33,10 @@ struct recording {
 
 /*
  * Runs an open session into @file, and stops early if that cannot be written.
- * With @last_ns, only so much of the end is kept. Returns as session_run() does.
+ * With a @watch it is a flight recorder: only the end goes into @file, which may then be NULL,
+ * and numbered files are saved meanwhile. Returns as session_run() does.
  */
-int recorder_run(struct session *session, FILE *file, u64 last_ns, struct recording *recording);
+int recorder_run(struct session *session, FILE *file, const struct watch *watch,
+		 struct recording *recording);
 
 #endif /* DEVICE_RECORDER_H */

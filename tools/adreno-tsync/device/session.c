@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 #include "device/counters/switch.h"
@@ -18,14 +19,22 @@
 #include "util/spans.h"
 
 #define TICK_MS		50
-/* The module hands a record over up to 20 ms after the batch retires. */
-#define SETTLE_NS	(100 * NSEC_PER_MSEC)
 
-static _Atomic int stop_requested;
+static _Atomic int stop_requested, file_requested;
 
 static void request_stop(int number)
 {
 	stop_requested = number;
+}
+
+static void request_file(int number)
+{
+	file_requested = number;
+}
+
+bool session_take_request(void)
+{
+	return atomic_exchange(&file_requested, 0);
 }
 
 static void ignore_signal(int number)
@@ -40,6 +49,7 @@ static void catch_signals(const struct session *session)
 
 	signal(SIGINT, request_stop);
 	signal(SIGTERM, request_stop);
+	signal(SIGUSR1, request_file);
 	signal(SIGPIPE, ignore_signal);
 	signal(SIGXFSZ, ignore_signal);
 	signal(SIGCHLD, ignore_signal);
@@ -133,6 +143,8 @@ static void take(void *data, const struct item *given)
 	if (process_notice(&item, &name))
 		session->take(session->data, &name);
 	session->take(session->data, &item);
+	if (item_is_death(&item))
+		thread_forget(item.sched_switch.prev_tid);
 }
 
 static bool should_stop(struct session *session, u64 now_ns)
@@ -188,7 +200,7 @@ static int watch(struct session *session)
 			session->ended_ns = now_ns;
 		if (!session->tick(session->data, now_ns))
 			break;
-	} while (!session->ended_ns || now_ns < session->ended_ns + SETTLE_NS);
+	} while (!session->ended_ns || now_ns < session->ended_ns + SESSION_SETTLE_NS);
 	return 0;
 }
 
@@ -212,7 +224,7 @@ int session_run(struct session *session)
 			      session->from_module, session->take, session->data);
 	readings_take(session->clock, session->events, take, session);
 	if (session->events & EVENTS_MARKERS && session_has_batches(session))
-		markers_start(session->clock, session->apps);
+		markers_start(session->clock, session->apps, session->yields_markers);
 	session->began_ns = trace_clock_ns(session->clock);
 	if (session->command)
 		session->child = child_start(session->command, &files, false);

@@ -7,6 +7,9 @@
 
 #include "device/counters/sampler.h"
 
+/* The module hands a record over up to 20 ms after the batch retires, and a tick takes 50. */
+#define SESSION_SETTLE_NS (100 * NSEC_PER_MSEC)
+
 /**
  * struct session - what to watch, and how it went
  * @duration_ns: stop after this long; 0 for no limit
@@ -15,6 +18,7 @@
  * @events: the groups of trace events to take (see event_lists.h). KGSL's batch events
  *	are added where the module is missing.
  * @apps: with EVENTS_MARKERS, the Android apps whose own markers are wanted, or NULL
+ * @yields_markers: a recording that wants them may take them away
  * @counters: the hardware counters to sample, if any
  * @outlive_terminal: a hang-up is no reason to stop
  * @take: gets each item; a process's ITEM_NAME comes before its first batch
@@ -37,6 +41,7 @@ struct session {
 	bool command_to_stderr;
 	u32 events;
 	const char *apps;
+	bool yields_markers;
 	struct sampler_request counters;
 	bool outlive_terminal;
 	void (*take)(void *data, const struct item *item);
@@ -68,6 +73,9 @@ static inline bool session_has_batches(const struct session *session)
 {
 	return session->from_module || session->has_events;
 }
+
+/* Whether SIGUSR1 has come since the last call */
+bool session_take_request(void);
 
 /*
  * Runs and closes it. Returns 0, or -1 after reporting an error that ended it early.

@@ -5,9 +5,12 @@
 #include <unistd.h>
 
 #include "commands/command.h"
+#include "commands/recording_options.h"
+#include "device/background.h"
 #include "device/counters/counter_options.h"
 #include "device/gauges.h"
 #include "device/live_core.h"
+#include "device/markers.h"
 #include "device/module.h"
 #include "device/process.h"
 #include "device/session.h"
@@ -20,23 +23,31 @@
 
 static const char help[] =
 	"Usage: adreno-tsync top [-d SECONDS] [-n COUNT] [OPTION]...\n"
-	"Show GPU use and memory by process, live. Run it on the device, as root. Without the\n"
-	"module it works from KGSL's own events. Ctrl-C ends it.\n"
+	"Show each process's GPU use, memory, frames and limit, live. Run it on the device, as\n"
+	"root. Without the module it works from KGSL's own events. Ctrl-C ends it.\n"
 	"\n"
 	"  -d, --delay SECONDS     the time between updates (1)\n"
 	"  -n, --iterations COUNT  stop after this many\n"
 	"      --json              print a JSON object for each update\n"
+	RECORDING_OPTIONS_HELP
 	COUNTER_OPTIONS_HELP
 	"\n"
 	"GPU% is the share of the interval that the process's batches ran for. GPU_MS and\n"
 	"WAIT_MS are means per batch: on the GPU, and from queuing to start. UNTIMED batches\n"
-	"have a doubtful or unknown start, and are left out of WAIT_MS. Counters are means\n"
-	"over the time that the GPU was awake.\n";
+	"have a doubtful or unknown start, and are left out of WAIT_MS. FPS is over the last\n"
+	"second, and HITCHES counts since top began; those and LIMIT are as in a report.\n"
+	"Counters are means over the time that the GPU was awake.\n";
 
 /* The summary, the heading, and the cursor's line */
 #define OTHER_LINES	3
 /* For the device's figures, where there is no terminal to ask */
 #define DEFAULT_COLUMNS	100
+
+/* Frames are reviewed this long before an update, so that the result is in time for it. */
+#define REVIEW_LEAD_NS	(NSEC_PER_SEC / 4)
+/* However often the updates come: each review reads some seconds again, and keeps them till then. */
+#define LEAST_REVIEW_GAP_NS	(NSEC_PER_SEC * 3 / 4)
+#define MOST_REVIEW_GAP_NS	(5 * NSEC_PER_SEC)
 
 enum { OPTION_JSON = 256 };
 
@@ -44,6 +55,7 @@ static const struct option options[] = {
 	{ "delay", required_argument, NULL, 'd' },
 	{ "iterations", required_argument, NULL, 'n' },
 	{ "json", no_argument, NULL, OPTION_JSON },
+	RECORDING_LONG_OPTIONS,
 	COUNTER_LONG_OPTIONS,
 	{}
 };
@@ -62,6 +74,12 @@ static const struct option options[] = {
  * @fault_count: how many
  * @last_fault: the latest of all, which stays on the screen
  * @all_faults: how many there have been
+ * @window: the latest items
+ * @background: reviews them
+ * @reviewed_ns: when it last began to
+ * @pulses: what it found
+ * @has_markers: apps' markers are coming
+ * @markers_ended_ns: when they stopped, or 0
  */
 struct top {
 	struct session session;
@@ -76,6 +94,12 @@ struct top {
 	size_t fault_count;
 	struct adreno_tsync_fault last_fault;
 	u64 all_faults;
+	struct window *window;
+	struct background background;
+	u64 reviewed_ns;
+	struct pulses pulses;
+	bool has_markers;
+	u64 markers_ended_ns;
 };
 
 static void take_point(void *data, const struct point *point)
@@ -118,6 +142,7 @@ static void take(void *data, const struct item *item)
 	struct top *top = data;
 
 	take_result(top, item);
+	window_add(top->window, item);
 	if (top->core)
 		live_core_notice(top->core, item);
 }
@@ -201,6 +226,33 @@ static void write_json(const struct top *top, u64 interval_ns)
 	json_close(&json, '}');
 }
 
+static void review(void *data)
+{
+	struct top *top = data;
+
+	pulses_review(&top->pulses, top->window, top->reviewed_ns);
+}
+
+static void review_if_due(struct top *top, u64 now_ns, u64 interval_ns)
+{
+	u64 gap_ns = now_ns - (top->reviewed_ns ?: top->session.began_ns);
+
+	/* Frames that were known by their markers would seem to have stopped with them. */
+	if (top->has_markers && !markers_are_coming())
+		top->markers_ended_ns = now_ns;
+	top->has_markers = markers_are_coming();
+	if (background_poll(&top->background, false) == BACKGROUND_BUSY)
+		return;
+	window_advance(top->window,
+		       max_t(u64, pulses_keep_ns(&top->pulses), top->markers_ended_ns));
+	if (gap_ns < MOST_REVIEW_GAP_NS &&
+	    (interval_ns + REVIEW_LEAD_NS < top->delay_ns ||
+	     (top->reviewed_ns && gap_ns < LEAST_REVIEW_GAP_NS)))
+		return;
+	top->reviewed_ns = now_ns;
+	background_start(&top->background);
+}
+
 static bool tick(void *data, u64 now_ns)
 {
 	struct top *top = data;
@@ -210,9 +262,12 @@ static bool tick(void *data, u64 now_ns)
 		return false;
 	if (top->core)
 		live_core_advance(top->core, now_ns);
+	review_if_due(top, now_ns, interval_ns);
 	if (interval_ns < top->delay_ns)
 		return true;
 
+	for_each_in(pulse, top->pulses.all, top->pulses.count)
+		usage_set_pulse(pulse);
 	gauges_end_interval(now_ns);
 	if (top->json)
 		write_json(top, interval_ns);
@@ -229,11 +284,12 @@ static bool tick(void *data, u64 now_ns)
 static int top(int argc, char **argv)
 {
 	struct top top = {
-		.session = { .events = EVENTS_GPU | EVENTS_CPU | EVENTS_NO_SCHEDULER,
-			     .take = take, .tick = tick, .data = &top },
+		.session = { .yields_markers = true, .take = take, .tick = tick, .data = &top },
+		.background = { review, &top, &top.pulses, .size = sizeof(top.pulses) },
 		.delay_ns = NSEC_PER_SEC,
 		.clock.reason = ADRENO_TSYNC_REASON_NO_SAMPLES,
 	};
+	struct recording_options wanted = {};
 	int option, result;
 
 	while ((option = command_option(argc, argv, "d:n:", options)) != -1) {
@@ -243,21 +299,27 @@ static int top(int argc, char **argv)
 			top.iterations = command_integer("--iterations", optarg, 1, U32_MAX);
 		else if (option == OPTION_JSON)
 			top.json = true;
-		else
+		else if (!recording_option(&wanted, option, optarg))
 			counter_option(&top.session.counters, option, argc, argv);
 	}
 	if (optind < argc)
 		usage_error("unexpected argument '%s'", argv[optind]);
 	counter_options_end(&top.session.counters);
+	top.session.events = recording_events(&wanted) | EVENTS_CPU |
+			     (wanted.gpu_only ? EVENTS_NO_SCHEDULER : 0);
+	top.session.apps = wanted.apps;
 
 	if (session_open(&top.session))
 		return EXIT_FAILURE;
 	if (!top.session.from_module)
 		top.core = live_core_create(take_result, &top);
+	top.window = window_create(top.session.clock);
 	result = session_run(&top.session);
+	background_poll(&top.background, true);
+	window_free(top.window);
 	live_core_free(top.core);
 	free(top.faults);
 	return result ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-COMMAND(top, "show GPU use by process, live, on the device", help, top)
+COMMAND(top, "show GPU use and frames by process, live, on the device", help, top)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
+#include "analysis/limits/limit_words.h"
 #include "core/preemption.h"
 #include "device/process.h"
 #include "device/usage.h"
@@ -8,8 +9,11 @@
 #include "util/memory.h"
 #include "util/text.h"
 
-/* The width of a row up to its name */
-#define FIGURE_COLUMNS	62
+/* Before the limit, which is as wide as "gpu_bound", and before the name */
+#define SPACE		"  "
+#define LIMIT_COLUMNS	9
+/* The least of a name that is shown. With it, the narrow table fits 80 columns. */
+#define NAME_COLUMNS	14
 
 /**
  * struct work - a process's batches in one interval
@@ -33,6 +37,7 @@ struct work {
  * @work: its batches
  * @memory_bytes: what it has mapped on the GPU
  * @memory_ns: since when, or 0 if that is not known
+ * @pulse: its frames
  * @hh: keyed by @pid
  */
 struct usage {
@@ -40,9 +45,11 @@ struct usage {
 	struct work work;
 	u64 memory_bytes;
 	u64 memory_ns;
+	struct pulse pulse;
 	UT_hash_handle hh;
 };
 
+static const struct pulse no_pulse = { .fps = NAN, .hitches = NAN };
 static struct usage *usages;
 static struct tsync_runs runs;
 
@@ -54,6 +61,7 @@ static struct usage *usage_of(s32 pid)
 	if (!usage) {
 		usage = xcalloc(1, sizeof(*usage));
 		usage->pid = pid;
+		usage->pulse = no_pulse;
 		HASH_ADD_INT(usages, pid, usage);
 	}
 	return usage;
@@ -88,6 +96,11 @@ void usage_set_memory(s32 pid, u64 ns, u64 bytes)
 	usage->memory_ns = ns;
 }
 
+void usage_set_pulse(const struct pulse *pulse)
+{
+	usage_of(pulse->pid)->pulse = *pulse;
+}
+
 static int busiest_first(const struct usage *a, const struct usage *b)
 {
 	if (a->work.gpu_ns != b->work.gpu_ns)
@@ -104,7 +117,7 @@ static void drop_empty_rows(void)
 	struct usage *usage, *next;
 
 	HASH_ITER(hh, usages, usage, next) {
-		if (usage->work.batches.total || usage->memory_bytes)
+		if (usage->work.batches.total || usage->memory_bytes || usage->pulse.fps > 0)
 			continue;
 		HASH_DEL(usages, usage);
 		free(usage);
@@ -133,43 +146,83 @@ static double memory_bytes(const struct usage *usage)
 	return usage->memory_ns ? (double)usage->memory_bytes : NAN;
 }
 
-static void print_figure(int width, int decimals, double value)
+/**
+ * struct column - one of the table's, before the process's name
+ * @title: its heading
+ * @width: with the space before it
+ * @decimals: of its figure
+ * @is_spare: it gives way on a narrow terminal
+ */
+static const struct column {
+	const char *title;
+	int width;
+	int decimals;
+	bool is_spare;
+} columns[] = {
+	{ "PID", 7, 0, false }, { "GPU%", 7, 1, false }, { "BATCHES/S", 10, 1, true },
+	{ "GPU_MS", 9, 3, false }, { "WAIT_MS", 9, 3, true }, { "UNTIMED", 8, 0, false },
+	{ "MEM_MIB", 8, 1, false }, { "FPS", 6, 1, false }, { "HITCHES", 8, 0, false },
+};
+
+static int figures_width(bool is_narrow)
 {
-	if (isnan(value))
-		printf("%*s", width, "-");
-	else
-		printf("%*.*f", width, decimals, value);
+	int width = strlen(SPACE SPACE) + LIMIT_COLUMNS;
+
+	for_each_in(column, columns, ARRAY_SIZE(columns))
+		width += is_narrow && column->is_spare ? 0 : column->width;
+	return width;
 }
 
-static void print_row(const struct usage *usage, u64 interval_ns, unsigned int name_columns)
+static void print_heading(bool is_narrow)
+{
+	for_each_in(column, columns, ARRAY_SIZE(columns))
+		if (!is_narrow || !column->is_spare)
+			printf("%*s", column->width, column->title);
+	printf(SPACE "%-*s" SPACE "PROCESS\n", LIMIT_COLUMNS, "LIMIT");
+}
+
+static void print_row(const struct usage *usage, u64 interval_ns, bool is_narrow, int name_columns)
 {
 	char cut[ITEM_NAME_LEN], name[ITEM_NAME_LEN];
 	const struct work *work = &usage->work;
+	const double figures[ARRAY_SIZE(columns)] = {
+		usage->pid ? (double)usage->pid : NAN,
+		gpu_percent(work, interval_ns),
+		1e9 * work->batches.total / interval_ns,
+		mean(work->gpu_ns, work->measured) / NSEC_PER_MSEC,
+		mean(work->wait_ns, work->waited) / NSEC_PER_MSEC,
+		work->batches.total - work->batches.timed,
+		memory_bytes(usage) / (1 << 20),
+		usage->pulse.fps,
+		usage->pulse.hitches,
+	};
 
+	for (size_t i = 0; i < ARRAY_SIZE(columns); i++) {
+		if (is_narrow && columns[i].is_spare)
+			continue;
+		if (isnan(figures[i]))
+			printf("%*s", columns[i].width, "-");
+		else
+			printf(" %*.*f", columns[i].width - 1, columns[i].decimals, figures[i]);
+	}
 	snprintf(cut, sizeof(cut), "%.*s", name_columns, process_name(usage->pid));
-	print_figure(7, 0, usage->pid ? (double)usage->pid : NAN);
-	print_figure(7, 1, gpu_percent(work, interval_ns));
-	print_figure(10, 1, 1e9 * work->batches.total / interval_ns);
-	print_figure(9, 3, mean(work->gpu_ns, work->measured) / NSEC_PER_MSEC);
-	print_figure(9, 3, mean(work->wait_ns, work->waited) / NSEC_PER_MSEC);
-	print_figure(9, 0, work->batches.total - work->batches.timed);
-	print_figure(9, 1, memory_bytes(usage) / (1 << 20));
-	printf("  %s\n", *cut ? text_printable(name, sizeof(name), cut) : "(unknown)");
+	printf(SPACE "%-*s" SPACE "%s\n", LIMIT_COLUMNS, limit_names[usage->pulse.limit].key ?: "-",
+	       *cut ? text_printable(name, sizeof(name), cut) : "(unknown)");
 }
 
-void usage_print(u64 interval_ns, unsigned int max_rows, unsigned int max_columns)
+void usage_print(u64 interval_ns, unsigned int max_rows, int max_columns)
 {
-	unsigned int name_columns = clamp_t(s64, (s64)max_columns - FIGURE_COLUMNS, 8,
-					    ITEM_NAME_LEN);
+	bool is_narrow = max_columns < figures_width(false) + NAME_COLUMNS;
+	int name_columns = clamp_t(int, max_columns - figures_width(is_narrow), NAME_COLUMNS,
+				   ITEM_NAME_LEN);
 	unsigned int count, shown, rows = 0;
 
 	order_rows();
 	count = HASH_COUNT(usages);
 	shown = count > max_rows ? max_rows - 1 : count;
-	printf("%7s%7s%10s%9s%9s%9s%9s  %s\n", "PID", "GPU%", "BATCHES/S", "GPU_MS", "WAIT_MS",
-	       "UNTIMED", "MEM_MIB", "PROCESS");
+	print_heading(is_narrow);
 	for (const struct usage *usage = usages; rows++ < shown; usage = usage->hh.next)
-		print_row(usage, interval_ns, name_columns);
+		print_row(usage, interval_ns, is_narrow, name_columns);
 	if (shown < count)
 		printf("and %u more\n", count - shown);
 }
@@ -189,6 +242,9 @@ void usage_write_json(struct json *json, const char *key, u64 interval_ns)
 		json_real(json, "mean_gpu_ns", round(mean(work->gpu_ns, work->measured)));
 		json_real(json, "mean_wait_ns", round(mean(work->wait_ns, work->waited)));
 		json_real(json, "memory_bytes", memory_bytes(usage));
+		json_real(json, "fps", usage->pulse.fps);
+		json_text(json, "limit", limit_names[usage->pulse.limit].key);
+		json_real(json, "hitches", usage->pulse.hitches);
 		json_open(json, "batches", '{');
 		json_count(json, "total", work->batches.total);
 		json_count(json, "timed", work->batches.timed);
@@ -202,7 +258,9 @@ void usage_write_json(struct json *json, const char *key, u64 interval_ns)
 
 void usage_begin_interval(void)
 {
-	for (struct usage *usage = usages; usage; usage = usage->hh.next)
+	for (struct usage *usage = usages; usage; usage = usage->hh.next) {
 		usage->work = (struct work){};
+		usage->pulse = no_pulse;
+	}
 	drop_empty_rows();
 }

@@ -282,6 +282,15 @@ static inline u64 item_queued_ns(const struct item *item)
 	return item->ns - min_t(u64, item->ns, last_ns - first_ns);
 }
 
+/* The bits of sched_switch's prev_state that ftrace prints as X and Z */
+#define STATE_DEAD 0x30
+
+/* Whether it is the last switch of its prev_tid */
+static inline bool item_is_death(const struct item *item)
+{
+	return item->type == ITEM_SWITCH && item->sched_switch.prev_state & STATE_DEAD;
+}
+
 /* The words of the body that matter: all after them are zero. */
 static inline size_t item_words(const struct item *item)
 {

@@ -418,6 +418,10 @@ const struct series series_table[] = {
 			EVENT(WAITS, "fence", "fence_init", EDGE_NONE, 316, DMA_FENCE),
 		}
 	}, {
+		"trigger", "Flight recorder", "", "The event that the text names made it save this file",
+		.id = SERIES_TRIGGER, .shape = SHAPE_MARK, .keys = KEY_PID | KEY_TEXT,
+		.compute = one, .shared = SHARED_IF_KEPT,
+	}, {
 		"counter_gap", "Discarded counter intervals", "",
 		"The hardware counters cannot be trusted across what the text names",
 		.id = SERIES_COUNTER_GAP, .shape = SHAPE_SPAN, .keys = KEY_TEXT,

@@ -244,8 +244,12 @@ static void take_fault(void *data, const struct adreno_tsync_fault *record)
 		fault.process = context->process_name;
 		fault.culprit = xasprintf("%s", context->title);
 	} else if (record->pid && record->ctx) {
+		char *owner;
+
 		fault.process = timeline_process_name(timeline, record->pid);
-		fault.culprit = xasprintf("pid %d ctx %u", record->pid, record->ctx);
+		owner = name_process(fault.process, record->pid);
+		fault.culprit = xasprintf("%s ctx %u", owner, record->ctx);
+		free(owner);
 	} else if (record->ctx) {
 		fault.culprit = xasprintf("ctx %u", record->ctx);
 	}
@@ -440,6 +444,17 @@ const char *timeline_clock_name(const struct timeline *timeline)
 	enum trace_clock clock = timeline->info->timeline_clock;
 
 	return clock ? word_for(clock_words, clock) : "trace's own";
+}
+
+bool timeline_process_is(const struct timeline *timeline, s32 pid, const char *wanted)
+{
+	char number[16];
+
+	if (!wanted)
+		return true;
+	snprintf(number, sizeof(number), "%d", pid);
+	return pid && (!strcmp(wanted, number) ||
+		       !strcmp(wanted, timeline_process_name(timeline, pid)));
 }
 
 size_t timeline_first_fault_to(const struct timeline *timeline, u64 ns)

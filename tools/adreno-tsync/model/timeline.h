@@ -217,6 +217,9 @@ static inline s32 timeline_thread_pid(const struct timeline *timeline, s32 tid)
 	return tasks_find(&timeline->thread_names, tid)->pid;
 }
 
+/* Whether @pid is the process that the user named by @wanted, a name or a pid. NULL names all. */
+bool timeline_process_is(const struct timeline *timeline, s32 pid, const char *wanted);
+
 /*
  * Returns NULL, after which @input may be closed. If the trace has too many batches, contexts or
  * other things to hold, returns a text that says so, which is then all that there is to free.

@@ -137,6 +137,11 @@ s64 clocks_trace_shift(const struct input *input, u64 ns)
 	       (u64)input->clocks.raw_lag_ns;
 }
 
+u64 input_on_timeline(const struct input *input, u64 ns)
+{
+	return ns + clocks_trace_shift(input, ns);
+}
+
 static bool has_own_offset(const struct input *input, s64 offset_ns)
 {
 	return input->info.from_module && offset_ns != ADRENO_TSYNC_NO_OFFSET;

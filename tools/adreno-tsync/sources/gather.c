@@ -8,8 +8,6 @@
 #define PROGRESS_ITEMS 16384
 /* All CPUs have buffers of one size. One with under this share of the most events was not full. */
 #define FULL_SHARE 8
-/* The bits of sched_switch's prev_state that ftrace prints as X and Z */
-#define STATE_DEAD 0x30
 
 static void name_thread(struct input *input, s32 tid, s32 pid, const char *comm)
 {
@@ -138,7 +136,7 @@ static bool note_item(struct input *input, const struct item *item)
 	case ITEM_SWITCH:
 		name_thread(input, item->sched_switch.prev_tid, 0, item->sched_switch.prev_comm);
 		name_thread(input, item->sched_switch.next_tid, 0, item->sched_switch.next_comm);
-		if (item->sched_switch.prev_state & STATE_DEAD)
+		if (item_is_death(item))
 			input_thread_died(input, item->sched_switch.prev_tid);
 		return input->options.sched && item->cpu >= 0;
 	case ITEM_WAKING:
@@ -184,7 +182,7 @@ void input_add(struct input *input, const struct item *item)
 		input_fail(input, "it has over %d events; record for a shorter time", MAX_ITEMS);
 		return;
 	}
-	if (input->total % PROGRESS_ITEMS == 0)
+	if (input->total % PROGRESS_ITEMS == 0 && input->source)
 		progress("reading", source_file_offset(input->source), input->size);
 	if (item->cpu >= 0 && !input->cpus[item->cpu].count++)
 		input->cpus[item->cpu].first_ns = item->ns;

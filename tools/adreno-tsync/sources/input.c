@@ -150,25 +150,21 @@ static void choose_batches(struct input *input)
 			info->name);
 }
 
-struct input *input_open(const char *path, const struct input_options *options)
+static struct input *input_new(const char *name, const struct input_options *options)
 {
 	struct input *input = xcalloc(1, sizeof(*input));
 
 	input->options = *options;
-	input->info.name = strcmp(path, "-") ? path : "standard input";
+	input->info.name = name;
+	input->fd = -1;
 	input->spool = spool_new();
 	input->unsettled = spool_new();
-	open_file(input, path);
-	if (!input->failed) {
-		input->budget = FREE_EXPANSION + MAX_EXPANSION * input->size;
-		input->source = source_unwrap(source_file(input->fd, &input->budget));
-		read_by_content(input);
-		input_settle_overwritten(input);
-		progress_end();
-		source_close(input->source);
-		input->source = NULL;
-		input->line = 0;
-	}
+	return input;
+}
+
+/* Once all of its items are in. Returns @input, or closes it and returns NULL. */
+static struct input *settle(struct input *input)
+{
 	if (!input->failed)
 		refuse_two_recordings(input);
 	if (!input->failed)
@@ -182,6 +178,45 @@ struct input *input_open(const char *path, const struct input_options *options)
 	settle_series(input);
 	reconcile_records(input);
 	return input;
+}
+
+struct input *input_open(const char *path, const struct input_options *options)
+{
+	struct input *input = input_new(strcmp(path, "-") ? path : "standard input", options);
+
+	open_file(input, path);
+	if (!input->failed) {
+		input->budget = FREE_EXPANSION + MAX_EXPANSION * input->size;
+		input->source = source_unwrap(source_file(input->fd, &input->budget));
+		read_by_content(input);
+		input_settle_overwritten(input);
+		progress_end();
+		source_close(input->source);
+		input->source = NULL;
+		input->line = 0;
+	}
+	return settle(input);
+}
+
+struct input *input_begin(const char *name, enum trace_clock clock, u32 stamp_early_ns)
+{
+	struct input *input = input_new(name, &(struct input_options){ .sched = true });
+
+	input->info.format = INPUT_CAPTURE;
+	input->info.trace_clock = clock;
+	input->info.stamp_early_ns = stamp_early_ns;
+	return input;
+}
+
+void input_take(void *input, const struct item *item)
+{
+	input_add(input, item);
+}
+
+struct input *input_end(struct input *input, u64 ns)
+{
+	input_note_time(input, ns);
+	return settle(input);
 }
 
 void input_close(struct input *input)

@@ -140,6 +140,17 @@ struct input_totals {
 struct input *input_open(const char *path, const struct input_options *options);
 void input_close(struct input *input);
 
+/*
+ * The same for the items of a capture that is not in a file. input_take() gets each of them, and
+ * input_end() when the recording ended. That returns as input_open() does.
+ */
+struct input *input_begin(const char *name, enum trace_clock clock, u32 stamp_early_ns);
+void input_take(void *input, const struct item *item);
+struct input *input_end(struct input *input, u64 ns);
+
+/* Where a replay puts one of the trace's own stamps */
+u64 input_on_timeline(const struct input *input, u64 ns);
+
 const struct input_info *input_info(const struct input *input);
 
 /* For a trace without batches: the likely reason, or what to record. A sentence with no stop. */

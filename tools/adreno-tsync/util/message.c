@@ -14,6 +14,12 @@
 
 static u64 progress_due_ms;
 static bool progress_showing;
+static bool errors_only;
+
+void messages_keep_to_errors(void)
+{
+	errors_only = true;
+}
 
 static void erase_progress(void)
 {
@@ -33,7 +39,7 @@ void progress(const char *what, u64 done, u64 total)
 	if (!progress_due_ms)
 		progress_due_ms = now_ms +
 				  (isatty(STDERR_FILENO) ? PROGRESS_DELAY_MS : PROGRESS_LOG_MS);
-	if (now_ms < progress_due_ms)
+	if (now_ms < progress_due_ms || errors_only)
 		return;
 
 	erase_progress();
@@ -61,7 +67,8 @@ void note(const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	vmessage("", format, arguments);
+	if (!errors_only)
+		vmessage("", format, arguments);
 	va_end(arguments);
 }
 
@@ -70,7 +77,8 @@ void warning(const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	vmessage(WARNING_PREFIX, format, arguments);
+	if (!errors_only)
+		vmessage(WARNING_PREFIX, format, arguments);
 	va_end(arguments);
 }
 

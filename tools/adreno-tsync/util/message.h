@@ -22,6 +22,9 @@ void vmessage(const char *prefix, const char *format, va_list arguments) PRINTF_
 void note(const char *format, ...) PRINTF_LIKE(1, 2);
 void warning(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* From here on, prints no notes, warnings or progress. */
+void messages_keep_to_errors(void);
+
 /* Reports an error and returns -1. */
 int failure(const char *format, ...) PRINTF_LIKE(1, 2);
 

@@ -143,6 +143,23 @@ void output_commit(struct output *output)
 	forget(output);
 }
 
+int output_save(const char *path, const void *bytes, size_t size)
+{
+	struct output *output = xcalloc(1, sizeof(*output));
+	FILE *file = open_temporary(output, path, default_mode());
+	bool saved = file && fwrite(bytes, 1, size, file) == size && !fflush(file) &&
+		     !fsync(fileno(file)) && !rename(output->temporary, output->target);
+	int error = errno;
+
+	if (file)
+		fclose(file);
+	if (file && !saved)
+		unlink(output->temporary);
+	forget(output);
+	errno = error;
+	return saved ? 0 : -1;
+}
+
 /* The first of "NAME.part", "NAME.part2" and so on that is free */
 static char *part_name(const char *target)
 {

@@ -37,6 +37,12 @@ void output_commit(struct output *output);
  */
 void output_keep_part(struct output *output, int error) ATTRIBUTE(__noreturn__);
 
+/*
+ * Puts a whole file at @path, and has it reach the disk. This one does not exit: it returns 0, or
+ * -1 with errno set and nothing left behind.
+ */
+int output_save(const char *path, const void *bytes, size_t size);
+
 /* Exits if output_open() would, and leaves @path as it is. */
 void output_probe(const char *path);
 

@@ -76,7 +76,8 @@ char *series_line_name(char to[SERIES_NAME_SIZE], const struct series *series, s
 static bool is_summed(const struct series *series)
 {
 	if (series->shape == SHAPE_SPAN || series->id == SERIES_APP_VALUE ||
-	    series->id == SERIES_APP_INSTANT || series->id == SERIES_CPU_CAPACITY)
+	    series->id == SERIES_APP_INSTANT || series->id == SERIES_CPU_CAPACITY ||
+	    series->id == SERIES_TRIGGER)
 		return false;
 	return !(series->events[0].group & (EVENTS_WAITS | EVENTS_DISPLAY));
 }

@@ -24,6 +24,8 @@ void section_title(const struct page *page, const struct summary *summary)
 			 to_seconds(timeline->extent.to - timeline->extent.from));
 	if (summary->options.process)
 		page_say(page, STYLE_NOTE, "Only process %s.", summary->options.process);
+	for_each_in(trigger, summary->triggers.all, summary->triggers.count)
+		page_say(page, STYLE_PLAIN, "Saved on %s.", trigger->sentence);
 }
 
 void section_verdict(const struct page *page, const struct summary *summary)

@@ -259,6 +259,15 @@ void summary_json_source(struct json *json, const struct summary *summary)
 	json_texts(json, "findings", trust->findings.all, trust->findings.count);
 	put_tally(json, &trust->batches);
 	json_real(json, "refresh_hz", summary->pacing.refresh_hz ?: NAN);
+	json_open(json, "triggers", '[');
+	for_each_in(trigger, summary->triggers.all, summary->triggers.count) {
+		json_open(json, NULL, '{');
+		json_text(json, "on", trigger->rule);
+		json_count(json, "ns", trigger->ns);
+		json_text(json, "sentence", trigger->sentence);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
 }
 
 static void put_rates(struct json *json, const struct summary *summary)

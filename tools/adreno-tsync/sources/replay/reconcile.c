@@ -10,17 +10,12 @@ struct reconciling {
 	struct spool *found;
 };
 
-static u64 on_timeline(const struct input *input, u64 ns)
-{
-	return ns + clocks_trace_shift(input, ns);
-}
-
 /* A hole with no times stands where its item does. One with a start alone has no end. */
 static void note_hole(void *data, const struct item *item)
 {
 	const struct adreno_tsync_lost *lost = &item->lost;
 	struct input *input = data;
-	u64 ns = on_timeline(input, item->ns);
+	u64 ns = input_on_timeline(input, item->ns);
 
 	if (item->type == ITEM_UNLOAD)
 		spans_add(&input->holes, 0, MAX_NS);
@@ -35,8 +30,9 @@ static void note_hole(void *data, const struct item *item)
 
 bool reconcile_has_hole(const struct input *input, struct span span)
 {
-	return spans_touch(&input->holes, elapsed(LEDGER_LAG_NS, on_timeline(input, span.from)),
-			   on_timeline(input, span.to) + LEDGER_LAG_NS);
+	return spans_touch(&input->holes,
+			   elapsed(LEDGER_LAG_NS, input_on_timeline(input, span.from)),
+			   input_on_timeline(input, span.to) + LEDGER_LAG_NS);
 }
 
 static bool is_excused(void *data, struct span span)
@@ -57,7 +53,7 @@ static void take_overdue(void *data, u64 ns, const struct adreno_tsync_batch *ba
 	const struct input *input = reconciling->input;
 	struct item item = { input->info.recorded.to, ITEM_OVERDUE, -1, .batch = *batch };
 
-	ns = on_timeline(input, ns);
+	ns = input_on_timeline(input, ns);
 	if (!batch->submit_ns)
 		item.batch.submit_ns = ns - clocks_record_shift(input, ns, batch->boot_offset_ns);
 	item.batch.quality |= ADRENO_TSYNC_Q_NEVER_RETIRED | ADRENO_TSYNC_Q_NO_GPU_TIME |

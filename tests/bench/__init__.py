@@ -7,7 +7,7 @@ from typing import Callable
 from rig import guest, kernel, real
 from rig.host import BUILD, RigError, say
 
-from . import accuracy, bound, cost, real_cost
+from . import accuracy, bound, cost, real_cost, watching
 from .table import Figure
 
 
@@ -44,6 +44,8 @@ def main(only: str) -> None:
         "bound": ("The bound on simulated healthy devices", lambda: bound.figures(main_kernel)),
         "cost": ("Cost in instructions, under QEMU's -icount shift=0",
                  lambda: cost.figures(main_kernel)),
+        "watch": ("The flight recorder, over an hour of a simulated game",
+                  lambda: watching.figures(main_kernel)),
         "frames": ("Hitches and their causes, in real traces and generated scenes", _frames),
         "limits": ("Limits, headroom and phases, in generated scenes", _limits),
         "gate": ("compare --fail-over 5, on generated pairs", _gate),

@@ -72,7 +72,8 @@ def screens(text):
     for screen in text.split("\n\n")[:-1]:
         summary = screen.splitlines()[0]
         heading, *lines = screen[screen.index("    PID"):].splitlines()
-        rows = [dict(zip(heading.split(), line.split(maxsplit=7))) for line in lines]
+        titles = heading.split()
+        rows = [dict(zip(titles, line.split(maxsplit=len(titles) - 1))) for line in lines]
         yield summary, {int(row["PID"].replace("-", "0")): row for row in rows}
 
 

@@ -9,9 +9,7 @@
 #include "device/background.h"
 #include "device/system.h"
 
-/* Work that has found too little idle time for this long gets a fair share instead. */
-#define PATIENCE_NS	(2 * NSEC_PER_SEC)
-#define FD_FOLDER	"/proc/self/fd/"
+#define FD_FOLDER "/proc/self/fd/"
 
 /* The exit handlers that were registered before this one would end the session's tracing. */
 static void skip_exit_handlers(void)
@@ -69,7 +67,8 @@ enum background_state background_poll(struct background *background, bool wait)
 	if (!background->pid)
 		return BACKGROUND_IDLE;
 	if (background->pid > 0) {
-		if (wait || clock_ns(CLOCK_MONOTONIC) - background->began_ns > PATIENCE_NS)
+		if (wait ||
+		    clock_ns(CLOCK_MONOTONIC) > background->began_ns + background->patience_ns)
 			set_policy(background->pid, SCHED_OTHER);
 		ended = TEMP_FAILURE_RETRY(waitpid(background->pid, &status, wait ? 0 : WNOHANG));
 	}

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Runs slow work in a forked copy of this process. It sees all memory as it was at that moment,
- * takes only idle CPU time, and cannot keep the session from reading its events.
+ * starts on idle CPU time, and cannot keep the session from reading its events.
  */
 #ifndef DEVICE_BACKGROUND_H
 #define DEVICE_BACKGROUND_H
@@ -10,11 +10,12 @@
 #include <sys/types.h>
 
 /**
- * struct background - one piece of work at a time. Set the first four and zero the rest.
+ * struct background - one piece of work at a time. Set the first five and zero the rest.
  * @work: runs in the copy, where warnings are not printed
  * @data: its argument
  * @result: what it changes here is copied back; all else is lost. Leave it alone meanwhile.
  * @size: of @result
+ * @patience_ns: after this long with too little idle time, the work gets a fair share instead
  * @shared: the memory by which that comes back
  * @pid: the copy, or 0 while there is none
  * @began_ns: when it was started
@@ -24,6 +25,7 @@ struct background {
 	void *data;
 	void *result;
 	size_t size;
+	u64 patience_ns;
 	void *shared;
 	pid_t pid;
 	u64 began_ns;

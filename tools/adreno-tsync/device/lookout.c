@@ -2,6 +2,9 @@
 #include "device/lookout.h"
 #include "device/session.h"
 
+/* A review may cause a hitch once it competes for a CPU, but it must end before the next is due. */
+#define PATIENCE_NS (2 * NSEC_PER_SEC)
+
 void lookout_notice(struct lookout *lookout, const struct item *item)
 {
 	if (item->type == ITEM_FAULT ||
@@ -65,6 +68,7 @@ static void start_if_due(struct lookout *lookout, u64 now_ns)
 	background->data = lookout;
 	background->result = &lookout->watch;
 	background->size = sizeof(lookout->watch);
+	background->patience_ns = PATIENCE_NS;
 	background_start(background);
 	if (request_is_ripe(lookout))
 		lookout->asked = (struct span){};

@@ -106,18 +106,31 @@ static void take_app(struct pulse *pulse, const struct app *app, const struct su
 	}
 }
 
-void pulses_review(struct pulses *pulses, const struct window *window, u64 now_ns)
+/* All but the settled hitches, which no later review will see */
+static void forget_latest(struct pulses *pulses)
 {
-	struct span fresh = { pulses->horizon_ns, elapsed(SETTLE_NS, now_ns) };
-	struct summary summary;
-	struct review review;
-
 	for_each_in(pulse, pulses->all, pulses->count) {
 		pulse->fps = NAN;
 		pulse->limit = LIMIT_UNKNOWN;
 		if (!isnan(pulse->hitches))
 			pulse->hitches = pulse->settled;
 	}
+}
+
+void pulses_skip(struct pulses *pulses, u64 now_ns)
+{
+	forget_latest(pulses);
+	pulses->horizon_ns = now_ns;
+	pulses->resume_ns = now_ns;
+}
+
+void pulses_review(struct pulses *pulses, const struct window *window, u64 now_ns)
+{
+	struct span fresh = { pulses->horizon_ns, elapsed(SETTLE_NS, now_ns) };
+	struct summary summary;
+	struct review review;
+
+	forget_latest(pulses);
 	review_open(&review, window, (struct span){ pulses_keep_ns(pulses), now_ns }, NULL, 0);
 	die_on(summary_make(&summary, &review.timeline, &(struct summary_options){}));
 	for_each_in(app, summary.apps.all, summary.apps.count)

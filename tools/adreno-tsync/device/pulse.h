@@ -48,4 +48,7 @@ u64 pulses_keep_ns(const struct pulses *pulses);
 
 void pulses_review(struct pulses *pulses, const struct window *window, u64 now_ns);
 
+/* In place of a review that could not be made */
+void pulses_skip(struct pulses *pulses, u64 now_ns);
+
 #endif /* DEVICE_PULSE_H */

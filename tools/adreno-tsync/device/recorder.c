@@ -154,7 +154,7 @@ static bool tick(void *data, u64 now_ns)
 		recorder->flush_due_ns = now_ns + FLUSH_PERIOD_NS;
 		flush(recorder);
 	}
-	if (session->duration_ns && !session->command)
+	if (recorder->file && session->duration_ns && !session->command)
 		progress("recording", elapsed_ns, session->duration_ns);
 	return writable(recorder);
 }

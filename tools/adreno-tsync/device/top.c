@@ -235,14 +235,17 @@ static void review(void *data)
 
 static void review_if_due(struct top *top, u64 now_ns, u64 interval_ns)
 {
+	enum background_state state = background_poll(&top->background, false);
 	u64 gap_ns = now_ns - (top->reviewed_ns ?: top->session.began_ns);
 
 	/* Frames that were known by their markers would seem to have stopped with them. */
 	if (top->has_markers && !markers_are_coming())
 		top->markers_ended_ns = now_ns;
 	top->has_markers = markers_are_coming();
-	if (background_poll(&top->background, false) == BACKGROUND_BUSY)
+	if (state == BACKGROUND_BUSY)
 		return;
+	if (state == BACKGROUND_FAILED)
+		pulses_skip(&top->pulses, now_ns);
 	window_advance(top->window,
 		       max_t(u64, pulses_keep_ns(&top->pulses), top->markers_ended_ns));
 	if (gap_ns < MOST_REVIEW_GAP_NS &&
@@ -285,7 +288,8 @@ static int top(int argc, char **argv)
 {
 	struct top top = {
 		.session = { .yields_markers = true, .take = take, .tick = tick, .data = &top },
-		.background = { review, &top, &top.pulses, .size = sizeof(top.pulses) },
+		.background = { review, &top, &top.pulses, sizeof(top.pulses),
+				.patience_ns = REVIEW_LEAD_NS / 4 },
 		.delay_ns = NSEC_PER_SEC,
 		.clock.reason = ADRENO_TSYNC_REASON_NO_SAMPLES,
 	};

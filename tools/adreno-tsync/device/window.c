@@ -248,7 +248,7 @@ void window_read(const struct window *window, struct span span,
 		if (ends_before(&item, start_ns) || (item.ns > span.to && !reaches_back(&item, span.to)))
 			continue;
 		/* One that an earlier reset dropped is overdue for ever, and no part of this story. */
-		if (item.type != ITEM_SUBMIT || item.ns > reset_ns)
+		if (item.type != ITEM_SUBMIT || item.batch.submit_ns > reset_ns)
 			take(data, &item);
 	}
 }

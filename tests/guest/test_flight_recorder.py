@@ -10,7 +10,7 @@ from rig import guest, records
 from tool.build import build_tool
 from tool.loops import report
 
-from . import capture_file, rare_troubles
+from . import capture_file, rare_troubles, steady_loads
 from .capture_file import FREQUENCY, MARKER, MEMORY, OUTCOME, series, status
 from .rare_troubles import SECOND, TRIGGER, Outcome
 
@@ -166,6 +166,24 @@ def test_top_shows_frames_limits_and_hitches(run, source):
         assert (row["limit"], row["fps"]) == ("gpu_bound", pytest.approx(frames / 3, rel=0.02))
     fps = re.search(r" (\S+) +\S+  gpu_bound  game\n", result.text("shown"))[1]
     assert float(fps) == pytest.approx(frames / 3, rel=0.03)
+
+
+def test_top_keeps_up_with_a_busy_cpu_and_gives_compute_no_frames(run):
+    loads = {name: steady_loads.LOADS[name] for name in ("cpu-bound", "tokens")}
+    result = run("load_tsync\n" + "".join(f"""
+        adreno-tsync top -n 2 --json >{name} &
+        sleep 0.2
+        {load.command()}
+        wait
+        """ for name, load in loads.items()))
+    for name, load in loads.items():
+        app = json.loads(result.text(name).splitlines()[-1])["processes"][0]
+        assert app["limit"] == load.limit
+        if load.tokens:
+            assert app["fps"] is app["hitches"] is None
+        else:
+            # It begins a frame only at a refresh, and so at every second one.
+            assert app["fps"] == pytest.approx(45, rel=0.03)
 
 
 def test_top_leaves_the_markers_to_a_recording(run):

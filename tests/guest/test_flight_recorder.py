@@ -87,10 +87,10 @@ def test_sigusr1_saves_a_file_and_the_recording_goes_on(run):
         echo mine >alone-001.tsync
         poke alone --last 1
         poke watching --last 1 --on fault
-        poke plain
+        poke piped --last 1 -o -
         """)
     assert sorted(path.name for path in result.folder.glob("*.tsync")) == [
-        "alone-001.tsync", "alone-002.tsync", "alone.tsync", "plain.tsync", "watching-001.tsync"]
+        "alone-001.tsync", "alone-002.tsync", "alone.tsync", "watching-001.tsync"]
     assert result.text("alone-001.tsync") == "mine\n"
     for name in ("alone-002.tsync", "watching-001.tsync"):
         run_name = name.split("-")[0]
@@ -101,7 +101,28 @@ def test_sigusr1_saves_a_file_and_the_recording_goes_on(run):
         asked, = series(capture, TRIGGER)
         assert asked.ns - capture.batch[0].ns == pytest.approx(SECOND, rel=0.03)
         assert asked.ns - capture.batch[-1].ns < 0.02 * SECOND
-    assert status(result, "plain") == 0 and "only with --last" in result.text("plain.err")
+    assert status(result, "piped") == 0 and "a file's name after -o" in result.text("piped.err")
+    assert capture_file.read(result / "piped.out").batch
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_a_cut_makes_no_hole_in_an_awkward_load(run, source):
+    """Its contexts come and go, and KGSL skips some of their batches with no event."""
+    result = run(f"""
+        {SOURCES[source]}
+        adreno-tsync record --last 1 -t 12 --gpu-only -o cut >lines &
+        recorder=$!
+        sleep 0.2
+        xr-load ms=12000 &
+        for i in $(seq 22); do
+            sleep 0.5
+            kill -USR1 $recorder
+        done
+        wait
+        """)
+    cuts = sorted(result.folder.glob("cut-*"))
+    assert len(cuts) == 22
+    assert [cut.name for cut in cuts if report(build_tool(), cut)["losses"]] == []
 
 
 def test_limits_and_a_full_disk_lose_nothing_that_was_saved(run):

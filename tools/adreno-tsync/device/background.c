@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <glob.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -11,7 +12,7 @@
 
 #define FD_FOLDER "/proc/self/fd/"
 
-/* The exit handlers that were registered before this one would end the session's tracing. */
+/* The session's handlers, for signals and for the exit, would put back what it has changed. */
 static void skip_exit_handlers(void)
 {
 	_exit(EXIT_FAILURE);
@@ -39,6 +40,8 @@ static void set_policy(pid_t pid, int policy)
 
 void background_start(struct background *background)
 {
+	sigset_t all;
+
 	if (!background->shared)
 		background->shared = mmap(NULL, background->size, PROT_READ | PROT_WRITE,
 					  MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -50,6 +53,8 @@ void background_start(struct background *background)
 	if (background->pid)
 		return;
 
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, NULL);
 	atexit(skip_exit_handlers);
 	close_inherited();
 	set_policy(0, SCHED_IDLE);

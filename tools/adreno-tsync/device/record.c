@@ -174,6 +174,7 @@ static int record(int argc, char **argv)
 	session.command_to_stderr = !strcmp(path, "-");
 	/* Anything else would fill the disk with nobody watching. */
 	session.outlive_terminal = session.duration_ns || session.command || request.last_ns;
+	session.takes_requests = request.last_ns;
 
 	if (request.rule_count)
 		output_probe(path);

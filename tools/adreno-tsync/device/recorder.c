@@ -130,10 +130,10 @@ static void take_snapshot(struct recorder *recorder, bool due)
 
 static void ask_for_file(struct lookout *lookout, u64 now_ns)
 {
-	if (lookout && clips_can_number(lookout->watch.clips.path))
+	if (clips_can_number(lookout->watch.clips.path))
 		lookout_ask(lookout, now_ns);
 	else
-		warning("SIGUSR1 saves a numbered file only with --last, and a file's name after -o");
+		warning("SIGUSR1 saves a numbered file only with a file's name after -o");
 }
 
 static bool tick(void *data, u64 now_ns)

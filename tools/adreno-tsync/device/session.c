@@ -49,7 +49,8 @@ static void catch_signals(const struct session *session)
 
 	signal(SIGINT, request_stop);
 	signal(SIGTERM, request_stop);
-	signal(SIGUSR1, request_file);
+	if (session->takes_requests)
+		signal(SIGUSR1, request_file);
 	signal(SIGPIPE, ignore_signal);
 	signal(SIGXFSZ, ignore_signal);
 	signal(SIGCHLD, ignore_signal);

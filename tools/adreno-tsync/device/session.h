@@ -21,6 +21,7 @@
  * @yields_markers: a recording that wants them may take them away
  * @counters: the hardware counters to sample, if any
  * @outlive_terminal: a hang-up is no reason to stop
+ * @takes_requests: nor is SIGUSR1; see session_take_request()
  * @take: gets each item; a process's ITEM_NAME comes before its first batch
  * @tick: called at least twenty times a second, between items; false stops the session
  * @data: the first argument of both
@@ -44,6 +45,7 @@ struct session {
 	bool yields_markers;
 	struct sampler_request counters;
 	bool outlive_terminal;
+	bool takes_requests;
 	void (*take)(void *data, const struct item *item);
 	bool (*tick)(void *data, u64 now_ns);
 	void *data;

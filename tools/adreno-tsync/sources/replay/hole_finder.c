@@ -5,6 +5,7 @@
 #include "sources/replay/counting.h"
 #include "sources/replay/hole_finder.h"
 #include "sources/replay/reconcile.h"
+#include "sources/replay/settled.h"
 #include "sources/replay/silence.h"
 
 /* KGSL's ids are small. Two contexts that share a slot only make the rules blind to them. */
@@ -342,8 +343,9 @@ static void check_kgsl(struct hole_finder *finder, const struct item_kgsl *kgsl)
 	}
 }
 
-static void check_record(struct hole_finder *finder, const struct adreno_tsync_batch *batch)
+static void check_record(struct hole_finder *finder, const struct item *item)
 {
+	const struct adreno_tsync_batch *batch = &item->batch;
 	struct context_order *context = context_of(finder, batch->ctx);
 	bool ran = record_ran(batch);
 
@@ -353,7 +355,9 @@ static void check_record(struct hole_finder *finder, const struct adreno_tsync_b
 	if (ran && !follows(&context->retired, batch->timestamp))
 		restart(context, context->id, true);
 	check_finish(finder, context, batch->timestamp);
-	check_count(finder, context, batch->timestamp, ran);
+	/* The ring tells of all that it loses, so a jump there is a marker that KGSL skipped. */
+	if (!is_reading(finder->input, item))
+		check_count(finder, context, batch->timestamp, ran);
 	if (ran)
 		context->retired = (struct event_seen){ batch->timestamp, finder->now_ns };
 }
@@ -364,7 +368,7 @@ static void check_module(struct hole_finder *finder, const struct item *item)
 	u32 kind = item->type == ITEM_KGSL ? item->kgsl.kind : 0;
 
 	if (item->type == ITEM_BATCH || item->type == ITEM_OVERDUE)
-		check_record(finder, &item->batch);
+		check_record(finder, item);
 	else if (item->type == ITEM_SUBMIT)
 		backlog_add(&context_of(finder, item->batch.ctx)->backlog, item->ns,
 			    item->batch.timestamp);

@@ -16,7 +16,7 @@ static inline bool same_level(double a, double b)
 	return fabs(a - b) <= SAME_LEVEL * b;
 }
 
-/* Whether record read @item from sysfs. An event has a CPU. */
+/* Whether record read @item from sysfs or the module's ring. An event has a CPU. */
 static inline bool is_reading(const struct input *input, const struct item *item)
 {
 	return input->info.format == INPUT_CAPTURE && item->cpu < 0;

@@ -23,7 +23,8 @@ SAMPLE_MEMORY = "while grep VmRSS /proc/$recorder/status; do sleep 7; done >resi
 
 def _troubles(seconds: int) -> str:
     """Every story in turn, about once a minute"""
-    dice, words, second = random.Random(os.environ.get("SEED", "1")), [], 0.0
+    dice, second = random.Random(os.environ.get("SEED", "1")), 0.0
+    words: list[str] = []
     while True:
         for story in dice.sample(STORIES, len(STORIES)):
             second += dice.uniform(20, 100)
@@ -41,7 +42,7 @@ def _cost(result: guest.Result, name: str) -> tuple[float, float]:
 
 def _measure(kernel: Kernel, source: str) -> list[Figure]:
     load, seconds = RUNS[source]
-    result = guest.boot(kernel, f"""
+    script = f"""
         load_kgsl quest3
         {load}
         time -o plain -f '%U %S %M' adreno-tsync record --last {LAST} -o /tmp/plain \
@@ -50,8 +51,9 @@ def _measure(kernel: Kernel, source: str) -> list[Figure]:
         rare-trouble {PLAIN_SECONDS}
         wait
         {rare_troubles.script(seconds, _troubles(seconds), LAST, SAMPLE_MEMORY)}
-        """, BUILD / "bench" / f"watch-{source}", cpus=1, timeout=4 * seconds + 1000,
-        files={"bin/adreno-tsync": guest.tool()})
+        """
+    result = guest.boot(kernel, script, BUILD / "bench" / f"watch-{source}", cpus=1,
+                        timeout=4 * seconds + 1000, files={"bin/adreno-tsync": guest.tool()})
     outcome = rare_troubles.judge(result, LAST)
     (busy, peak), (plain_busy, plain_peak) = _cost(result, "cost"), _cost(result, "plain")
     share, plain_share = 100 * busy / seconds, 100 * plain_busy / PLAIN_SECONDS

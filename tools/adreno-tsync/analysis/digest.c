@@ -14,7 +14,8 @@ struct moment {
 /* Returns false if an earlier trace has it too. */
 static bool is_new(struct digest *digest, struct moment moment)
 {
-	size_t i = FIRST_FROM(digest->seen, digest->sorted_count, elapsed(SAME_MOMENT_NS, moment.ns));
+	u64 from_ns = elapsed(SAME_MOMENT_NS, moment.ns);
+	size_t i = FIRST_FROM(digest->seen, digest->sorted_count, from_ns);
 
 	for (; i < digest->sorted_count && digest->seen[i].ns <= moment.ns + SAME_MOMENT_NS; i++)
 		if (digest->seen[i].pid == moment.pid)
@@ -86,7 +87,7 @@ void digest_add(struct digest *digest, const struct summary *summary)
 	}
 	digest->judged += judged;
 	for_each_in(fault, summary->faults, summary->fault_count) {
-		if (is_new(digest, (struct moment){ .ns = fault_time(&(*fault)->record) }))
+		if (is_new(digest, (struct moment){ fault_time(&(*fault)->record), 0 }))
 			digest->faults++;
 		else
 			digest->repeated++;

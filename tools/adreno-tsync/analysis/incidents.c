@@ -11,7 +11,8 @@
 /* In refreshes or milliseconds. KGSL resets a GPU long before. */
 #define LARGEST_LEAST 100000
 
-struct search {
+/* One call of incidents_find(): its arguments, and what it has found */
+struct hunt {
 	const struct timeline *timeline;
 	const struct pacing *pacing;
 	const struct rule *rule;
@@ -28,25 +29,25 @@ struct search {
 struct rule_kind {
 	const char *word;
 	enum { TAKES_NOTHING, TAKES_REFRESHES, TAKES_MS, TAKES_NAME } takes;
-	void (*find)(struct search *search);
+	void (*find)(struct hunt *hunt);
 };
 
 /* Takes over its sentence. */
-static void add(struct search *search, struct incident incident)
+static void add(struct hunt *hunt, struct incident incident)
 {
-	struct incidents *found = &search->found;
+	struct incidents *found = &hunt->found;
 
 	found->all = array_grow(found->all, found->count, sizeof(incident));
 	found->all[found->count++] = incident;
 }
 
-static bool wants(const struct search *search, s32 pid)
+static bool wants(const struct hunt *hunt, s32 pid)
 {
-	return timeline_process_is(search->timeline, pid, search->process);
+	return timeline_process_is(hunt->timeline, pid, hunt->process);
 }
 
 /* The report calls so long a gap a pause. It was a freeze if the app was stuck in a marker. */
-static void add_freeze(struct search *search, const struct drawing *drawing,
+static void add_freeze(struct hunt *hunt, const struct drawing *drawing,
 		       const struct pause *pause)
 {
 	const struct surface *surface = pause->surface;
@@ -55,24 +56,24 @@ static void add_freeze(struct search *search, const struct drawing *drawing,
 	double refreshes = span_length(span) / (double)drawing->frames->refresh_ns;
 
 	if (pause->is_rest || !pause->marker || !surface->judged ||
-	    surface->wanted == WANTED_WHILE_BUSY || refreshes < search->rule->least)
+	    surface->wanted == WANTED_WHILE_BUSY || refreshes < hunt->rule->least)
 		return;
-	add(search, (struct incident){
+	add(hunt, (struct incident){
 		span, drawing->context->key.pid, refreshes, .is_judged = true,
 		.sentence = xasprintf("%s drew nothing for %.1f s from %.3f s: it was in %s",
 				      drawing->context->title, to_seconds(span_length(pause->span)),
 				      to_seconds(span.from), pause->marker) });
 }
 
-static void add_hitch(struct search *search, const struct context *context,
+static void add_hitch(struct hunt *hunt, const struct context *context,
 		      const struct hitch *hitch)
 {
 	char *sentence;
 
-	if (hitch->missed < search->rule->least)
+	if (hitch->missed < hunt->rule->least)
 		return;
 	sentence = hitch_sentence(hitch);
-	add(search, (struct incident){
+	add(hunt, (struct incident){
 		hitch->span, context->key.pid, hitch->missed, .is_judged = true, .hitch = hitch,
 		.sentence = xasprintf("in %s, %s (%s)%s", context->title, sentence,
 				      cause_table[hitch->reasons->cause].name,
@@ -81,79 +82,79 @@ static void add_hitch(struct search *search, const struct context *context,
 }
 
 /* A drawing has each late frame by itself, also of a steady slowness. */
-static void find_hitches(struct search *search)
+static void find_hitches(struct hunt *hunt)
 {
-	const struct drawings *drawings = &search->pacing->drawings;
+	const struct drawings *drawings = &hunt->pacing->drawings;
 
 	for_each_in(drawing, drawings->all, drawings->count) {
-		if (!wants(search, drawing->context->key.pid))
+		if (!wants(hunt, drawing->context->key.pid))
 			continue;
 		for_each_in(hitch, drawing->hitches, drawing->hitch_count)
-			add_hitch(search, drawing->context, hitch);
+			add_hitch(hunt, drawing->context, hitch);
 		for (size_t i = 0; drawing->frame_count && i < drawing->pause_count; i++)
-			add_freeze(search, drawing, &drawing->pauses[i]);
+			add_freeze(hunt, drawing, &drawing->pauses[i]);
 	}
 }
 
-static void check_gpu_time(struct search *search, const struct context *context,
+static void check_gpu_time(struct hunt *hunt, const struct context *context,
 			   const struct batch *batch)
 {
-	if (!batch_has_duration(batch) || to_ms(batch->active) <= search->rule->least)
+	if (!batch_has_duration(batch) || to_ms(batch->active) <= hunt->rule->least)
 		return;
-	add(search, (struct incident){
+	add(hunt, (struct incident){
 		{ batch->start, batch->end }, context->key.pid, to_ms(batch->active),
 		.sentence = xasprintf("batch %u of %s took %.1f ms of GPU time at %.3f s",
 				      batch->timestamp, context->title, to_ms(batch->active),
 				      to_seconds(batch->start)) });
 }
 
-static void check_wait(struct search *search, const struct context *context,
+static void check_wait(struct hunt *hunt, const struct context *context,
 		       const struct batch *batch)
 {
 	struct span wait = { batch_arrival(batch), batch->start };
 	struct holders holders = {};
 	char *sentence;
 
-	if (!batch_timed(batch) || to_ms(span_length(wait)) <= search->rule->least)
+	if (!batch_timed(batch) || to_ms(span_length(wait)) <= hunt->rule->least)
 		return;
 	sentence = xasprintf("batch %u of %s waited %.1f ms to start, from %.3f s", batch->timestamp,
 			     context->title, to_ms(span_length(wait)), to_seconds(wait.from));
-	holders_tally(&holders, search->timeline, wait, NULL);
+	holders_tally(&holders, hunt->timeline, wait, NULL);
 	if (holders.count)
 		sentence_extend(&sentence, "; %s had the GPU for %.1f ms of that",
 				holders.all->context->title, to_ms(holders.all->ns));
 	free(holders.all);
 	/* Its record comes only once it has ended. */
-	add(search, (struct incident){ { wait.from, batch->end }, context->key.pid,
-				       to_ms(span_length(wait)), .sentence = sentence });
+	add(hunt, (struct incident){ { wait.from, batch->end }, context->key.pid,
+				     to_ms(span_length(wait)), .sentence = sentence });
 }
 
-static void check_batches(struct search *search,
-			  void (*check)(struct search *search, const struct context *context,
+static void check_batches(struct hunt *hunt,
+			  void (*check)(struct hunt *hunt, const struct context *context,
 					const struct batch *batch))
 {
-	const struct timeline *timeline = search->timeline;
+	const struct timeline *timeline = hunt->timeline;
 
 	for_each_in(context, timeline->contexts, timeline->context_count)
-		if (wants(search, (*context)->key.pid))
+		if (wants(hunt, (*context)->key.pid))
 			for_each_in(batch, (*context)->batches, (*context)->count)
-				check(search, *context, batch);
+				check(hunt, *context, batch);
 }
 
-static void find_long_batches(struct search *search)
+static void find_long_batches(struct hunt *hunt)
 {
-	check_batches(search, check_gpu_time);
+	check_batches(hunt, check_gpu_time);
 }
 
-static void find_long_waits(struct search *search)
+static void find_long_waits(struct hunt *hunt)
 {
-	check_batches(search, check_wait);
+	check_batches(hunt, check_wait);
 }
 
 /* A reset stops every process, whichever is to blame. */
-static void find_faults(struct search *search)
+static void find_faults(struct hunt *hunt)
 {
-	const struct timeline *timeline = search->timeline;
+	const struct timeline *timeline = hunt->timeline;
 
 	for_each_in(fault, timeline->faults, timeline->fault_count) {
 		char *sentence = xasprintf("the GPU faulted at %.3f s",
@@ -162,14 +163,15 @@ static void find_faults(struct search *search)
 		if (fault->culprit)
 			sentence_extend(&sentence, ", in batch %u of %s", fault->record.timestamp,
 					fault->culprit);
-		add(search, (struct incident){ fault->span, fault->record.pid, .sentence = sentence });
+		add(hunt, (struct incident){ fault->span, fault->record.pid,
+					     .sentence = sentence });
 	}
 }
 
 /* A recording begins with the cap that is in force, which is news only if the GPU ran faster. */
-static void find_caps(struct search *search)
+static void find_caps(struct hunt *hunt)
 {
-	const struct points *points = &search->timeline->points;
+	const struct points *points = &hunt->timeline->points;
 	const struct point_list *caps = &points->of[SERIES_FREQUENCY_CAP];
 
 	for_each_in(cap, caps->all, caps->count) {
@@ -178,7 +180,7 @@ static void find_caps(struct search *search)
 
 		if (!before || !(cap->value > 0 && before->value > AT_CAP * cap->value))
 			continue;
-		add(search, (struct incident){
+		add(hunt, (struct incident){
 			cap->span,
 			.sentence = xasprintf("the GPU was capped at %.0f MHz at %.3f s, down from %.0f",
 					      cap->value / MHZ, to_seconds(cap->span.from),
@@ -186,21 +188,21 @@ static void find_caps(struct search *search)
 	}
 }
 
-static void find_markers(struct search *search)
+static void find_markers(struct hunt *hunt)
 {
-	static const enum series_id kinds[] = { SERIES_MARKER, SERIES_APP_INSTANT, SERIES_APP_TASK };
-	const struct timeline *timeline = search->timeline;
+	static const enum series_id ids[] = { SERIES_MARKER, SERIES_APP_INSTANT, SERIES_APP_TASK };
+	const struct timeline *timeline = hunt->timeline;
 
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-		const struct point_list *markers = &timeline->points.of[kinds[i]];
+	for (size_t i = 0; i < ARRAY_SIZE(ids); i++) {
+		const struct point_list *markers = &timeline->points.of[ids[i]];
 
 		for_each_in(marker, markers->all, markers->count) {
 			s32 pid = marker->pid ?: timeline_thread_pid(timeline, marker->tid);
 			u64 ns = marker->span.from;
 
-			if (strcmp(marker->text, search->rule->name) || !wants(search, pid))
+			if (strcmp(marker->text, hunt->rule->name) || !wants(hunt, pid))
 				continue;
-			add(search, (struct incident){
+			add(hunt, (struct incident){
 				{ ns, ns }, pid,
 				.sentence = xasprintf("pid %d wrote the marker %s at %.3f s", pid,
 						      marker->text, to_seconds(ns)) });
@@ -261,10 +263,10 @@ char *rule_parse(struct rule *rule, const char *text)
 struct incidents incidents_find(const struct timeline *timeline, const struct pacing *pacing,
 				const struct rule *rule, const char *process)
 {
-	struct search search = { timeline, pacing, rule, .process = process };
+	struct hunt hunt = { timeline, pacing, rule, .process = process };
 
-	rule->kind->find(&search);
-	return search.found;
+	rule->kind->find(&hunt);
+	return hunt.found;
 }
 
 void incidents_free(struct incidents *incidents)

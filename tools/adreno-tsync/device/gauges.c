@@ -115,10 +115,8 @@ void gauges_add(const struct point *point)
 	const s64 *numbers = point->item->numbers;
 	struct gauge *gauge;
 
-	if (series->shape == SHAPE_SPAN || (series->shape == SHAPE_VALUE && point->item->pid) ||
-	    series->events[0].group & (EVENTS_WAITS | EVENTS_DISPLAY) || series->roles ||
-	    series->id == SERIES_APP_INSTANT || series->id == SERIES_APP_VALUE ||
-	    series->id == SERIES_GPU_WORK || series->id == SERIES_CPU_CAPACITY)
+	if (!series_is_of_hardware(series) || series->roles || series->id == SERIES_GPU_WORK ||
+	    (series->shape == SHAPE_VALUE && point->item->pid))
 		return;
 	gauge = gauge_for(point);
 	if (series->id == SERIES_FREQUENCY)

@@ -6,7 +6,7 @@
 #include "formats/series.h"
 #include "render/json.h"
 
-/* Passes over what has no place here: spans, an app's own values, and what never changes. */
+/* Passes over what has no place here: markers, waits, vsync and an app's own values. */
 void gauges_add(const struct point *point);
 
 /* Takes one of KGSL's power states. */

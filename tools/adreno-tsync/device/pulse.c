@@ -8,7 +8,7 @@
 #include "device/session.h"
 #include "util/units.h"
 
-/* Late frames can turn out to be the start of a steady slowness, which is one hitch, for so long. */
+/* For so long, late frames can turn out to begin a steady slowness, which is one hitch. */
 #define SETTLE_NS	(SHORTEST_PHASE_NS + NSEC_PER_SEC / 4)
 /* Until then, those that come within this of each other count as one. */
 #define SAME_SLOWNESS_NS (NSEC_PER_SEC / 5)
@@ -92,7 +92,7 @@ static void take_app(struct pulse *pulse, const struct app *app, const struct su
 	pulse->seen_ns = review->span.to;
 	if (laps.kind == LAPS_FRAMES && app->surface->ends && span_length(second))
 		pulse->fps = frames_a_second(laps, second);
-	/* A new phase is told only once it has lasted a while. An app that has stopped has no limit. */
+	/* A phase would be slow to show a change. An app that has stopped has no limit. */
 	if (laps.count >= RHYTHM_MIN_INTERVALS)
 		pulse->limit = standing_of(laps).limit;
 	else if (laps.count)

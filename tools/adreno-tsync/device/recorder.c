@@ -182,7 +182,7 @@ int recorder_run(struct session *session, FILE *file, const struct watch *watch,
 	recorder.ledger = ledger_new(&(struct ledger_sink){ .overdue = keep_overdue,
 							    .data = &recorder });
 	if (watch) {
-		lookout = (struct lookout){ .watch = *watch, .window = window_create(session->clock),
+		lookout = (struct lookout){ *watch, window_create(session->clock),
 					    .ledger = recorder.ledger };
 		recorder.lookout = &lookout;
 	}

@@ -45,7 +45,7 @@ static const char help[] =
 
 /* Frames are reviewed this long before an update, so that the result is in time for it. */
 #define REVIEW_LEAD_NS	(NSEC_PER_SEC / 4)
-/* However often the updates come: each review reads some seconds again, and keeps them till then. */
+/* Whatever the delay: frequent reviews would cost time, and rare ones memory. */
 #define LEAST_REVIEW_GAP_NS	(NSEC_PER_SEC * 3 / 4)
 #define MOST_REVIEW_GAP_NS	(5 * NSEC_PER_SEC)
 

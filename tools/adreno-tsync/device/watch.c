@@ -98,6 +98,7 @@ static bool burst_add(struct burst *burst, const struct sighted *incident)
 static void take(struct watch *watch, const struct window *window, const struct sighted *incident,
 		 u64 now_ns)
 {
+	const struct watch_request *request = watch->request;
 	struct clip *clip = &watch->pending;
 	struct span span = incident->span;
 
@@ -109,9 +110,9 @@ static void take(struct watch *watch, const struct window *window, const struct 
 		save_pending(watch, window, now_ns);
 		watch->pending_since_ns = span.to;
 	}
-	span_extend(&clip->span, before(watch, span.from, watch->request->last_ns));
+	span_extend(&clip->span, before(watch, span.from, request->last_ns));
 	span_extend(&clip->span, span.to + AFTER_NS);
-	clip_add_trigger(clip, watch->request->rules[incident->rule].text, span.from, incident->pid);
+	clip_add_trigger(clip, request->rules[incident->rule].text, span.from, incident->pid);
 }
 
 static int by_end(const void *first, const void *second)
@@ -183,8 +184,9 @@ void watch_skip(struct watch *watch, u64 now_ns)
 
 void watch_save_now(struct watch *watch, const struct window *window, struct span span)
 {
-	struct clip clip = { .span = { before(watch, span.from, watch->request->last_ns), span.to } };
+	struct clip clip = { .span = span };
 
+	clip.span.from = before(watch, span.from, watch->request->last_ns);
 	clip_add_trigger(&clip, TRIGGER_SIGNAL, span.from, 0);
 	clips_save(&watch->clips, window, &clip);
 }

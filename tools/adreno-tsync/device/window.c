@@ -216,7 +216,7 @@ static void read_states(const struct window *window, u64 start_ns,
 	free_states(states);
 }
 
-/* For an item from after @end_ns. Returns whether it bears on what came before, as it now stands. */
+/* Whether an item from after @end_ns tells of something before it. Trims it to what was known. */
 static bool reaches_back(struct item *item, u64 end_ns)
 {
 	struct adreno_tsync_batch *batch = &item->batch;
@@ -245,9 +245,10 @@ void window_read(const struct window *window, struct span span,
 		unpack(entry, &item);
 		if (item.type == ITEM_FAULT && item.ns < start_ns)
 			reset_ns = item.ns;
-		if (ends_before(&item, start_ns) || (item.ns > span.to && !reaches_back(&item, span.to)))
+		if (ends_before(&item, start_ns) ||
+		    (item.ns > span.to && !reaches_back(&item, span.to)))
 			continue;
-		/* One that an earlier reset dropped is overdue for ever, and no part of this story. */
+		/* A batch that an earlier reset dropped stays overdue, and is old news. */
 		if (item.type != ITEM_SUBMIT || item.batch.submit_ns > reset_ns)
 			take(data, &item);
 	}

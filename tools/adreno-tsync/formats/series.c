@@ -494,6 +494,15 @@ const struct series *series_by_id(u32 id)
 	return id < SERIES_IDS ? by_id[id] : NULL;
 }
 
+bool series_is_of_hardware(const struct series *series)
+{
+	if (series->shape == SHAPE_SPAN || series->id == SERIES_APP_VALUE ||
+	    series->id == SERIES_APP_INSTANT || series->id == SERIES_CPU_CAPACITY ||
+	    series->id == SERIES_TRIGGER)
+		return false;
+	return !(series->events[0].group & (EVENTS_WAITS | EVENTS_DISPLAY));
+}
+
 static void give_point(const struct series *series, u64 ns, s32 cpu, const struct item_series *item,
 		       void (*take)(void *data, const struct point *point), void *data)
 {

@@ -201,6 +201,9 @@ static inline bool series_holds(const struct series *series)
 	       (series->events[0].name || series->id == SERIES_POWER);
 }
 
+/* Whether it tells of the hardware's state, and so is worth summing up. The rest are evidence. */
+bool series_is_of_hardware(const struct series *series);
+
 /* Ends with a row that has no name. */
 extern const struct series series_table[];
 

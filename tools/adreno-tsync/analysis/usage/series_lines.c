@@ -72,16 +72,6 @@ char *series_line_name(char to[SERIES_NAME_SIZE], const struct series *series, s
 	return to;
 }
 
-/* The state of the hardware is summed up. Markers, waits and vsync are evidence for hitches. */
-static bool is_summed(const struct series *series)
-{
-	if (series->shape == SHAPE_SPAN || series->id == SERIES_APP_VALUE ||
-	    series->id == SERIES_APP_INSTANT || series->id == SERIES_CPU_CAPACITY ||
-	    series->id == SERIES_TRIGGER)
-		return false;
-	return !(series->events[0].group & (EVENTS_WAITS | EVENTS_DISPLAY));
-}
-
 static struct line_sum *sum_of(struct line_finder *finder, const struct kept_point *point, s32 pid)
 {
 	u32 keys = finder->series->keys;
@@ -310,7 +300,7 @@ void series_lines_find(struct series_lines *lines, const struct timeline *timeli
 		struct line_finder finder = { selection, recorded, .series = series };
 		struct line_sum *sum, *next;
 
-		if (!is_summed(series))
+		if (!series_is_of_hardware(series))
 			continue;
 		sum_series(&finder, &timeline->points.of[series->id]);
 		HASH_ITER(hh, finder.sums, sum, next) {

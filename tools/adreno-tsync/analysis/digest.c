@@ -67,7 +67,8 @@ static void add_hitch(struct digest *digest, const struct context_summary *conte
 static void add_line(struct digest *digest, const char *title, char *brief, enum verdict verdict)
 {
 	digest->lines = array_grow(digest->lines, digest->count, sizeof(*digest->lines));
-	digest->lines[digest->count++] = (struct digest_line){ xasprintf("%s", title), brief, verdict };
+	digest->lines[digest->count++] =
+		(struct digest_line){ xasprintf("%s", title), brief, verdict };
 }
 
 static int by_time(const void *a, const void *b)

@@ -6,7 +6,7 @@
 void review_open(struct review *review, const struct window *window, struct span span,
 		 const struct item *notes, size_t note_count)
 {
-	struct input *input = input_begin("the recording", window_clock(window), FTRACE_ROUNDING_NS);
+	struct input *input = input_begin("recording", window_clock(window), FTRACE_ROUNDING_NS);
 
 	window_read(window, span, input_take, input);
 	for_each_in(note, notes, note_count)

@@ -89,7 +89,8 @@ void digest_write_json(FILE *file, const struct digest *digest)
 	for_each_in(line, digest->lines, digest->count) {
 		json_open(json, NULL, '{');
 		json_text(json, "trace", line->title);
-		json_text(json, "verdict", line->verdict < VERDICTS ? verdict_names[line->verdict] : NULL);
+		json_text(json, "verdict",
+			  line->verdict < VERDICTS ? verdict_names[line->verdict] : NULL);
 		json_text(json, "sentence", line->brief);
 		json_close(json, '}');
 	}

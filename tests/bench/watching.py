@@ -36,8 +36,9 @@ def _troubles(seconds: int) -> str:
 
 def _cost(result: guest.Result, name: str) -> tuple[float, float]:
     """CPU seconds and peak MiB, with those of the recorder's forks"""
-    user, system, peak_kib = map(float, result.text(name).split())
-    return user + system, peak_kib / 1024
+    user, system, peak = map(float, result.text(name).split())
+    # BusyBox takes the kernel's KiB for pages, and so prints four times as many.
+    return user + system, peak / 4 / 1024
 
 
 def _measure(kernel: Kernel, source: str) -> list[Figure]:

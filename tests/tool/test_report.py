@@ -179,8 +179,7 @@ def test_standard_input(tool, tmp_path):
 
 
 @pytest.mark.parametrize("arguments, complaint", [
-    ([], "name one trace"),
-    (["a", "b"], "name one trace"),
+    ([], "name a trace"),
     (["a", "--hz", "0"], "--hz takes a number from 1 to 1000"),
     (["a", "--hz", "nan"], "--hz takes a number"),
     (["a", "--range", "1..2", "--to", "3"], "either --range, or --from and --to"),

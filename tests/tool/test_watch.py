@@ -173,16 +173,17 @@ def test_report_sums_files_by_cause_and_counts_an_overlap_once(watch, tool):
 
 def test_report_on_several_is_all_or_nothing_but_a_process_may_be_absent(tool, tmp_path):
     other = replace(a.RENDER, pid=77, tid=78)
-    ours = loops.write(tmp_path / "ours\033[2J", game(Part(2), stall(35), Part(1)))
+    ours = loops.write(tmp_path / "<b>ours\033[2J", game(Part(2), stall(35), Part(1)))
     theirs = loops.write(tmp_path / "theirs", game(Part(2), stall(55), Part(1), task=other))
     assert loops.report(tool, ours, theirs)["missed"] == 8
     assert b"\033" not in run(tool, "report", ours, theirs).output
+    page = run(tool, "report", "--html", "-", ours, theirs).output.decode()
+    assert "<h2>Hitches: 2, with 8" in page and "&lt;b&gt;ours" in page and "<b>" not in page
     only = loops.report(tool, ours, theirs, "--process", "77")
     assert only["missed"] == 5 and only["traces"][0]["sentence"].startswith("Not counted")
-    for arguments, exit_status, cause in [
-            ([tmp_path / "absent"], 1, "absent: No such file"),
-            ([theirs, "--process", "9"], 1, "no batches of a process '9'"),
-            ([theirs, "--html", tmp_path / "page"], 2, "a page shows one trace")]:
+    for arguments, cause in [
+            ([tmp_path / "absent"], "absent: No such file"),
+            ([theirs, "--process", "9"], "no batches of a process '9'")]:
         result = run(tool, "report", "--json", tmp_path / "sum", ours, *arguments)
-        assert (result.status, result.output) == (exit_status, b"") and cause in result.messages
+        assert (result.status, result.output) == (1, b"") and cause in result.messages
         assert not (tmp_path / "sum").exists()

@@ -54,8 +54,6 @@ static void check_request(const struct report_request *request)
 		usage_error("give either --range, or --from and --to");
 	if (request->html && request->json && !strcmp(request->html, request->json))
 		usage_error("--html and --json cannot both write to '%s'", request->html);
-	if (request->html && request->trace_count > 1)
-		usage_error("a page shows one trace: sum them without --html, and then choose one");
 	for_each_in(trace, request->traces, request->trace_count) {
 		if (request->html)
 			output_refuse_input(request->html, *trace);
@@ -141,18 +139,19 @@ void report_input(struct input *input, FILE *file)
 
 static void load(struct timeline *timeline, const char *trace, const struct report_request *request)
 {
+	bool for_plots = request->html && request->trace_count == 1;
 	struct input *input = input_open(trace, &request->input);
 
 	if (!input)
 		exit(EXIT_FAILURE);
 	die_on(timeline_load(timeline, input,
-			     &(struct timeline_request){ .for_plots = request->html }));
+			     &(struct timeline_request){ .for_plots = for_plots }));
 	input_close(input);
 }
 
 /* A process or a range need not be in each of them. */
-static void report_on_several(const struct report_request *request, struct output *json,
-			      bool wants_text)
+static void report_on_several(const struct report_request *request, struct output *html,
+			      struct output *json, bool wants_text)
 {
 	const struct page page = plain_page(stdout);
 	struct digest digest = {};
@@ -177,6 +176,10 @@ static void report_on_several(const struct report_request *request, struct outpu
 		timeline_free(&timeline);
 	}
 	digest_end(&digest);
+	if (html) {
+		html_write_digest(html->file, &digest);
+		output_commit(html);
+	}
 	if (json) {
 		digest_write_json(json->file, &digest);
 		output_commit(json);
@@ -221,7 +224,7 @@ static int run_report(int argc, char **argv)
 	json = request.json ? output_open(request.json) : NULL;
 	wants_text = !(html && html->file == stdout) && !(json && json->file == stdout);
 	if (request.trace_count > 1)
-		report_on_several(&request, json, wants_text);
+		report_on_several(&request, html, json, wants_text);
 	else
 		report_on_one(&request, html, json, wants_text);
 	return EXIT_SUCCESS;

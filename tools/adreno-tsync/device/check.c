@@ -180,13 +180,11 @@ static int check(int argc, char **argv)
 		usage_error("name the bundle with -o");
 	output_refuse_terminal(path);
 	session.command = optind < argc ? argv + optind : NULL;
-	audit.file = open_memstream(&findings, &length);
-	if (!audit.file)
-		die("out of memory");
+	audit.file = xopen_memstream(&findings, &length);
 
 	bundle_open(&bundle, path);
 	run_checks(&audit, &session, &bundle);
-	fclose(audit.file);
+	xclose_memstream(audit.file);
 	bundle_add(&bundle, "findings.txt", findings, length);
 	add_system(&bundle);
 	add_formats(&bundle);

@@ -58,17 +58,14 @@ static void write_item(void *file, const struct item *item)
 static char *make_capture(const struct window *window, const struct clip *clip, size_t *size)
 {
 	char *bytes;
-	FILE *file = open_memstream(&bytes, size);
+	FILE *file = xopen_memstream(&bytes, size);
 
-	if (!file)
-		die("out of memory");
 	capture_write_header(file, window_clock(window), FTRACE_ROUNDING_NS);
 	window_read(window, clip->span, write_item, file);
 	for_each_in(trigger, clip->triggers, clip->trigger_count)
 		capture_write(file, trigger);
 	capture_write_end(file, clip->span.to);
-	if (ferror(file) || fclose(file))
-		die("out of memory");
+	xclose_memstream(file);
 	return bytes;
 }
 

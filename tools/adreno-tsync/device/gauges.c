@@ -256,11 +256,9 @@ unsigned int gauges_print(unsigned int max_columns)
 			continue;
 		/* Each countable that was asked for gets a phrase. */
 		previous = gauge->key.id == SERIES_RAW_COUNTER ? NULL : gauge->series;
-		file = open_memstream(&phrase, &length);
-		if (!file)
-			die("out of memory");
+		file = xopen_memstream(&phrase, &length);
 		write_phrase(file, gauge);
-		fclose(file);
+		xclose_memstream(file);
 		if (lines && column + strlen("; ") + length <= max_columns)
 			column += printf("; %s", phrase);
 		else

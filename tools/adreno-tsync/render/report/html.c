@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <limits.h>
 
+#include "render/report/digest_print.h"
 #include "render/report/html.h"
 #include "render/report/html_overview.h"
 #include "render/report/html_text.h"
@@ -32,7 +33,7 @@ static const char *const leg_colors[LEGS] = {
 	[LEG_PREEMPTED] = "preempted",
 };
 
-static void html_begin(FILE *file, const struct summary *summary)
+static void html_begin(FILE *file, const char *title)
 {
 	char name[PATH_MAX];
 
@@ -40,7 +41,7 @@ static void html_begin(FILE *file, const struct summary *summary)
 	      "<meta name=\"viewport\" content=\"width=device-width\">\n"
 	      "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
 	      "<link rel=\"icon\" href=\"data:,\">\n", file);
-	text_printable(name, sizeof(name), summary->title);
+	text_printable(name, sizeof(name), title);
 	html_element(file, "title", NULL, name);
 	fprintf(file, "\n<style>\n%s</style>\n<body>\n", report_css);
 }
@@ -261,7 +262,7 @@ void html_write(FILE *file, const struct summary *summary)
 
 	/* The plots get the room that the words leave. */
 	page.file = xopen_memstream(&words, &size);
-	html_begin(page.file, summary);
+	html_begin(page.file, summary->title);
 	sections_write(&page, summary);
 	xclose_memstream(page.file);
 	data = plot_data_within(summary, elapsed(size, PAGE_ROOM));
@@ -270,4 +271,11 @@ void html_write(FILE *file, const struct summary *summary)
 		lanes_js, frames_js, cards_js, input_js);
 	free(words);
 	free(data);
+}
+
+void html_write_digest(FILE *file, const struct digest *digest)
+{
+	html_begin(file, "GPU report for several traces");
+	digest_print(&(struct page){ .file = file, .say = html_say, .table = html_table }, digest);
+	fputs("</html>\n", file);
 }

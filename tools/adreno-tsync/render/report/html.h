@@ -5,9 +5,10 @@
 
 #include <stdio.h>
 
-#include "analysis/summary.h"
+#include "analysis/digest.h"
 
 /* The timeline must have been loaded for plots. */
 void html_write(FILE *file, const struct summary *summary);
+void html_write_digest(FILE *file, const struct digest *digest);
 
 #endif /* RENDER_REPORT_HTML_H */

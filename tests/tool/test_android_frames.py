@@ -211,6 +211,14 @@ STARVED = [*phone(stalled(2, render=22)), *a.sched(stalled(2, render=22)),
            ev.switch(ns(202), 5, RENDER, 0, DISK), ev.switch(ns(222), 5, DISK, 1, RENDER)]
 
 
+def starved_by(*turns):
+    """RenderThread waits from 202 to 222 ms, while each (task, until) has its CPU in turn."""
+    tasks = [RENDER, *(task for task, _ in turns), RENDER]
+    times = [202, *(until for _, until in turns)]
+    return [*STARVED[:-2], *(ev.switch(ns(ms), 5, before, 0, after)
+                             for ms, before, after in zip(times, tasks, tasks[1:]))]
+
+
 def gpu_mhz(ms, mhz, cap=False):
     events = [event("gpu_frequency", "gpu_freq={khz}Khz gpu_id=0", khz=1000 * mhz),
               event("kgsl_thermal_constraint", "Thermal max freq={hz}", hz=mhz * 10**6)]
@@ -273,6 +281,12 @@ CAUSES = {
               "binder:1500_4 (tid 1533) woke it; that one had slept in readState, until "
               "kworker/u16:3 (tid 77) woke it"),
     "rival": (STARVED, "cpu_starved", "for 20.0 ms, behind kworker/u16:3 (tid 77)"),
+    "rival of many waits": (starved_by((BINDER, 208), (RENDER, 208.01), (DISK, 213),
+                                       (RENDER, 213.01), (DISK, 218), (RENDER, 218.01),
+                                       (DISK, 222)),
+                            "cpu_starved", "behind kworker/u16:3 (tid 77)$"),
+    "many rivals": (starved_by((BINDER, 210), (DISK, 216), (FLINGER, 222)), "cpu_starved",
+                    "20.0 ms, behind several threads, of which binder:1500_4 (tid 1533) took 8.0"),
     "no scheduling": (phone(INFLATING) + INFLATE[-2:], "no_work",
                       "20.0 ms longer than usual, while in inflate"),
     "FrameTimeline alone": (with_timeline(stalled(2, ui=21, jank=APP_DEADLINE),

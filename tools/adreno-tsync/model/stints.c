@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/stints.h"
+#include "util/order.h"
+
+struct rivals {
+	struct rival *all;
+	size_t count;
+};
 
 bool thread_next_stint(const struct thread *thread, struct span span, size_t *next,
 		       struct stint *stint)
@@ -96,27 +102,43 @@ s32 thread_on_cpu(const struct timeline *timeline, size_t cpu, u64 ns)
 	return after ? turns->all[after - 1].tid : 0;
 }
 
-s32 thread_in_the_way(const struct timeline *timeline, const struct stint *stint)
+static void add_turns(struct rivals *rivals, const struct cpu_turns *turns, struct span wait)
 {
-	const struct cpu_turns *turns;
-	u64 longest_ns = 0;
-	s32 tid = 0;
-	size_t i;
+	size_t i = FIRST_FROM(turns->all, turns->count, wait.from + 1);
 
-	if (stint->cpu >= timeline->threads.cpu_count)
-		return 0;
-	turns = &timeline->threads.cpus[stint->cpu];
-	i = FIRST_FROM(turns->all, turns->count, stint->span.from + 1);
-	for (i -= !!i; i + 1 < turns->count && turns->all[i].ns < stint->span.to; i++) {
-		u64 ns = span_overlap(stint->span,
-				      (struct span){ turns->all[i].ns, turns->all[i + 1].ns });
+	for (i -= !!i; i + 1 < turns->count && turns->all[i].ns < wait.to; i++) {
+		struct span turn = { turns->all[i].ns, turns->all[i + 1].ns };
 
-		if (ns > longest_ns) {
-			longest_ns = ns;
-			tid = turns->all[i].tid;
-		}
+		rivals->all = array_grow(rivals->all, rivals->count, sizeof(*rivals->all));
+		rivals->all[rivals->count++] =
+			(struct rival){ turns->all[i].tid, span_overlap(wait, turn) };
 	}
-	return tid;
+}
+
+static int by_tid(const void *a, const void *b)
+{
+	return ORDER(((const struct rival *)a)->tid, ((const struct rival *)b)->tid);
+}
+
+struct rival thread_in_the_way(const struct timeline *timeline, const struct thread *thread,
+			       struct span span)
+{
+	struct rival most = {}, sum = {};
+	struct rivals rivals = {};
+	struct stint stint;
+
+	for (size_t next = 0; thread && thread_next_stint(thread, span, &next, &stint);)
+		if (stint.state == THREAD_RUNNABLE && stint.cpu < timeline->threads.cpu_count)
+			add_turns(&rivals, &timeline->threads.cpus[stint.cpu], stint.span);
+	SORT(rivals.all, rivals.count, by_tid);
+	for_each_in(rival, rivals.all, rivals.count) {
+		sum.ns = rival->ns + (rival->tid == sum.tid ? sum.ns : 0);
+		sum.tid = rival->tid;
+		if (sum.ns > most.ns)
+			most = sum;
+	}
+	free(rivals.all);
+	return most;
 }
 
 u64 thread_running_ns(const struct thread *thread, struct span span)

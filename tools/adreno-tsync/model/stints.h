@@ -53,8 +53,15 @@ bool thread_known_during(const struct timeline *timeline, const struct thread *t
 /* 0 if it was idle, or if that is unknown */
 s32 thread_on_cpu(const struct timeline *timeline, size_t cpu, u64 ns);
 
-/* The thread that had @stint's CPU for the longest during it, or 0 */
-s32 thread_in_the_way(const struct timeline *timeline, const struct stint *stint);
+/* A thread that had a CPU for which another waited, and for how long. A @tid of 0 is idleness. */
+struct rival {
+	s32 tid;
+	u64 ns;
+};
+
+/* The one that had the most of all that @thread, which may be NULL, waited for in @span */
+struct rival thread_in_the_way(const struct timeline *timeline, const struct thread *thread,
+			       struct span span);
 
 /* For how much of @span @thread, which may be NULL, is known to have had a CPU */
 u64 thread_running_ns(const struct thread *thread, struct span span);

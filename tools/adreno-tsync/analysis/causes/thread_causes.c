@@ -46,29 +46,35 @@ static void blame_running(struct blame *blame, const struct habit *habit, const 
 	free(text);
 }
 
-/* Returns that thread, or 0. */
-static s32 add_rival(char **text, const struct inquiry *inquiry, const struct stint *wait)
+/* Says who had the CPU while @thread waited for @ns of @span. Returns it if it had most of that. */
+static s32 add_rival(char **text, const struct inquiry *inquiry, const struct thread *thread,
+		     struct span span, u64 ns)
 {
-	s32 tid = thread_in_the_way(inquiry->timeline, wait);
-	char *rival = thread_title(inquiry->timeline, tid);
+	struct rival rival = thread_in_the_way(inquiry->timeline, thread, span);
+	char *title = thread_title(inquiry->timeline, rival.tid);
+	bool had_most = 2 * rival.ns >= ns;
 
-	if (tid)
-		sentence_extend(text, ", behind %s", rival);
-	free(rival);
-	return tid;
+	if (rival.tid && had_most)
+		sentence_extend(text, ", behind %s", title);
+	else if (rival.tid)
+		sentence_extend(text, ", behind several threads, of which %s took %.1f", title,
+				to_ms(rival.ns));
+	free(title);
+	return had_most ? rival.tid : 0;
 }
 
-static void blame_starved(struct blame *blame, const struct inquiry *inquiry, s32 tid,
-			  const struct turn *turn, const char *who, double ns)
+static void blame_starved(struct blame *blame, const struct inquiry *inquiry,
+			  const struct habit *habit, const struct turn *turn, const char *who,
+			  double ns)
 {
 	const struct stint *wait = &turn->longest[THREAD_RUNNABLE];
 	char *text = xasprintf("%.1f ms", to_ms(turn->ns[THREAD_RUNNABLE]));
-	struct witness waited = { .span = turn->waited.span, .tid = tid };
+	struct witness waited = { .span = turn->waited.span, .tid = habit->tid };
 
-	/* The sentence sums all of its waits, and names the rival of the longest. */
 	span_extend(&waited.span, wait->span.from);
 	span_extend(&waited.span, wait->span.to);
-	waited.holder_tid = add_rival(&text, inquiry, wait);
+	waited.holder_tid = add_rival(&text, inquiry, habit->thread, turn->window,
+				      turn->ns[THREAD_RUNNABLE]);
 	blame_add(blame, CAUSE_CPU_STARVED, ns, waited, who, NULL, "%s", text);
 	free(text);
 }
@@ -80,8 +86,6 @@ static void add_stint(char **text, const struct inquiry *inquiry, const struct s
 
 	if (stint->marker && *stint->marker->text)
 		sentence_extend(text, " in %s", stint->marker->text);
-	if (stint->state == THREAD_RUNNABLE)
-		add_rival(text, inquiry, stint);
 	if (stint->state == THREAD_ASLEEP && stint->in_io)
 		sentence_extend(text, ", on storage or a kernel lock");
 	if (stint->state == THREAD_ASLEEP && stint->waker)
@@ -109,6 +113,8 @@ static void add_wakers(char **text, const struct inquiry *inquiry, struct stint 
 			return;
 		sentence_extend(text, "; that one had %s", verbs[stint.state]);
 		add_stint(text, inquiry, &stint);
+		if (stint.state == THREAD_RUNNABLE)
+			add_rival(text, inquiry, waker, stint.span, ns);
 		sleep = stint;
 	}
 }
@@ -135,7 +141,7 @@ void thread_causes_blame(struct blame *blame, const struct inquiry *inquiry,
 	if (turn_growth(habit, turn, THREAD_RUNNING))
 		blame_running(blame, habit, turn, who, turn_growth(habit, turn, THREAD_RUNNING));
 	if (turn_growth(habit, turn, THREAD_RUNNABLE))
-		blame_starved(blame, inquiry, habit->tid, turn, who,
+		blame_starved(blame, inquiry, habit, turn, who,
 			      turn_growth(habit, turn, THREAD_RUNNABLE));
 	if (turn_growth(habit, turn, THREAD_ASLEEP))
 		thread_causes_blame_sleep(blame, inquiry, &turn->longest[THREAD_ASLEEP], habit->tid,

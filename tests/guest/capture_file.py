@@ -37,8 +37,9 @@ OUTCOME = """
     """
 
 
-def run_with_tool(boot, kernel, script, files=None):
-    return boot(kernel, OUTCOME + script, files={"bin/adreno-tsync": guest.tool(), **(files or {})})
+def run_with_tool(boot, kernel, script, files=None, **options):
+    return boot(kernel, OUTCOME + script, files={"bin/adreno-tsync": guest.tool(), **(files or {})},
+                **options)
 
 
 def series(capture, number):

@@ -6,12 +6,12 @@ import re
 
 import pytest
 
-from rig import guest, records
+from rig import records
 from tool.build import build_tool
 from tool.loops import report
 
 from . import capture_file, rare_troubles, steady_loads
-from .capture_file import FREQUENCY, MARKER, MEMORY, OUTCOME, series, status
+from .capture_file import FREQUENCY, MARKER, MEMORY, run_with_tool, series, status
 from .rare_troubles import SECOND, TRIGGER, Outcome
 
 SOURCES = {"module": "load_tsync", "kgsl": ""}
@@ -22,8 +22,7 @@ TROUBLES = ("2.5:gpu_load 5:cpu_busy 5.4:gpu_load 6:cpu_busy 8:fault 11:marker 1
 @pytest.fixture
 def run(boot, main_kernel):
     # Under icount a second CPU would make the compositor late whenever the game computes.
-    return lambda script: boot(main_kernel, f"{OUTCOME}\nload_kgsl quest3\n{script}", cpus=1,
-                               files={"bin/adreno-tsync": guest.tool()})
+    return lambda script: run_with_tool(boot, main_kernel, f"load_kgsl quest3\n{script}", cpus=1)
 
 
 @pytest.mark.parametrize("source", SOURCES)
@@ -189,7 +188,19 @@ def test_top_shows_frames_limits_and_hitches(run, source):
     assert float(fps) == pytest.approx(frames / 3, rel=0.03)
 
 
-def test_top_keeps_up_with_a_busy_cpu_and_gives_compute_no_frames(run):
+def test_tops_first_update_counts_no_more_than_its_own_time(run):
+    result = run("""
+        load_tsync
+        echo 0 >/tracing/tracing_on
+        rare-trouble 1.5 >/dev/null &
+        sleep 0.3
+        adreno-tsync top -n 1 -d 0.5 --json >update
+        """)
+    rows = json.loads(result.text("update"))["processes"]
+    assert sum(row["gpu_percent"] or 0 for row in rows) == pytest.approx(8.6 * 9, rel=0.05)
+
+
+def test_top_names_a_cpu_bound_game_and_gives_compute_no_frames(run):
     loads = {name: steady_loads.LOADS[name] for name in ("cpu-bound", "tokens")}
     result = run("load_tsync\n" + "".join(f"""
         adreno-tsync top -n 2 --json >{name} &
@@ -205,6 +216,17 @@ def test_top_keeps_up_with_a_busy_cpu_and_gives_compute_no_frames(run):
         else:
             # It begins a frame only at a refresh, and so at every second one.
             assert app["fps"] == pytest.approx(45, rel=0.03)
+
+
+def test_top_keeps_up_where_no_cpu_is_ever_idle(run):
+    result = run("""
+        load_tsync
+        steady-load cpu_us=11000 gpu_us=1000 &
+        yes >/dev/null &
+        adreno-tsync top -n 2 --json >updates
+        """)
+    rows = json.loads(result.text("updates").splitlines()[-1])["processes"]
+    assert [round(row["fps"] or 0) for row in rows if row["process"] == "compositor"] == [90]
 
 
 def test_top_leaves_the_markers_to_a_recording(run):

@@ -79,6 +79,7 @@ def screens(text):
 
 @pytest.mark.parametrize("source", ["the module", "KGSL's events"])
 def test_top_agrees_with_the_truth(boot, main_kernel, source):
+    """On one CPU: under icount, top's review on a second would hold up the simulator."""
     result = run_with_tool(boot, main_kernel, f"""
         load_kgsl quest3
         {"load_tsync" if source == "the module" else ""}
@@ -87,7 +88,7 @@ def test_top_agrees_with_the_truth(boot, main_kernel, source):
         xr-load ms=3200 variety=0
         wait $!
         save_truth
-        """)
+        """, cpus=1)
     truth = records.table(result / "truth.csv")
     _, *steady = screens(result.text("shown"))
     assert len(steady) == 2

@@ -178,7 +178,7 @@ def test_report_on_several_is_all_or_nothing_but_a_process_may_be_absent(tool, t
     assert loops.report(tool, ours, theirs)["missed"] == 8
     assert b"\033" not in run(tool, "report", ours, theirs).output
     page = run(tool, "report", "--html", "-", ours, theirs).output.decode()
-    assert "<h2>Hitches: 2, with 8" in page and "&lt;b&gt;ours" in page and "<b>" not in page
+    assert "<h2>Hitches: 2, with 8" in page and "&#60;b&#62;ours" in page and "<b>" not in page
     only = loops.report(tool, ours, theirs, "--process", "77")
     assert only["missed"] == 5 and only["traces"][0]["sentence"].startswith("Not counted")
     for arguments, cause in [

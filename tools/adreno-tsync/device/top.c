@@ -14,6 +14,7 @@
 #include "device/module.h"
 #include "device/process.h"
 #include "device/session.h"
+#include "device/system.h"
 #include "device/usage.h"
 #include "formats/event_lists.h"
 #include "render/fault_print.h"
@@ -259,7 +260,7 @@ static void review_if_due(struct top *top, u64 now_ns, u64 interval_ns)
 static bool tick(void *data, u64 now_ns)
 {
 	struct top *top = data;
-	u64 interval_ns = now_ns - (top->since_ns ?: top->session.began_ns);
+	u64 interval_ns = now_ns - top->since_ns;
 
 	if (top->session.ended_ns)
 		return false;
@@ -318,6 +319,8 @@ static int top(int argc, char **argv)
 	if (!top.session.from_module)
 		top.core = live_core_create(take_result, &top);
 	top.window = window_create(top.session.clock);
+	/* Batches come from now on, also while the markers are being set up. */
+	top.since_ns = trace_clock_ns(top.session.clock);
 	result = session_run(&top.session);
 	background_poll(&top.background, true);
 	window_free(top.window);

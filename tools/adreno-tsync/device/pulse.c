@@ -53,7 +53,8 @@ static double frames_a_second(struct laps laps, struct span span)
 	double frame_ns = laps.count < 2 ? 0 :
 		elapsed(laps.all->span.to, laps.all[laps.count - 1].span.to) / (laps.count - 1.0);
 
-	if (frame_ns * (laps.count + 1) >= span_length(span))
+	/* They cover one frame time less than their count, and each end can lack a long one. */
+	if (frame_ns * (laps.count + 2) >= span_length(span))
 		return NSEC_PER_SEC / frame_ns;
 	return laps.count / to_seconds(span_length(span));
 }
@@ -86,8 +87,9 @@ static void take_app(struct pulse *pulse, const struct app *app, const struct su
 	u64 counted_ns = pulse->settled_ns;
 	struct laps laps;
 
+	/* Frames are incomplete at both ends of what was recorded. */
 	second.to = elapsed(SESSION_SETTLE_NS, recorded.to);
-	second.from = max_t(u64, elapsed(FPS_NS, second.to), recorded.from);
+	second.from = max_t(u64, elapsed(FPS_NS, second.to), recorded.from + SESSION_SETTLE_NS);
 	laps = laps_in(app, second);
 	pulse->seen_ns = review->span.to;
 	if (laps.kind == LAPS_FRAMES && app->surface->ends && span_length(second))

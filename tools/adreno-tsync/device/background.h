@@ -16,7 +16,7 @@
  * @result: what it changes here is copied back; all else is lost. Leave it alone meanwhile.
  * @size: of @result
  * @patience_ns: after this long with too little idle time, the work gets a fair share instead
- * @shared: the memory by which that comes back
+ * @shared: the memory by which @result comes back
  * @pid: the copy, or 0 while there is none
  * @began_ns: when it was started
  */

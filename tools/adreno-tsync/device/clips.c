@@ -37,7 +37,8 @@ bool clips_can_number(const char *path)
 /* "stutter.tsync" gives "stutter-001.tsync". A name that is taken is passed over. */
 static char *next_name(const char *path, u64 *number)
 {
-	const char *base = strrchr(path, '/') ?: path - 1, *dot = strrchr(++base, '.');
+	const char *slash = strrchr(path, '/'), *base = slash ? slash + 1 : path;
+	const char *dot = strrchr(base, '.');
 	int stem = dot && dot > base ? dot - path : (int)strlen(path);
 	struct stat status;
 	char *name = NULL;

@@ -9,6 +9,12 @@
 extern const struct evidence_name limit_names[LIMITS];
 extern const struct evidence_name doing_names[DOINGS];
 
+/* Its key, or a word for the limit that has none */
+static inline const char *limit_label(enum limit limit)
+{
+	return limit_names[limit].key ?: "unknown";
+}
+
 /* @key is for scripts. The rest are as in "a frame", "frames" and "fps". */
 struct lap_name {
 	const char *key;

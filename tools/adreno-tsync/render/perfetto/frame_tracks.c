@@ -193,7 +193,7 @@ static void draw_phases(struct tracks *tracks, const struct app *app)
 					"Stretches in which the app stands the same, named by its limit");
 
 	for_each_in(phase, app->phases.all, app->phases.count) {
-		const char *limit = limit_names[phase->standing.limit].key ?: "unknown";
+		const char *limit = limit_label(phase->standing.limit);
 		char *range = phase_range(phase);
 		u64 lane =
 			begin_slice(tracks, track, app->context, phase->span, limit, "gpu_phase");

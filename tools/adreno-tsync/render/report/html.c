@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <limits.h>
 
 #include "render/report/digest_print.h"
 #include "render/report/html.h"
@@ -35,14 +34,11 @@ static const char *const leg_colors[LEGS] = {
 
 static void html_begin(FILE *file, const char *title)
 {
-	char name[PATH_MAX];
-
 	fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
 	      "<meta name=\"viewport\" content=\"width=device-width\">\n"
 	      "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
 	      "<link rel=\"icon\" href=\"data:,\">\n", file);
-	text_printable(name, sizeof(name), title);
-	html_element(file, "title", NULL, name);
+	html_element(file, "title", NULL, title);
 	fprintf(file, "\n<style>\n%s</style>\n<body>\n", report_css);
 }
 

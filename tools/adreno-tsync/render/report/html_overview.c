@@ -6,11 +6,6 @@
 #include "render/report/html_text.h"
 #include "render/report/sections.h"
 
-static const char *class_of(const struct phase *phase)
-{
-	return limit_names[phase->standing.limit].key ?: "unknown";
-}
-
 static void write_faults(FILE *file, const struct summary *summary)
 {
 	const struct fault *first = summary->faults[0];
@@ -74,7 +69,7 @@ static void write_phases(FILE *file, const struct summary *summary, const struct
 	fputs("<div class=\"phases\">", file);
 	for_each_in(phase, app->phases.all, app->laps.count ? app->phases.count : 0) {
 		fprintf(file, "<button class=\"phase %s\" style=\"left:%.2f%%;width:%.2f%%\"",
-			class_of(phase),
+			limit_label(phase->standing.limit),
 			elapsed(summary->extent.from, phase->span.from) * percent_per_ns,
 			span_overlap(phase->span, summary->extent) * percent_per_ns);
 		fprintf(file, " data-row=\"%zu\" data-from=\"%llu\" data-to=\"%llu\" title=\"",
@@ -97,7 +92,7 @@ static void write_app(FILE *file, const struct summary *summary, const struct ap
 		fprintf(file, "%s%zu", i ? "," : "", app->drawings[i]->context->row);
 	fputs("]\"><p>", file);
 	html_element(file, "b", "name", app->name);
-	fprintf(file, " <span class=\"limit %s\">%s", class_of(app->leading),
+	fprintf(file, " <span class=\"limit %s\">%s", limit_label(app->leading->standing.limit),
 		app->phases.count > 1 ? "in its main phase, " : "");
 	write_pace(file, app, app->leading);
 	fprintf(file, "%s</span> ", !app->leading->standing.limit ? ", limit unknown" :

@@ -89,7 +89,7 @@ void section_limits(const struct page *page, const struct summary *summary)
 		if (!limit_is_said(summary, i))
 			continue;
 		page_say(page, app->leading->room.median_ns < 0 ? STYLE_MIXED_NEWS : STYLE_HEADING,
-			 "Limit of %s: %s", app->name, limit_names[limit].key ?: "unknown");
+			 "Limit of %s: %s", app->name, limit_label(limit));
 		page_say(page, STYLE_PLAIN, "%s", app->sentence);
 		say_gaps(page, app, summary->timeline);
 		say_phases(page, app);

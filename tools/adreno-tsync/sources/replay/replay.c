@@ -171,7 +171,7 @@ static void take_kgsl(struct replay *replay, const struct item *item)
 		deliver_points(&replay->out, item, &(struct item_series){
 			.id = SERIES_POWER, .numbers = { item->kgsl.power_state } });
 		faults_notice_power(replay->out.faults,
-				    item->ns + clocks_trace_shift(replay->out.input, item->ns),
+				    input_on_timeline(replay->out.input, item->ns),
 				    item->kgsl.power_state);
 	}
 	if (replay->core)

@@ -2,6 +2,10 @@
 /*
  * A trace can hold times in several clocks: that of its own stamps, the module's
  * MONOTONIC_RAW, and BOOTTIME. A replay puts them all in one, the timeline's.
+ *
+ * An offset is the one in force at the event's own time: the module's if it gave one, and else
+ * that of the trace's snapshots and clock pairs. If those do not show on which side of a suspend a
+ * batch ran, it is flagged unlocked and near_suspend, and its bound covers the sleep.
  */
 #ifndef SOURCES_CLOCKS_H
 #define SOURCES_CLOCKS_H

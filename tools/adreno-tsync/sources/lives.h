@@ -3,6 +3,9 @@
  * The kernel gives a dead thread's id to a new one, so an id can have several lives in one
  * trace. This collects what the trace says of one id, and then cuts its time into lives.
  * Where the trace does not show which of two lives a moment belongs to, it belongs to neither.
+ *
+ * A thread's process is known from a TGID column, its atrace markers, systrace's process list,
+ * Perfetto's linux.process_stats, or task_newtask.
  */
 #ifndef SOURCES_LIVES_H
 #define SOURCES_LIVES_H

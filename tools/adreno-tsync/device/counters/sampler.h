@@ -4,6 +4,13 @@
  * an item for each metric, or a SERIES_COUNTER_GAP. A read wakes the GPU, so there is none
  * while KGSL's events show it idle; without them, there are only a few a second. An interval is
  * held back until the batches around it have been timed.
+ *
+ * A read also restarts the GPU's idle timer, so it sleeps about one period later than it would
+ * have. The first period's work after a sleep is not counted. Without events, an interval longer
+ * than that timer may hold a sleep and is discarded, and a fault shows only if a counter jumps.
+ *
+ * The first use of a shader or texture counter drains the GPU, so slots are taken before the
+ * recording begins.
  */
 #ifndef DEVICE_COUNTERS_SAMPLER_H
 #define DEVICE_COUNTERS_SAMPLER_H

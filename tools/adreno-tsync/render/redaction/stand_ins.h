@@ -4,6 +4,9 @@
  * A few get one of their own, with no name, as a kept app's frames and their causes are found
  * by following them: those that wake it, those that present frames, and KGSL's. If a kept
  * context names no thread, any may be its own, so all do.
+ *
+ * Those are called "kgsl", "EventThread" if they send vsync, or else "hidden". For the ids, see
+ * REDACTED_PID.
  */
 #ifndef RENDER_REDACTION_STAND_INS_H
 #define RENDER_REDACTION_STAND_INS_H

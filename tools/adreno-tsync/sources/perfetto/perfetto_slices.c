@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Reads the track events of Perfetto's SDK, which is how a headset's runtime marks its frames.
- * Those on a thread's own track become that thread's markers and instants.
+ * Those on a thread's own track become that thread's markers and instants. They nest apart from
+ * atrace's, except in a timeline made from a capture, which has both as atrace's. Counters, other
+ * tracks and Chrome's legacy events are passed over.
  */
 #include "formats/atrace.h"
 #include "sources/perfetto/perfetto_reader.h"

@@ -5,7 +5,10 @@
  * With a GMU, each wake and reset sets the default clock and fires no frequency event, and a
  * hole in the trace may hide any change. The frequency from there on is that of the power level
  * in the wake's bus vote, or the next event's prev_freq, or a reading from sysfs. A prev_freq
- * that is not the frequency last reported shows that changes went unrecorded.
+ * that is not the frequency last reported shows that changes went unrecorded: that frequency
+ * is then believed for one poll of the governor, and is unknown after.
+ *
+ * A wake is known by kgsl_pwr_set_state, kgsl_buslevel, gmu_ao_sync or a restart of the counter.
  */
 #ifndef SOURCES_REPLAY_FREQUENCY_H
 #define SOURCES_REPLAY_FREQUENCY_H

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Turns an input's items into batches, through the core if they are KGSL's own events. */
+/*
+ * Turns an input's items into batches, through the core if they are KGSL's own events. Each batch
+ * then waits for up to a second of later clock samples. The module's records are used as they
+ * are, but for the blame for a fault.
+ */
 #include "formats/core_event.h"
 #include "formats/fault.h"
 #include "sources/reader.h"

@@ -9,6 +9,14 @@
  *
  * Results are offsets from the fit's time for the ticks. On a raw clock they hold even
  * where the fit is wrong. On a slewed clock the believed part rests on a heuristic.
+ *
+ * For example, a batch is queued at 0 us. Its sync event, at 31 us, says that the counter
+ * read 96,000. It retires with a start of 115,200, which at 19.2 MHz is 1,000 us after that
+ * reading. The least late of the recent samples was 1 us prompter than this one, so the fit
+ * puts the reading at 30 us and the start at 1,030. The stakes put the start between 1,000
+ * and 1,031, and skew widens that to 998 and 1,033. So error_ns is about 32,000. Had a ready
+ * event been seen at 27 us, it would be 5,000. The estimate is usually far better than its
+ * bound: it is late by about the real floor.
  */
 #ifndef TSYNC_BOUND_H
 #define TSYNC_BOUND_H

@@ -2,7 +2,8 @@
 /**
  * DOC: Epochs
  *
- * The counter can step: most GPUs restart it whenever they sleep. An epoch is the
+ * The counter can step. Most GPUs probably restart it whenever they sleep. Newer ones keep
+ * it running through a system suspend, while the CPU's clock stops. An epoch is the
  * stretch between two steps, within which one straight line maps ticks to time. Ticks
  * mean nothing without their epoch.
  */

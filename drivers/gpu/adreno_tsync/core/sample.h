@@ -8,7 +8,7 @@
  * Documentation/clock.md says what happens if a figure here is wrong.
  *
  * A break is anything after which the counter may have stepped: a power event, a fault,
- * lost events, or a silence.
+ * lost events, a silence, or ticks so few that it can have restarted since the last sample.
  */
 #ifndef TSYNC_SAMPLE_H
 #define TSYNC_SAMPLE_H

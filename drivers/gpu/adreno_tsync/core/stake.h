@@ -4,8 +4,14 @@
  *
  * A stake is a time that a reading of the counter must have come before, or after,
  * because of the order in which KGSL does things. The upper stake is the reading's own
- * stamp. The lower stake is an event that KGSL always fires before it reads, such as
- * the batch's queued event. Neither assumes anything about delays.
+ * stamp. The lower stake is the latest event that KGSL always fires before it reads:
+ *
+ * - the batch's queued and ready events, as it submits only what is queued and ready;
+ * - the previous submitted event, as it submits one batch at a time, under a lock;
+ * - adreno_drawctxt_switch, as it switches context first, under the same lock;
+ * - the ACTIVE power event, as it wakes the GPU first.
+ *
+ * Neither stake assumes anything about delays.
  *
  * This file keeps the stakes of the last few seconds, from which bound.c works.
  */

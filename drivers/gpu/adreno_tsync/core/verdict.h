@@ -10,6 +10,11 @@
  * If they are too low ("early ticks"), batches seem to start before they were
  * submitted, unless they waited long enough to hide that. Early ticks also make retired
  * events seem late. A busy CPU does that too, so lateness alone condemns no device.
+ *
+ * A device is unreliable if eight of the last 32 batches broke causality, or eight of the
+ * last 32 samples were wild or began an unexplained epoch. So it is too if no batch has
+ * retired promptly, and half of the last 32 also waited long on a free GPU. It recovers after
+ * 32 good samples, or 32 batches that retired promptly or started promptly on a free GPU.
  */
 #ifndef TSYNC_VERDICT_H
 #define TSYNC_VERDICT_H

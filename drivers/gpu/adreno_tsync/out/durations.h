@@ -10,6 +10,11 @@
  * @gpu_ns: start to end, less preemption
  * @wait_ns: queued to start
  * @latency_ns: queued to end
+ *
+ * Where KGSL gives no active time, as on Quest 2, @gpu_ns is the span less the batches that ran
+ * inside it. It is unknown if one of those may have had no sure times, if events were lost, or
+ * beyond TSYNC_RECENT_RUNS of them. The time to switch rings stays in it; the tool's report
+ * takes that off too, if the trace has KGSL's preemption events.
  */
 struct tsync_durations {
 	u64 gpu_ns;

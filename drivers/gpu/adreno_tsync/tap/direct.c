@@ -52,7 +52,11 @@ static void refuse(const char *refusal)
 	smp_store_release(&direct.unreported, true);
 }
 
-/* Returns false if the low word carried meanwhile. */
+/*
+ * Reads the low word BRACKETS times, each between two clock reads, and keeps the narrowest pair.
+ * That holds the truth wherever in the read the value was latched. Returns false if the low word
+ * carried meanwhile.
+ */
 static bool read_bracketed(struct tsync_point *after, u64 *before_ns)
 {
 	u32 high = readl(direct.low + sizeof(u32)), low;

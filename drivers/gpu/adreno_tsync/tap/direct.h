@@ -7,7 +7,8 @@
  * one. It is off unless the user or an overlay asks for it.
  *
  * Reads are trusted only once they have agreed with KGSL's own ticks. They assume that
- * the GPU is powered, which is certain only inside KGSL's sync events.
+ * the GPU is powered, which is certain only inside KGSL's sync events. So no timer or
+ * worker touches the GPU.
  */
 #ifndef TSYNC_DIRECT_H
 #define TSYNC_DIRECT_H

@@ -21,6 +21,7 @@
 #define A650_CHIP_ID		0x06050000
 #define CHIP_PATCH_MASK		0xff
 
+/* The SoCs are kalama (gen7-2), anorak (gen7-6), pineapple (gen7-9), sun (gen8-0) and canoe. */
 static const struct {
 	const char *compatible;
 	u32 word;

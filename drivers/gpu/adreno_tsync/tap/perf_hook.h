@@ -6,6 +6,9 @@
  * Perf calls its handler with each formatted trace record, from inside the tracepoint.
  * That is how the by-name route gets KGSL's events without knowing their prototypes.
  * Perf's own word for it is a counter, which here means only the GPU's.
+ *
+ * Perf runs a tracepoint's BPF programs first, and one that returns 0 hides the event from
+ * every hook.
  */
 #ifndef TSYNC_PERF_HOOK_H
 #define TSYNC_PERF_HOOK_H

@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Long times with no new frame that are no hitches, and what the trace shows of each */
+/*
+ * Long times with no new frame that are no hitches, and what the trace shows of each.
+ *
+ * Besides a gap between two frames, that can be a slow first frame, or a last gap in which a frame
+ * is still wanted. The last runs to the trace's end, or to the app's next surface.
+ */
 #ifndef ANALYSIS_PAUSES_H
 #define ANALYSIS_PAUSES_H
 

@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How far the figures of a trace can be believed, and why */
+/*
+ * How far the figures of a trace can be believed, and why.
+ *
+ * Markers that KGSL never ran do not count against the verdict, nor do batches that were submitted
+ * in the recording's last second and are still in flight. The recording ends with its last event
+ * of any kind, or when Perfetto or 'record' says that it stopped.
+ */
 #ifndef ANALYSIS_TRUST_H
 #define ANALYSIS_TRUST_H
 

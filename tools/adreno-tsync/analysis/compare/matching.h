@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which app, context or line of a series in one run is the same as which in the others */
+/*
+ * Which app, context or line of a series in one run is the same as which in the others.
+ *
+ * Apps are matched by their process's and thread's names, and then by either. Among those with the
+ * same names or none, the busiest is matched with the busiest.
+ */
 #ifndef ANALYSIS_COMPARE_MATCHING_H
 #define ANALYSIS_COMPARE_MATCHING_H
 

@@ -2,6 +2,10 @@
 /*
  * The display's rate, in stretches. The panel's events come at every refresh, for as long as they
  * come at all. All others come on demand, so a slow app makes them skip and changes no rate.
+ *
+ * The panel's are drm_vblank_event, the display driver's markers and HW_VSYNC_0. The others are
+ * VSYNC-sf, VSYNC-app, sde_fence and FrameTimeline. Their skipping is a new rate only if the trace
+ * has nothing of the panel, and they keep to it for NEW_RATE_NS or until a third rate begins.
  */
 #ifndef ANALYSIS_DISPLAY_RATES_H
 #define ANALYSIS_DISPLAY_RATES_H

@@ -1,5 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Tells work with no display from frames whose display the trace does not record. */
+/*
+ * Tells work with no display from frames whose display the trace does not record.
+ *
+ * A process computes if it presents nothing and sets no EOF flag, and either uses OpenCL's markers
+ * or the compute ring, or is a loop that keeps to no clock. Where the trace has a display, such a
+ * loop counts only if calls that present would have been recorded. --hz or --frame-gap says that
+ * all contexts draw.
+ */
 #ifndef ANALYSIS_FRAMES_COMPUTE_H
 #define ANALYSIS_FRAMES_COMPUTE_H
 

@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Groups a context's batches into frames, by the best evidence that the trace has. */
+/*
+ * Groups a context's batches into frames, by the best evidence that the trace has.
+ *
+ * That is FrameTimeline; then a call that presents, such as eglSwapBuffers; then KGSL's EOF flag;
+ * and last the pattern of the batches. formats/known_markers.c lists the names that are read.
+ */
 #ifndef ANALYSIS_FRAMES_CUTS_H
 #define ANALYSIS_FRAMES_CUTS_H
 

@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where the iterations of a loop with no display end, such as a language model's tokens */
+/*
+ * Where the iterations of a loop with no display end, such as a language model's tokens.
+ *
+ * An iteration is the outermost marker that repeats and holds the batches. Without one, it ends
+ * where the thread waits for the GPU, or by the pattern of its batches. Both are a guess.
+ */
 #ifndef ANALYSIS_FRAMES_ITERATIONS_H
 #define ANALYSIS_FRAMES_ITERATIONS_H
 

@@ -2,6 +2,16 @@
 /*
  * What limits a stretch of laps. An app is bound by the GPU or the CPU while that side's time does
  * not fit the budget, or while it waits for nothing else. It is paced while it waits by choice.
+ *
+ * A bound app has chosen no budget, unless it was paced in another phase. It is held to one
+ * refresh, and to nothing if there is no display or its frames are a guess. What other apps take
+ * of the GPU while its work is on it, and its thread's waits for a CPU, count towards the limit
+ * but not against the headroom.
+ *
+ * The limit stays unknown where two readings fit. Without scheduling, an app below the display's
+ * rate may be CPU-bound or paced. Without the ends of its GPU work, one that keeps missing may be
+ * GPU-bound or not. With no display, one at 72 Hz or less may be at half rate, and is paced only
+ * if it idles for half of each frame.
  */
 #ifndef ANALYSIS_LIMITS_LIMIT_H
 #define ANALYSIS_LIMITS_LIMIT_H

@@ -16,6 +16,7 @@ static double headroom_ns(struct laps laps, const struct standing *standing, uns
 	return standing->budget_ns - laps_slower_side_ns(laps, percent);
 }
 
+/* A higher clock shows in the cap, the trace's highest frequency, or KGSL's power level. */
 static void weigh_clock(struct room *room, const double *usual, const struct gpu_levels *levels)
 {
 	double cap_hz = usual[LAP_CAP], allowed_hz = isnan(cap_hz) ? levels->top_hz : cap_hz;

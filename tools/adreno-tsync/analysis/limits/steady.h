@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An app that is always too slow, or judders, misses refreshes all the time: one finding. */
+/*
+ * An app that is always too slow, or judders, misses refreshes all the time: one finding.
+ * A longer frame among those stays a hitch of its own. Tables and tracks still have every miss.
+ */
 #ifndef ANALYSIS_LIMITS_STEADY_H
 #define ANALYSIS_LIMITS_STEADY_H
 

@@ -3,7 +3,8 @@
  * The offset between a process's render stages and its batches. Nothing in a
  * trace pairs the two, but every stage runs inside a batch, so the offset is the
  * shift that puts them there. Taking the nearest batch instead would hide the
- * very fault that matters: an offset of a whole number of frames.
+ * very fault that matters: an offset of a whole number of frames. So every offset is
+ * tried, and the one that puts the most stages inside batches wins, if that is four in five.
  */
 #ifndef ANALYSIS_USAGE_STAGES_H
 #define ANALYSIS_USAGE_STAGES_H

@@ -2,7 +2,8 @@
 /*
  * An hour has too many batches and switches for a page. So the detail begins at what matters, and
  * spreads from there while it fits. What a second costs varies a hundredfold from trace to trace,
- * so each attempt is written and measured.
+ * so each attempt is written and measured. If the time around every fault and hitch does not fit,
+ * short markers and threads with no part in a hitch go first, and then the lesser hitches' detail.
  */
 #include "analysis/headline.h"
 #include "render/report/page.h"

@@ -1,5 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The module in the guest, against the simulator's truth."""
+"""The module in the guest, against the simulator's truth.
+
+Three processes draw at 90 Hz, four batches a frame. The delay from KGSL's counter read to its sync
+event is a floor plus a log-normal part: a median of 1 us and a p99 of 5 us in all. One in 1,000
+stalls for a further 100 us. Each run draws its seed, floor (50 to 150 ns) and rate error (up to
+200 ppm) from SEED. A batch's error is the larger of its start's and its end's, but the baselines
+are scored on starts alone. Batches count from a second after the counter starts; the wake figure
+takes the first ten instead.
+
+The passive error is the floor and a little more, since no sample can show a delay that all of them
+share. It also holds what is left of the module's own latency, which can differ between builds of a
+kernel. The worst errors come in the first seconds, while the rate is young. Single runs differ by
+some 70 ns, so another SEED can miss the target. The error of one_sync_point is all drift, which a
+shared crystal would not have.
+"""
 
 import bisect
 import itertools

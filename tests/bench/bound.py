@@ -1,5 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Whether the bound holds on healthy devices, and how wide it is, for the module and the tool."""
+"""Whether the bound holds on healthy devices, and how wide it is, for the module and the tool.
+
+The scenes are at the edges of the clock's assumptions: slow and changing cores, cold stamps, skew,
+sparse wakes, long batches, deep queues, late retired events and, for the tool, slewed clocks. The
+module runs rig/scenarios.py's in the guest. The tool reads tool/phone.py's, as text and as
+protobuf; its slow scenes have one batch of up to 16 ms a frame, at 30 Hz, on a slow core.
+
+The core alone then runs through core/device.c's random worlds, half as the module sees them and
+half as a trace does. Healthy worlds keep to the assumptions, or are held up only where KGSL's time=
+shows it. In unruly ones the stamps break the assumptions. Those with mishaps have misreadings, and
+counter steps of every size; nearly all their violations are at steps of under 170 us.
+"""
 
 import os
 import random

@@ -1,5 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What the module costs, by the PMU's count of instructions, beside KGSL's own ftrace events."""
+"""What the module costs, by the PMU's count of instructions, beside KGSL's own ftrace events.
+
+The load is 1,000 batches a second on the Quest 3 profile, with default settings. Both sides of a
+ratio are net of a run with neither. The total has the worker, its wake-ups and the
+adreno_tsync_cmdbatch event; the core takes about half of it. Caches and bus time are not modelled.
+A lighter load costs more a batch, since fewer batches share a bound and a wake-up.
+"""
 
 import re
 import tempfile

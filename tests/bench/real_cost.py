@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
-"""cost.py's ratios, on the driver that KGSL_MODULE names."""
+"""cost.py's ratios, on the driver that KGSL_MODULE names.
+
+Documentation/benchmarks.md quotes them for Qualcomm's gfx-kernel.le.0.0, as a gen7-9-0.
+"""
 
 import functools
 

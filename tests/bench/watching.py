@@ -1,5 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
-"""record --on over a long game with rare troubles: what it catches, and what that costs."""
+"""record --on over a long game with rare troubles: what it catches, and what that costs.
+
+The game draws at 90 Hz, on the recorder's one CPU. Each planted hitch, burst, freeze, fault, cap or
+marker must get one file, from 10 s before it to 1 s after. A rest must get none. Cost is the CPU
+time of the recorder and its forks, saving included. A file is untrusted if the module doubts one of
+its batches, as it does when the simulator stalls a stamp; faults' files are not counted in that.
+"""
 
 import os
 import random

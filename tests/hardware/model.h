@@ -7,6 +7,10 @@
  * is one instant, model_ns, from which both the counter's ticks and the truth are taken. So
  * a late timer makes a batch longer, and never makes the truth wrong.
  *
+ * It lacks page faults, warm boots, the GMU's own log of events, a gen8's hardware fences and
+ * the Adreno 650's GMU. So Quest 2's driver runs as an a610, which has the same dispatcher and
+ * no GMU. A marker has no buffer, and so no truth.
+ *
  * A register is named by its index, in 32-bit words, from the start of the GPU's window.
  */
 #ifndef MODEL_H

@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Every batch of a load as a timestamp query, asked of the timetable as it was at many moments."""
+"""Every batch of a load as a timestamp query, asked of the timetable as it was at many moments.
+
+Each batch's start, middle and end is asked for, and any time outside its bound fails. pytest -rP
+prints the figures; Documentation/benchmarks.md quotes the prompt ones.
+"""
 
 import bisect
 import collections

@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The main job on a real KGSL, against the hardware model's truth."""
+"""The main job on a real KGSL, against the hardware model's truth.
+
+With --junitxml, pytest keeps each test's count of batches, and its median and worst error. About
+1 us of a passive error is the model's time to emulate a register read.
+"""
 
 import json
 import subprocess

@@ -2,6 +2,7 @@
 """What real drivers were seen to do, kept for machines that have none.
 
 The simulator must fire the same events for the same scenes, and the tool must read them right.
+Where the simulator and a recording differ, mend the simulator.
 """
 
 import collections

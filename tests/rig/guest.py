@@ -1,5 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Runs a shell script in QEMU, with the module, the simulated KGSL and the test programs."""
+"""Runs a shell script in QEMU, with the module, the simulated KGSL and the test programs.
+
+The script's load_kgsl takes one of the simulator's profiles:
+
+    quest2  software scheduling, so sync names the newest queued batch and markers retire unrun;
+            retires in a worker; the counter restarts after sleep
+    quest3  GMU scheduling; retires in hard IRQ; the counter restarts after sleep
+    gen8    GMU scheduling; retires in a thread; the counter runs on, also through suspend
+
+Stamps are late in stretches, as a thread moves between cores with floors of 0.1 to 10 us, and later
+still after idleness. The simulator is held to recordings of real drivers. Those cannot tell it the
+counter's first value, the register's latency, or where firmware takes its stamps.
+"""
 
 import functools
 import os

@@ -1,5 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Runs a real KGSL that the user has built, over the hardware model."""
+"""Runs a real KGSL that the user has built, over the hardware model.
+
+The model exports the calls to firmware in hardware/platform.h. The rig's kernels lack
+CONFIG_QCOM_MDT_LOADER and CONFIG_QCOM_COMMAND_DB, so a driver that is compiled without them gets
+their headers' stubs instead, and gives "No such device" or oopses as it loads.
+
+The rig boots the kernel that KGSL_MODULE was built for. KGSL_GPU defaults to every GPU that the
+driver knows; the demo and the benchmark take the first.
+"""
 
 import collections
 import functools

@@ -1,5 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
-"""make bench ONLY=frames: how well `report` finds and explains hitches, and what that costs."""
+"""make bench ONLY=frames: how well `report` finds and explains hitches, and what that costs.
+
+1,400 worlds range over 30 to 120 Hz, half rate, one or two frames in flight, one to four batches a
+frame, and what was recorded. 600 phones do as real traces do, with rests, two windows, queues that
+deepen, dropped buffers, on-demand vsync, little cores and changes of rate; half have no KGSL
+events. Each cause is planted alone, small or lasting, and also mixed with others. Steady slowness
+is scored by its parts. A scene that does not show the display gets no rate, which counts as wrong.
+
+Only the if_all_count figures include hitches of which the report says that it cannot tell. Markers
+may not settle such a doubt where no queued events tie them to the app's batches.
+"""
 
 import os
 import subprocess

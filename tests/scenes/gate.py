@@ -1,5 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
-"""make bench ONLY=gate: how often `compare --fail-over 5` is wrong, and how often it is sure."""
+"""make bench ONLY=gate: how often `compare --fail-over 5` is wrong, and how often it is sure.
+
+There are 1,000 pairs of each story. Half have a restart. Some move work between contexts, lack
+frame ends, or have no KGSL events. Each slowdown is of 10%, but for the halved rate and the power
+story: 8% more work, in 900 frames that scatter by 20% either way.
+"""
 
 import os
 from collections import Counter

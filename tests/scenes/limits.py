@@ -1,5 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
-"""make bench ONLY=limits: how well `report` names an app's limit, its headroom and its phases."""
+"""make bench ONLY=limits: how well `report` names an app's limit, its headroom and its phases.
+
+The loads run at 30 to 1,500 fps with one to three frames in flight, one or two threads and
+contexts, and bystanders; 300 are games on a phone. The truth is what each frame cost in the model.
+A load is scored only if its CPU and GPU times are 15% apart, and the slower is 8% from the budget.
+It has the evidence if scheduling, queued events, frame ends and any display were recorded.
+
+A change of phase must be found within a second, and a loop's rate to 2%. Unplanted cuts are mostly
+of bound apps whose slowly swinging load moves them from one whole number of refreshes to the next.
+"""
 
 import os
 from collections import Counter

@@ -1,5 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Scores the tool on the traces of real phones in ../shared, by the script that lies with them."""
+"""Scores the tool on the traces of real phones in ../shared, by the script that lies with them.
+
+The true gaps come from SurfaceFlinger's latches or FrameTimeline. Which gaps are rests, and all
+causes, are model-labelled. No trace changes its refresh rate. These are the five traces of
+Documentation/benchmarks.md. Of its other twelve, the false hitches are frames that a video skipped
+and a wallpaper that paused, and the wrong causes are cpu_slow for a thread on a little core, where
+the label has cpu_busy.
+"""
 
 import gzip
 import re

@@ -1,5 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The tool's speed and memory, and its accuracy on simulated stock KGSL traces."""
+"""The tool's speed and memory, and its accuracy on simulated stock KGSL traces.
+
+Each speed is one run of convert on big_trace.c's events, written to /dev/null. The targets are a
+million events a second for protobuf and 150 MB/s for text; on a busy machine, Perfetto output can
+miss them. To judge a change there, count instructions instead, with valgrind --tool=callgrind on
+the output of `build/big_trace text 200000` or `protobuf 200000`.
+
+Accuracy is the worst of model.py's scenarios: colliding timestamps, dispatcher backlog, counter
+restarts and pauses, 80 ppm of drift, a 32-bit wrap, lost syncs and fault replay. Stamps are late by
+at least 300 ns, 1 us at the median and 5 us at p99, and submitted is at least 3 us later still. The
+bound is wider with sync events than without, because it is then proved and not assumed, and no
+batch here is queued within 20 us of its reading.
+"""
 
 import os
 import subprocess

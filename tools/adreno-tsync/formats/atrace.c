@@ -114,7 +114,7 @@ void atrace_parse(const char *text, size_t length, struct item_series *to)
 	if (!strcmp(marker, "E") || (length > 1 && marker[1] == '|'))
 		form = form_of(*marker);
 	if (form) {
-		to->pid = strtol(marker + min_t(size_t, length, 2), &name, 10);
+		to->pid = strtoll(marker + min_t(size_t, length, 2), &name, 10);
 		name += *name == '|';
 	}
 	if (form && form->numbered && !take_number(name, to))

@@ -8,10 +8,36 @@
 /* Up to about this many, moving each into place is less work than counting their digits. */
 #define FEW		48
 
+static void merge_sort(char *all, char *spare, size_t count, size_t size,
+		       int (*compare)(const void *, const void *))
+{
+	char *middle = all + count / 2 * size, *end = all + count * size;
+	char *left = spare, *left_end = spare + (middle - all), *right = middle;
+
+	if (count < 2)
+		return;
+	merge_sort(all, spare, count / 2, size, compare);
+	merge_sort(middle, spare, count - count / 2, size, compare);
+	if (compare(middle - size, middle) <= 0)
+		return;
+	memcpy(spare, all, middle - all);
+	for (; left < left_end; all += size) {
+		char **next = right < end && compare(left, right) > 0 ? &right : &left;
+
+		memcpy(all, *next, size);
+		*next += size;
+	}
+}
+
 void sort_array(void *array, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
-	if (count)
-		qsort(array, count, size, compare);
+	void *spare;
+
+	if (count < 2)
+		return;
+	spare = xreallocarray(NULL, count / 2, size);
+	merge_sort(array, spare, count, size, compare);
+	free(spare);
 }
 
 static inline u64 key_of(const char *element, u64 bias)

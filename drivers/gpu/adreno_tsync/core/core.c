@@ -619,7 +619,7 @@ u32 tsync_core_most_batches(const struct tsync_core *core)
 
 size_t tsync_core_pool_size(u32 max_batches)
 {
-	return (max_batches + 1UL) * sizeof(struct tsync_batch);
+	return ((size_t)max_batches + 1) * sizeof(struct tsync_batch);
 }
 
 void tsync_core_move_pool(struct tsync_core *core, void *memory, u32 max_batches)

@@ -19,13 +19,13 @@ struct votes {
 	s32 voters;
 };
 
-static s64 offset_of(long step)
+static s64 offset_of(s64 step)
 {
 	return (step - ZERO_STEP) * STEP_NS;
 }
 
 /* The last step whose offset is at most @a - @b; -1 or the last of all if that is out of range */
-static long step_at(u64 a, u64 b)
+static s64 step_at(u64 a, u64 b)
 {
 	s64 ns = clamp_t(s64, a - b, -STAGE_SEARCH_NS - STEP_NS, STAGE_SEARCH_NS);
 
@@ -36,7 +36,7 @@ static long step_at(u64 a, u64 b)
  * Adds one to the steps from @first to @last. Only the two edges are marked here, and a running
  * sum later turns them into counts. Returns the lowest step voted for.
  */
-static long vote(s32 *counts, long first, long last)
+static s64 vote(s32 *counts, s64 first, s64 last)
 {
 	if (first > last)
 		return last + 1;
@@ -52,54 +52,54 @@ static long vote(s32 *counts, long first, long last)
 static void cast_votes(struct votes *votes, struct span stage, const struct spans *batches)
 {
 	u64 from = stage.from + STAGE_SLACK_NS, to = stage.to - STAGE_SLACK_NS;
-	long taken = vote(votes->beyond, step_at(from, batches->all->from) + 1, STEPS - 1);
+	s64 taken = vote(votes->beyond, step_at(from, batches->all->from) + 1, STEPS - 1);
 
 	for (size_t i = spans_first_reaching(batches, elapsed(STAGE_SEARCH_NS, to));
 	     i < batches->count && batches->all[i].from <= from + STAGE_SEARCH_NS; i++)
 		taken = vote(votes->inside, step_at(to, batches->all[i].to) + 1,
-			     min_t(long, step_at(from, batches->all[i].from), taken - 1));
+			     min_t(s64, step_at(from, batches->all[i].from), taken - 1));
 	vote(votes->beyond, 0,
-	     min_t(long, step_at(to, batches->all[batches->count - 1].to), taken - 1));
+	     min_t(s64, step_at(to, batches->all[batches->count - 1].to), taken - 1));
 	votes->voters++;
 }
 
-static s32 misses(const struct votes *votes, long step)
+static s32 misses(const struct votes *votes, s64 step)
 {
 	return votes->voters - votes->inside[step] - votes->beyond[step];
 }
 
-static bool fits(const struct votes *votes, long step, s32 allowed_misses)
+static bool fits(const struct votes *votes, s64 step, s32 allowed_misses)
 {
 	return step >= 0 && step < STEPS && misses(votes, step) <= allowed_misses &&
 	       votes->inside[step] >= max_t(s32, STAGE_LEAST, votes->voters / 4);
 }
 
 /* Negative if over a fifth of the stages fall between batches */
-static s32 score(const struct votes *votes, long step)
+static s32 score(const struct votes *votes, s64 step)
 {
 	return votes->inside[step] - 4 * misses(votes, step);
 }
 
 /* Returns -1 if no offset will do. */
-static long best_step(const struct votes *votes)
+static s64 best_step(const struct votes *votes)
 {
-	long best = -1;
+	s64 best = -1;
 
-	for (long step = 0; step < STEPS; step++) {
+	for (s64 step = 0; step < STEPS; step++) {
 		if (score(votes, step) < 0 || !fits(votes, step, votes->voters))
 			continue;
 		if (best < 0 || (ORDER(score(votes, best), score(votes, step)) ?:
-				 ORDER(labs(step - ZERO_STEP), labs(best - ZERO_STEP))) < 0)
+				 ORDER(llabs(step - ZERO_STEP), llabs(best - ZERO_STEP))) < 0)
 			best = step;
 	}
 	return best;
 }
 
 /* Frames that are all alike fit equally well a whole number of frames away. */
-static void weigh_rivals(struct stage_match *match, const struct votes *votes, long best)
+static void weigh_rivals(struct stage_match *match, const struct votes *votes, s64 best)
 {
 	s32 allowed = 2 * misses(votes, best) + votes->voters / 100;
-	long first = best, last = best;
+	s64 first = best, last = best;
 
 	while (fits(votes, first - 1, allowed))
 		first--;
@@ -107,7 +107,7 @@ static void weigh_rivals(struct stage_match *match, const struct votes *votes, l
 		last++;
 	match->agrees = first <= ZERO_STEP && ZERO_STEP <= last;
 
-	for (long step = 0; step < STEPS; step++) {
+	for (s64 step = 0; step < STEPS; step++) {
 		/* Counts are ragged at the edge of the best offset's own range. */
 		if (!fits(votes, step, allowed) ||
 		    (step >= first - STAGE_SLACK_NS / STEP_NS &&
@@ -166,9 +166,9 @@ static void measure(struct stage_match *match, const struct spans *stages,
 }
 
 /* The slack widens the best range on both sides, so its middle pairs short stages correctly. */
-static long middle_of_best(const struct votes *votes, long best)
+static s64 middle_of_best(const struct votes *votes, s64 best)
 {
-	long first = best, last = best;
+	s64 first = best, last = best;
 
 	while (first && votes->inside[first - 1] == votes->inside[best])
 		first--;
@@ -177,21 +177,28 @@ static long middle_of_best(const struct votes *votes, long best)
 	return (first + last) / 2;
 }
 
+/* Knuth's MMIX generator. Each C library's rand() would pick other stages. */
+static u32 next_random(u64 *state)
+{
+	*state = *state * 6364136223846793005ULL + 1442695040888963407ULL;
+	return *state >> 32;
+}
+
 /* @batches is merged and not empty. */
 static void match_stages(struct stage_match *match, const struct spans *stages,
 			 const struct spans *batches)
 {
 	struct votes *votes = xcalloc(1, sizeof(*votes));
 	size_t count = stages->count;
-	unsigned int seed = 1;
-	long best;
+	u64 seed = 1;
+	s64 best;
 
 	*match = (struct stage_match){ .compared = min_t(size_t, count, MOST_COMPARED) };
 	/* An even stride could fall on the same stage of every frame. */
 	for (size_t i = 0; i < match->compared; i++)
-		cast_votes(votes, stages->all[count > MOST_COMPARED ? rand_r(&seed) % count : i],
+		cast_votes(votes, stages->all[count > MOST_COMPARED ? next_random(&seed) % count : i],
 			   batches);
-	for (long step = 1; step < STEPS; step++) {
+	for (s64 step = 1; step < STEPS; step++) {
 		votes->inside[step] += votes->inside[step - 1];
 		votes->beyond[step] += votes->beyond[step - 1];
 	}

@@ -197,8 +197,8 @@ static void write_evidence(FILE *file, const struct hitch_card *card)
 		fprintf(file, "%s[\"%s\",", reason == hitch->reasons ? "" : ",",
 			cause_table[reason->cause].name);
 		write_span(file, witness->span, card->origin);
-		fprintf(file, ",%d,%d,%ld]", witness->tid, witness->holder_tid,
-			witness->holder ? (long)witness->holder->row : -1);
+		fprintf(file, ",%d,%d,%lld]", witness->tid, witness->holder_tid,
+			witness->holder ? (s64)witness->holder->row : -1);
 	}
 	fputc(']', file);
 }

@@ -205,7 +205,7 @@ static void place_suspends(struct perfetto_reader *reader)
 	const u64 *times = reader->suspends;
 	struct offsets found = {};
 
-	qsort(reader->suspends, reader->suspend_count, sizeof(*times), compare_times);
+	SORT(reader->suspends, reader->suspend_count, compare_times);
 	for (size_t i = 0; i < reader->suspend_count; i++) {
 		const struct offset_point *before = offsets_find(offsets, times[i]);
 

@@ -85,7 +85,7 @@ static u32 bits_of(const struct word *words, const struct proto *text)
 	while ((name = strsep(&rest, "|"))) {
 		const struct word *word = word_find(words, name, strlen(name));
 
-		bits |= word ? word->value : strtoul(name, NULL, 0);
+		bits |= word ? word->value : strtoull(name, NULL, 0);
 	}
 	return bits;
 }

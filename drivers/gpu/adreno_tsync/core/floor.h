@@ -37,7 +37,7 @@ static inline bool tsync_floor_note(struct tsync_floor *floor, u64 width_ns, boo
 
 	if (width_ns <= (floor->bracket_ns ?: U32_MAX))
 		floor->bracket_ns = width_ns ?: 1;
-	if (!routine || width_ns >= (floor->shown_ns ?: TSYNC_STALL_NS))
+	if (!routine || width_ns >= (floor->shown_ns ?: (u64)TSYNC_STALL_NS))
 		return false;
 	floor->shown_ns = width_ns ?: 1;
 	return first;

@@ -84,7 +84,7 @@ static void follow_batch(struct frame_path *path, const struct inquiry *inquiry,
 	/* With no queued event, a batch is first seen only once its waits are over. */
 	u64 seen_ns = max_t(u64, *now, batch->queued);
 	struct span fence = {}, wake;
-	const struct wait *wait = waits_last_for(inquiry->waits, context, batch, &fence.to);
+	const struct gpu_wait *wait = waits_last_for(inquiry->waits, context, batch, &fence.to);
 	struct batch_split split = split_batch(batch, now);
 	double fence_ns = 0, wake_ns = 0, aside_ns;
 

@@ -38,7 +38,7 @@ struct path_piece {
 struct frame_path {
 	double ns[PATH_PARTS];
 	struct path_piece longest[PATH_PARTS];
-	const struct wait *wait;
+	const struct gpu_wait *wait;
 	const struct context *holder;
 };
 

@@ -12,8 +12,8 @@
 
 static int by_context_then_time(const void *first, const void *second)
 {
-	const struct kept_point *a = ((const struct wait *)first)->point;
-	const struct kept_point *b = ((const struct wait *)second)->point;
+	const struct kept_point *a = ((const struct gpu_wait *)first)->point;
+	const struct kept_point *b = ((const struct gpu_wait *)second)->point;
 
 	return ORDER(a->key, b->key) ?: ORDER(a->span.from, b->span.from);
 }
@@ -30,7 +30,7 @@ struct waits waits_list(const struct timeline *timeline)
 
 		for (size_t i = 0; i < list->count; i++) {
 			waits.all = array_grow(waits.all, waits.count, sizeof(*waits.all));
-			waits.all[waits.count++] = (struct wait){ &list->all[i], kinds[kind] };
+			waits.all[waits.count++] = (struct gpu_wait){ &list->all[i], kinds[kind] };
 		}
 	}
 	SORT(waits.all, waits.count, by_context_then_time);
@@ -39,13 +39,13 @@ struct waits waits_list(const struct timeline *timeline)
 
 static size_t first_after(const struct waits *waits, u32 id, u64 ns)
 {
-	const struct wait key = { .point = &(struct kept_point){ .span.from = ns, .key = id } };
+	const struct gpu_wait key = { .point = &(struct kept_point){ .span.from = ns, .key = id } };
 
 	return SORTED_AFTER(waits->all, waits->count, &key, by_context_then_time);
 }
 
 /* When @wait let @batch go, or 0 if it did not hold that one */
-static u64 release_of(const struct wait *wait, const struct batch *batch, u64 previous_arrival)
+static u64 release_of(const struct gpu_wait *wait, const struct batch *batch, u64 previous_arrival)
 {
 	struct span span = wait->point->span;
 
@@ -57,12 +57,12 @@ static u64 release_of(const struct wait *wait, const struct batch *batch, u64 pr
 	return min_t(u64, span.to, batch->ring ?: batch->start);
 }
 
-const struct wait *waits_last_for(const struct waits *waits, const struct context *context,
+const struct gpu_wait *waits_last_for(const struct waits *waits, const struct context *context,
 				  const struct batch *batch, u64 *end_ns)
 {
 	u32 id = context->key.id;
 	size_t end = first_after(waits, id, batch->submit ?: batch->start);
-	const struct wait *found = NULL;
+	const struct gpu_wait *found = NULL;
 
 	*end_ns = 0;
 	for (size_t i = end; i && end - i < LOOK_BACK && waits->all[i - 1].point->key == id; i--) {
@@ -93,7 +93,7 @@ static char *name_batch(const struct timeline *timeline, u32 id, u32 timestamp,
 	return xasprintf("batch %u of ctx %u", timestamp, id);
 }
 
-static char *name_wait(const struct wait *wait, const struct timeline *timeline,
+static char *name_wait(const struct gpu_wait *wait, const struct timeline *timeline,
 		       const struct context **holder)
 {
 	const struct kept_point *point = wait->point;
@@ -119,7 +119,7 @@ static bool near(u64 a, u64 b)
 }
 
 /* KGSL begins and ends its waits for all the members of a merged fence together. */
-static bool merged_with(const struct wait *a, const struct wait *b)
+static bool merged_with(const struct gpu_wait *a, const struct gpu_wait *b)
 {
 	return a->series == SERIES_FENCE_WAIT && b->series == a->series &&
 	       a->point->key == b->point->key && near(a->point->span.from, b->point->span.from) &&
@@ -144,10 +144,10 @@ static u64 signalled_ns(const struct kept_point *fence, const struct timeline *t
 	return 0;
 }
 
-char *wait_describe(const struct wait *wait, const struct waits *waits,
+char *wait_describe(const struct gpu_wait *wait, const struct waits *waits,
 		    const struct timeline *timeline, const struct context **holder)
 {
-	const struct wait *first = wait, *last = wait;
+	const struct gpu_wait *first = wait, *last = wait;
 	char *text = NULL;
 
 	while (first > waits->all && merged_with(first - 1, wait))
@@ -155,10 +155,10 @@ char *wait_describe(const struct wait *wait, const struct waits *waits,
 	while (last + 1 < waits->all + waits->count && merged_with(last + 1, wait))
 		last++;
 	/* The member that held the batch is the one whose signal ended the wait. */
-	for (const struct wait *member = first; first < last && member <= last; member++)
+	for (const struct gpu_wait *member = first; first < last && member <= last; member++)
 		if (near(signalled_ns(member->point, timeline), member->point->span.to))
 			return name_wait(member, timeline, holder);
-	for (const struct wait *member = first; member <= last; member++) {
+	for (const struct gpu_wait *member = first; member <= last; member++) {
 		const struct context *own;
 		char *name = name_wait(member, timeline, &own);
 

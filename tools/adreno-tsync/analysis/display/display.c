@@ -147,12 +147,13 @@ void display_find(struct display *display, const struct timeline *timeline,
 	struct figures app = times_of(timeline, SERIES_VSYNC_SIGNAL, ROLE_APP_TICK);
 
 	*display = (struct display){ .ticks = {
-		[TICKS_LATCH] = { latch, DUE_VSYNC },
+		[TICKS_LATCH] = { latch, DUE_VSYNC, false },
 		[TICKS_PANEL] = { panel_times(timeline), DUE_VSYNC, true },
-		[TICKS_PRESENT_FENCE] = { times_of(timeline, SERIES_FENCE_SIGNAL, 0), DUE_VSYNC },
-		[TICKS_APP] = { app, DUE_VSYNC },
+		[TICKS_PRESENT_FENCE] = { times_of(timeline, SERIES_FENCE_SIGNAL, 0), DUE_VSYNC,
+					  false },
+		[TICKS_APP] = { app, DUE_VSYNC, false },
 		[TICKS_FRAME_TIMELINE] = { frame_timeline_times(timeline, presents),
-					   DUE_FRAME_TIMELINE },
+					   DUE_FRAME_TIMELINE, false },
 		[TICKS_COMPOSITOR] = { .from = DUE_COMPOSITOR },
 	} };
 	display->rates = hz ? rates_fixed(NSEC_PER_SEC / hz) :

@@ -20,7 +20,7 @@ void packets_finish(struct packets *packets)
 
 	while (draft->depth)
 		proto_end(draft);
-	fwrite_unlocked(draft->bytes, 1, draft->size, packets->file);
+	fwrite(draft->bytes, 1, draft->size, packets->file);
 }
 
 static void put_reading(struct proto_draft *draft, u32 clock)

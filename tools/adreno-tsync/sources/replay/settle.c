@@ -100,7 +100,7 @@ static void take(void *data, const struct item *printed)
 
 void settle_series(struct input *input)
 {
-	struct settling settling = { input, .evidence = spool_new(), .caps = { input } };
+	struct settling settling = { input, .evidence = spool_new(), .caps.input = input };
 	/* Without power states, a restart of the counter may be the only sign of a wake. */
 	bool needs_restarts = input->has_frequency && !input->info.kgsl[KGSL_POWER];
 

@@ -9,7 +9,7 @@
 # make module KERNEL=... the module, for one of the rig's kernels
 # make model KERNEL=...  the hardware model, for a real KGSL to be built against
 #
-# tools/tools.mk and tools/packaging/packaging.mk list the rest.
+# tools/tools.mk, tools/cross.mk and tools/packaging/packaging.mk list the rest.
 
 KDIR ?= $(or $(KERNEL_SRC),/lib/modules/$(shell uname -r)/build)
 # Debian's own Python is the one that sees Debian's packages.
@@ -29,12 +29,12 @@ clean:
 
 # Installing is the first step, so that a fresh machine needs nothing but make.
 demo module model: PACKAGES = tests/rig/packages.txt tools/packages.txt
-check test bench soak: PACKAGES = tools/packages.txt \
-	$(wildcard tests/packages*.txt tests/*/packages*.txt)
+check test bench soak: PACKAGES = \
+	$(wildcard tools/packages*.txt tests/packages*.txt tests/*/packages*.txt)
 
 demo check test bench soak module model:
 	@tests/rig/need-packages.sh $(PACKAGES)
 	@$(RIG) $@ --kernel "$(KERNEL)" --trace "$(TRACE)" --only "$(ONLY)"
 
--include tools/tools.mk
+-include tools/tools.mk tools/cross.mk
 -include tools/packaging/packaging.mk

@@ -29,7 +29,7 @@ def symbols_of(path):
 def test_no_files_call_each_other_in_a_cycle():
     build_tool()
     defined, needed = {}, {}
-    for path in (path for path in SOURCES if path.suffix == ".c"):
+    for path in (path for path in SOURCES if path.suffix == ".c" and "windows" not in path.name):
         kinds = symbols_of(path)
         defined.update({name: path for name, kind in kinds.items() if kind == "T"})
         needed[path] = [name for name, kind in kinds.items() if kind == "U"]
@@ -57,7 +57,11 @@ def test_no_name_means_two_things():
     assert [name for name, count in (tags + files).items() if count > 1] == []
 
 
-def test_only_the_device_folder_and_one_file_need_linux():
+def test_only_the_device_folder_needs_linux():
     assert [str(path) for path, text in SOURCES.items() if path.parts[0] != "device" and re.search(
-        r"<(linux/|sys/(prctl|epoll|signalfd|sendfile|syscall)|sched\.h)|%m\"|/proc/", text)
-        and path.name != "os.c"] == []
+        r"<(linux/|sys/(prctl|epoll|signalfd|sendfile|syscall)|sched\.h)|%m\"|/proc/", text)] == []
+
+
+def test_only_one_file_asks_which_system_it_is_on():
+    assert [path.name for path, text in SOURCES.items()
+            if re.search(r"_WIN32|__APPLE__|__linux__", text)] == ["os_posix.c"]

@@ -2,26 +2,34 @@
 #
 # make tools [O=build]        $(O)/adreno-tsync for this machine, and the library
 # make lib [O=build]          $(O)/libadreno-tsync.a alone, which needs only libc
-# make tools-arm64 [O=build]  $(O)/arm64/adreno-tsync, static, to push to a device
 # make configs                rewrite tools/perfetto/*.cfg, after a change to the events or series
 #
 # CC, AR, CPPFLAGS, CFLAGS and LDFLAGS are honoured. TRACECMD=0 leaves out trace.dat
-# input, as does a missing libtracecmd. WERROR=0 lets warnings pass.
+# input, as does a missing libtracecmd. WERROR=0 lets warnings pass, and is the default on
+# a Mac, whose own compiler we have never seen.
 #
 # DEVICE=0 leaves out the library and the commands that run on the device, which need Linux.
 # It is the default on other systems.
+#
+# This file and those that it is used with keep to GNU make 3.81, which macOS has.
 
 O ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
-WERROR ?= 1
-DEVICE ?= $(if $(filter Linux,$(shell uname -s)),1,0)
-ARM64_CC ?= aarch64-linux-gnu-gcc
-ARM64_AR ?= aarch64-linux-gnu-ar
+SYSTEM := $(shell uname -s)
+WERROR ?= $(if $(filter Darwin,$(SYSTEM)),0,1)
+DEVICE ?= $(if $(filter Linux,$(SYSTEM)),1,0)
+# The one place that has the version
+VERSION := $(shell sed -n '1s/.*(\(.*\)).*/\1/p' debian/changelog)
 
 TOOL_SOURCES := $(sort $(wildcard tools/adreno-tsync/*/*.c tools/adreno-tsync/*/*/*.c \
 	drivers/gpu/adreno_tsync/core/*.c))
 LIB_SOURCES := $(sort $(wildcard lib/*.c))
+ifeq ($(SYSTEM),Windows)
+TOOL_SOURCES := $(filter-out %/os_posix.c,$(TOOL_SOURCES))
+else
+TOOL_SOURCES := $(filter-out %/os_windows.c %/windows_libc.c,$(TOOL_SOURCES))
+endif
 ifneq ($(DEVICE),1)
 TOOL_SOURCES := $(filter-out tools/adreno-tsync/device/%,$(TOOL_SOURCES))
 LIB_SOURCES :=
@@ -29,10 +37,27 @@ endif
 TOOL_OBJECTS := $(TOOL_SOURCES:%.c=$(O)/tool-objects/%.o)
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(O)/tool-objects/%.o)
 
-TOOL_FLAGS = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra \
-	$(if $(filter 1,$(WERROR)),-Werror) \
+# Fused multiplication rounds differently, and arm64 would use it where x86-64 does not.
+TOOL_FLAGS = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DTOOL_VERSION=$(VERSION) \
+	-ffp-contract=off -Wall -Wextra $(if $(filter 1,$(WERROR)),-Werror) \
 	-Iinclude -Itools/include -Idrivers/gpu/adreno_tsync -Itools/adreno-tsync
-TOOL_LIBS = -lprotobuf-nanopb -lzstd -lz -lm
+TOOL_LIBS = $(if $(BUNDLE),,-lprotobuf-nanopb -lzstd -lz) -lm
+PROGRAM := $(O)/adreno-tsync
+
+ifeq ($(SYSTEM),Windows)
+PROGRAM := $(PROGRAM).exe
+TOOL_FLAGS += -include util/windows_libc.h -D_WIN32_WINNT=0x0a00
+# MinGW keeps clock_gettime() in its library of threads.
+TOOL_LIBS += -lws2_32 -lwinpthread
+endif
+
+# A Mac builds no module, and its compiler does not look where Homebrew installs.
+ifeq ($(SYSTEM),Darwin)
+.DEFAULT_GOAL := tools
+BREW := $(shell brew --prefix 2>/dev/null)
+TOOL_FLAGS += $(if $(BREW),-isystem $(BREW)/include -isystem $(BREW)/include/nanopb)
+TOOL_LIBS += $(if $(BREW),-L$(BREW)/lib)
+endif
 
 # Stands in for the one header of Linux's that the module's records are declared with.
 ifneq ($(DEVICE),1)
@@ -50,20 +75,14 @@ TOOL_FLAGS += -DHAVE_TRACECMD \
 TOOL_LIBS += $(shell $(PKG_CONFIG) --libs libtracecmd libtraceevent)
 endif
 
-.PHONY: configs tools lib tools-arm64 tool-flags-check
+# Zig leaves an empty object after an error.
+.DELETE_ON_ERROR:
+.PHONY: configs tools lib tool-flags-check
 
-tools: $(O)/adreno-tsync $(if $(LIB_SOURCES),lib)
+tools: $(PROGRAM) $(if $(LIB_SOURCES),lib)
 lib: $(O)/libadreno-tsync.a
 
-# ARM64_SYSROOT may name a tree that has the libraries; otherwise Debian's are fetched.
-tools-arm64:
-	@root="$(ARM64_SYSROOT)"; \
-	test -n "$$root" || root=$$(PYTHONPATH=tests $(PYTHON) -B tools/arm64_sysroot.py) && \
-	$(MAKE) --no-print-directory tools O="$(O)/arm64" CC="$(ARM64_CC)" AR="$(ARM64_AR)" \
-		DEVICE=1 TRACECMD=0 CPPFLAGS="-idirafter $$root/usr/include" \
-		LDFLAGS="-static -L$$root/usr/lib/aarch64-linux-gnu"
-
-$(O)/adreno-tsync: $(TOOL_OBJECTS) $(LIB_OBJECTS)
+$(PROGRAM): $(TOOL_OBJECTS) $(LIB_OBJECTS)
 	@echo "  LD      $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS)
 
@@ -71,9 +90,6 @@ $(O)/libadreno-tsync.a: $(LIB_OBJECTS)
 	@echo "  AR      $@"
 	@rm -f $@
 	@$(AR) rcs $@ $^
-
-# An engine is usually a shared object. A torn read of the module's page may overflow.
-$(LIB_OBJECTS): private TOOL_FLAGS += -fPIC -fwrapv
 
 $(O)/write-config: $(O)/tool-objects/tools/perfetto/write-config.o \
 		$(filter $(addprefix $(O)/tool-objects/tools/adreno-tsync/,formats/% util/%),$(TOOL_OBJECTS))
@@ -103,12 +119,15 @@ $(O)/fast_paths: $(FUZZ_OBJECTS) $(O)/tool-objects/tests/tool/fast_paths.o
 
 # The core is written for the kernel, where signed arithmetic wraps and nothing is vectorised.
 # gcc's vectors would stall the bound, by loading at once what it has just stored in halves.
-$(O)/tool-objects/drivers/%.o: private TOOL_FLAGS += -fwrapv -fno-tree-slp-vectorize
+FLAGS_FOR_drivers = -fwrapv -fno-tree-slp-vectorize
+# An engine is usually a shared object. A torn read of the module's page may overflow.
+FLAGS_FOR_lib = -fPIC -fwrapv
 
 $(O)/tool-objects/%.o: %.c $(O)/tool-objects/flags
 	@echo "  CC      $<"
 	@mkdir -p $(@D)
-	@$(CC) $(TOOL_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	@$(CC) $(TOOL_FLAGS) $(FLAGS_FOR_$(firstword $(subst /, ,$<))) $(CPPFLAGS) $(CFLAGS) \
+		-MMD -MP -c -o $@ $<
 
 # The report's page is included by the assembler, which -MMD does not see.
 $(O)/tool-objects/tools/adreno-tsync/render/report/html.o: \

@@ -73,6 +73,26 @@ def unpack(name: str, suites: Sequence[str], packages: Sequence[str]) -> Path:
     return root
 
 
+def unpack_sources(name: str, suite: str, packages: Sequence[str]) -> Path:
+    """Return a folder with a subfolder for each of these source packages, with Debian's patches."""
+    root = CACHE / "debian" / name
+    with locked(root):
+        if root.exists():
+            return root
+        if not shutil.which("apt-get"):
+            raise RigError(f"without apt, unpack the source of {', '.join(packages)} into "
+                           f"folders of those names in {root} yourself")
+        say(f"Downloading the source of {', '.join(packages)} from Debian {suite}")
+        with _archive([suite], "deb-src") as (work, options):
+            run(["apt-get", *options, "source", "--download-only", *packages], cwd=work)
+            (work / "root").mkdir()
+            for package in packages:
+                run(["dpkg-source", "--no-copy", "-x", next(work.glob(f"{package}_*.dsc")),
+                     work / "root" / package])
+            (work / "root").rename(root)
+    return root
+
+
 def _numbers(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)]
 

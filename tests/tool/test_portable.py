@@ -36,7 +36,7 @@ def test_musl_build_gives_the_same_results(tool):
         assert result.status == 0 and result.output
         assert result == run(tool, *arguments, data=trace)
     assert "No such file" in run(other, "report", "absent").messages
-    assert "'record' is not a command" in run(other, "record").messages
+    assert "'record' runs on the device" in run(other, "record").messages
 
 
 def test_embedded_text_survives_link_time_optimization(tmp_path):

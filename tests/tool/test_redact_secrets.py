@@ -130,7 +130,7 @@ def refused(tool, data, keep):
 def test_a_thread_name_in_two_apps_is_refused_with_the_choices(tool, tgid):
     data = ev.as_text(steady(5) + steady(5, 9, replace(OTHER, comm="RenderThread")), tgid)
     said = refused(tool, data, "RenderThread")
-    assert "'1010:RenderThread'" in said and "'4387:RenderThread'" in said
+    assert '"1010:RenderThread"' in said and '"4387:RenderThread"' in said
     assert struct.pack("<i", OTHER.tid) not in redact(tool, data, "1010:RenderThread")
 
 
@@ -142,7 +142,7 @@ def test_threads_of_one_name_in_one_app_are_one_choice(tool):
 
 def test_a_process_name_that_two_have_is_refused(tool):
     data = wire.as_perfetto(steady(5) + steady(5, 9, replace(OTHER, process=ev.APP.process)))
-    assert "'4321:com.example.game'" in refused(tool, data, "com.example.game")
+    assert '"4321:com.example.game"' in refused(tool, data, "com.example.game")
 
 
 def renamed(first, first_batch_ns):
@@ -160,7 +160,7 @@ def test_a_reused_pid_does_not_keep_its_other_owner(tool):
     output = redact(tool, data, "game")
     assert b"early words" not in output and b"late words" in output
     assert {row["process"] for row in convert(tool, output).rows} == {"game"}
-    assert "'1000:bank', '1000:game'" in refused(tool, data, "1000")
+    assert '"1000:bank", "1000:game"' in refused(tool, data, "1000")
     assert b"late words" not in redact(tool, data, "1000:bank")
 
 

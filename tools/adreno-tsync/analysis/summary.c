@@ -5,6 +5,7 @@
 #include "analysis/headline.h"
 #include "analysis/limits/steady.h"
 #include "analysis/summary.h"
+#include "util/os.h"
 #include "util/text.h"
 #include "util/units.h"
 
@@ -304,7 +305,6 @@ static void measure_extent(struct summary *summary)
 char *summary_make(struct summary *summary, const struct timeline *timeline,
 		   const struct summary_options *options)
 {
-	const char *slash = strrchr(timeline->info->name, '/');
 	const struct selection *selection = &summary->selection;
 	const struct context **chosen;
 	size_t with_batches;
@@ -313,7 +313,7 @@ char *summary_make(struct summary *summary, const struct timeline *timeline,
 	*summary = (struct summary){
 		.timeline = timeline,
 		.options = *options,
-		.title = slash ? slash + 1 : timeline->info->name,
+		.title = path_name(timeline->info->name),
 	};
 	error = selection_find(&summary->selection, timeline, &options->times);
 	if (error)

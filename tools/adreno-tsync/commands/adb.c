@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Runs adb as a child process, and collects what it says */
-#include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include "commands/adb.h"
@@ -17,36 +14,33 @@
 void adb_start(struct adb *adb, const char *serial, int input, const char *const *arguments)
 {
 	const char *argv[MAX_ARGUMENTS + 4] = { getenv("ADB") ?: "adb", "-s", serial };
-	int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC), ends[2];
 	const char **next = argv + (serial ? 3 : 1);
 	struct child_files files;
+	int ends[2];
 
 	for (int i = 0; i < MAX_ARGUMENTS && arguments[i]; i++)
 		*next++ = arguments[i];
 	*next = NULL;
-	if (nothing < 0)
-		die("cannot open /dev/null: %s", ERRNO_TEXT);
-	os_pipe(ends);
+	if (os_pipe(ends))
+		die("cannot make a pipe: %s", ERRNO_TEXT);
 
-	files = (struct child_files){ input < 0 ? nothing : input, ends[1], ends[1] };
+	files = (struct child_files){ input < 0 ? CHILD_NOTHING : input, ends[1], ends[1] };
 	*adb = (struct adb){ .pipe = ends[0] };
 	adb->pid = child_start((char *const *)argv, &files, true);
 	if (adb->pid < 0)
 		die("cannot run %s: %s. Install Android's platform tools, or set ADB to its path.",
 		    *argv, ERRNO_TEXT);
 	close(ends[1]);
-	close(nothing);
 }
 
 bool adb_listen(struct adb *adb)
 {
-	struct pollfd readable = { .fd = adb->pipe, .events = POLLIN };
 	char said[sizeof(adb->text) / 4];
 	bool ended = child_ended(adb->pid);
 	ssize_t got;
 
 	/* The server that adb may start can keep the pipe open, so its end is not waited for. */
-	if (poll(&readable, 1, ended ? 0 : LISTEN_MS) <= 0)
+	if (!os_wait_readable(adb->pipe, ended ? 0 : LISTEN_MS))
 		return !ended;
 	got = read(adb->pipe, said, sizeof(said));
 	if (got <= 0)
@@ -66,7 +60,7 @@ bool adb_listen(struct adb *adb)
 int adb_finish(struct adb *adb, bool abandon)
 {
 	if (abandon)
-		kill(adb->pid, SIGTERM);
+		child_stop(adb->pid);
 	close(adb->pipe);
 	return child_wait(adb->pid);
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include "commands/adb.h"
@@ -65,12 +64,6 @@ static void count_interrupt(int number)
 {
 	(void)number;
 	interrupts++;
-}
-
-static void on_interrupt(void (*handler)(int))
-{
-	signal(SIGINT, handler);
-	signal(SIGTERM, handler);
 }
 
 /* A trace that may not be had again is kept until it has been converted. */
@@ -185,7 +178,7 @@ static void ask_what_is_offered(struct perfetto_request *request)
  */
 static void save_unread_trace(void)
 {
-	char *copy = xasprintf("%s/earlier-trace.txt", local_folder), *mark;
+	char *copy = xasprintf("%s%cearlier-trace.txt", local_folder, *os_separators), *mark;
 	char trace[128];
 	struct adb adb;
 
@@ -211,8 +204,8 @@ static FILE *config_file(const struct perfetto_request *request)
 	FILE *file = scratch_file();
 
 	config_write(file, request);
-	if (fflush(file) || lseek(fileno(file), 0, SEEK_SET))
-		die("cannot write a temporary file: %s; set TMPDIR", ERRNO_TEXT);
+	scratch_flush(file);
+	lseek(fileno(file), 0, SEEK_SET);
 	return file;
 }
 
@@ -312,10 +305,10 @@ static void prepare_files(const char *path)
 {
 	convert_check_name(path);
 	output_probe(path);
-	local_folder = xasprintf("%s/adreno-tsync-XXXXXX", scratch_folder());
+	local_folder = xasprintf("%s%cadreno-tsync-XXXXXX", scratch_folder(), *os_separators);
 	if (!mkdtemp(local_folder))
 		die("cannot make %s: %s; set TMPDIR", local_folder, ERRNO_TEXT);
-	local_path = xasprintf("%s/device.pftrace", local_folder);
+	local_path = xasprintf("%s%cdevice.pftrace", local_folder, *os_separators);
 	atexit(settle_local_copy);
 }
 
@@ -364,19 +357,19 @@ static int capture(int argc, char **argv)
 	int status;
 
 	prepare_files(path);
-	on_interrupt(count_interrupt);
+	os_on_interrupt(count_interrupt);
 	find_device();
 	ask_what_is_offered(&request);
 	save_unread_trace();
-	snprintf(device_path, sizeof(device_path), DEVICE_FOLDER "%s.pftrace",
-		 strrchr(local_folder, '/'));
+	snprintf(device_path, sizeof(device_path), DEVICE_FOLDER "/%s.pftrace",
+		 path_name(local_folder));
 	perfetto_exited = trace(&request);
 	pull_trace();
 	whole = trace_is_whole(perfetto_exited);
 	/* Otherwise Perfetto may still be writing to it. */
 	if (whole || perfetto_exited)
 		remove_from_device();
-	on_interrupt(SIG_DFL);
+	os_on_interrupt(NULL);
 
 	status = convert_recorded(local_path, path);
 	unconverted = status != EXIT_SUCCESS;

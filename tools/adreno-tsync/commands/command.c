@@ -5,9 +5,11 @@
 #include "commands/command.h"
 #include "util/memory.h"
 #include "util/message.h"
-#include "util/version.h"
 
 #define MAX_OPTIONS 32
+
+/* A build for Windows or macOS lacks these. */
+static const char *const device_commands[] = { "check", "counters", "record", "status", "top" };
 
 static struct command *commands;
 static const struct command *running;
@@ -69,6 +71,9 @@ static const struct command *find_command(const char *name)
 	for (const struct command *command = commands; command; command = command->next)
 		if (!strcmp(command->name, name))
 			return command;
+	for (size_t i = 0; i < ARRAY_SIZE(device_commands); i++)
+		if (!strcmp(device_commands[i], name))
+			usage_error("'%s' runs on the device: push the arm64 build there with adb", name);
 	usage_error("'%s' is not a command", name);
 }
 
@@ -79,7 +84,7 @@ int command_main(int argc, char **argv)
 		return EXIT_USAGE;
 	}
 	if (!strcmp(argv[1], "--version")) {
-		puts("adreno-tsync " TOOL_VERSION);
+		puts("adreno-tsync " QUOTE(TOOL_VERSION));
 		return finish(EXIT_SUCCESS);
 	}
 	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {

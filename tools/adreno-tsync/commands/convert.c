@@ -24,9 +24,9 @@ static const char help[] =
 	"Usage: adreno-tsync convert INPUT -o OUTPUT [OPTION]...\n"
 	"Write the GPU batches of a trace as a table or as a Perfetto timeline.\n"
 	"\n"
-	"INPUT is a capture, a Perfetto trace, a trace.dat, or ftrace, atrace, systrace\n"
-	"or trace-cmd text, with the module's events or only KGSL's own. '-' is standard\n"
-	"input or output.\n"
+	"INPUT is a capture, a Perfetto trace, a trace.dat, or ftrace, atrace, systrace,\n"
+	"trace-cmd or perf script text, with the module's events or only KGSL's own. '-'\n"
+	"is standard input or output.\n"
 	"\n"
 	"  -o, --output FILE       ends in .csv, .json or .pftrace\n"
 	"  -f, --format FORMAT     csv, json or pftrace, whatever the name; csv for '-'\n"
@@ -400,9 +400,7 @@ static int draw_into_scratch(struct input *input)
 	struct input_totals totals;
 
 	draw(&request, input, file, &totals);
-	if (fflush(file) || ferror(file))
-		die("cannot write a temporary file in %s: %s; set TMPDIR", scratch_folder(),
-		    ERRNO_TEXT);
+	scratch_flush(file);
 	warn_of_trouble(input_info(input), &totals);
 	return fileno(file);
 }

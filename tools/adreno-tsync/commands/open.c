@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Shows a trace in Perfetto's UI, which runs in the browser and fetches the trace from us. */
 #include <ctype.h>
-#include <fcntl.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include "commands/command.h"
@@ -101,15 +99,13 @@ static void parse_arguments(struct viewing *viewing, int argc, char **argv)
  */
 static char *secret_path(const char *trace)
 {
-	const char *slash = strrchr(trace, '/'), *name = slash ? slash + 1 : trace;
-	int fd = open("/dev/urandom", O_RDONLY);
 	u64 secret[2];
 	char *path;
 
-	if (fd < 0 || read(fd, secret, sizeof(secret)) != sizeof(secret))
-		die("cannot read /dev/urandom: %s", ERRNO_TEXT);
-	close(fd);
-	path = xasprintf("/%016llx%016llx/%.*s", secret[0], secret[1], MAX_NAME_LENGTH, name);
+	if (os_random(secret, sizeof(secret)))
+		die("cannot get random numbers: %s", ERRNO_TEXT);
+	path = xasprintf("/%016llx%016llx/%.*s", secret[0], secret[1], MAX_NAME_LENGTH,
+			 path_name(trace));
 	for (char *c = strrchr(path, '/') + 1; *c; c++)
 		if (!isalnum((u8)*c) && !strchr(".-", *c))
 			*c = '_';
@@ -129,16 +125,15 @@ static char *link_to(const char *ui, const struct file_server *server)
 			 commands);
 }
 
-/* The browser outlives us, so it gets neither our terminal's input nor its Ctrl-C. */
 static void start_browser(char *link)
 {
 	char *chosen = getenv("BROWSER");
-	char *const argv[3] = { chosen && *chosen ? chosen : (char *)os_link_opener(), link };
-	int null = open("/dev/null", O_RDWR | O_CLOEXEC);
 
-	if (child_start(argv, &(struct child_files){ null, null, -1 }, true) < 0)
-		warning("cannot run %s: %s; open the link yourself", *argv, ERRNO_TEXT);
-	close(null);
+	if (chosen && !*chosen)
+		chosen = NULL;
+	if (chosen ? child_set_free((char *[]){ chosen, link, NULL }) : os_open_link(link))
+		warning("cannot run %s: %s; open the link yourself", chosen ?: "the desktop's browser",
+			ERRNO_TEXT);
 }
 
 static void stop_serving(int number)
@@ -156,15 +151,16 @@ static int open_trace(int argc, char **argv)
 	parse_arguments(&viewing, argc, argv);
 	server.origin = origin_of(viewing.ui);
 	server.path = secret_path(viewing.trace);
-	if (file_server_listen(&server, viewing.port))
+	server.port = viewing.port;
+	server.listener = os_listen(&server.port);
+	if (server.listener < 0)
 		die("cannot serve on 127.0.0.1:%u: %s%s", viewing.port, ERRNO_TEXT,
 		    errno == EADDRINUSE ? ". Stop the other 'open' or trace processor first" : "");
 	server.file = convert_for_viewing(viewing.trace, &viewing.reading);
 	if (server.file < 0)
 		return EXIT_FAILURE;
 
-	signal(SIGINT, stop_serving);
-	signal(SIGTERM, stop_serving);
+	os_on_interrupt(stop_serving);
 	link = link_to(viewing.ui, &server);
 	if (puts(link) < 0 || fflush(stdout))
 		die("cannot write to standard output: %s", ERRNO_TEXT);

@@ -7,6 +7,7 @@
 #include "render/report/plain.h"
 #include "render/report/sections.h"
 #include "render/report/summary_json.h"
+#include "util/os.h"
 #include "util/output.h"
 
 #define DEFAULT_LISTED 5
@@ -38,7 +39,7 @@ static const char help[] =
 	"Example: adreno-tsync report --html report.html trace.pftrace\n";
 
 struct report_request {
-	char *const *traces;
+	char **traces;
 	size_t trace_count;
 	const char *html;
 	const char *json;
@@ -116,6 +117,7 @@ static void parse_arguments(struct report_request *request, int argc, char **arg
 		usage_error("name a trace to report on");
 	request->traces = argv + optind;
 	request->trace_count = argc - optind;
+	os_expand_wildcards(&request->traces, &request->trace_count);
 	check_request(request);
 
 	/* With two frames in flight all take over a refresh, so only a number lists usual ones. */

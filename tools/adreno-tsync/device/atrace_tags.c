@@ -15,11 +15,9 @@
 /* Returns 0, or -1 if it failed. What it prints goes to @output, if that is not -1. */
 static int run(const char *const *argv, int output)
 {
-	int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-	struct child_files files = { nothing, output < 0 ? nothing : output, -1 };
+	struct child_files files = { CHILD_NOTHING, output < 0 ? CHILD_NOTHING : output, -1 };
 	pid_t pid = child_start((char *const *)argv, &files, true);
 
-	close(nothing);
 	return pid < 0 || child_wait(pid) ? -1 : 0;
 }
 

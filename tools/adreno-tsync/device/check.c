@@ -11,7 +11,6 @@
 #include "device/tracefs.h"
 #include "formats/event_lists.h"
 #include "util/scratch.h"
-#include "util/version.h"
 
 static const char help[] =
 	"Usage: adreno-tsync check -o FILE.tar.gz [-t SECONDS] [-- COMMAND...]\n"
@@ -56,7 +55,8 @@ static void add_system(struct bundle *bundle)
 	glob_t found;
 
 	uname(&kernel);
-	fprintf(file, "tool: " TOOL_VERSION "\nkernel: %s %s\n", kernel.release, kernel.machine);
+	fprintf(file, "tool: %s\nkernel: %s %s\n", QUOTE(TOOL_VERSION), kernel.release,
+		kernel.machine);
 	for (size_t i = 0; i < ARRAY_SIZE(system_files); i++) {
 		if (glob(system_files[i], 0, NULL, &found))
 			continue;

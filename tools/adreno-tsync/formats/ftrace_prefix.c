@@ -68,7 +68,7 @@ static bool parse_task(struct cursor text, struct item_task *task)
 	if (text.end > text.at && text.end[-1] == ')') {
 		text.end--;
 		take_last_id(&text, &task->pid);
-		text.end = memrchr(text.at, '(', text.end - text.at);
+		text.end = find_last_byte(text.at, '(', text.end - text.at);
 		if (!text.end)
 			return false;
 		trim_end(&text);

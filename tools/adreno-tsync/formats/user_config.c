@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
+#include <fcntl.h>
 #include <stdio.h>
 
 #include "formats/user_config.h"
@@ -137,7 +138,8 @@ static void scan_fields(struct user_config *config)
 
 void user_config_read(struct user_config *config, const char *path)
 {
-	FILE *file = fopen(path, "re");
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
 	size_t length;
 
 	*config = (struct user_config){ .path = path };
@@ -146,6 +148,8 @@ void user_config_read(struct user_config *config, const char *path)
 	if (!file || ferror(file))
 		die("cannot read %s: %s", path, ERRNO_TEXT);
 	fclose(file);
+	if (text_begins(config->text, "\xff\xfe"))
+		die("%s is UTF-16, as PowerShell's '>' saves it: save it as UTF-8", path);
 	if (length == USER_CONFIG_MAX_BYTES || strlen(config->text) < length)
 		die("%s is not a Perfetto config in UTF-8 text of under a megabyte", path);
 	if (text_begins(config->text, BYTE_ORDER_MARK))

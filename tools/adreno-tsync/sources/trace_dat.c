@@ -345,7 +345,8 @@ void read_trace_dat(struct input *input)
 
 void read_trace_dat(struct input *input)
 {
-	input_fail(input, "this build lacks libtracecmd: use the text of 'trace-cmd report -t'");
+	input_fail(input, "this build does not read trace.dat. Turn it into text on Linux, with %s",
+		   "'trace-cmd report -t trace.dat > trace.txt', and name that");
 }
 
 #endif

@@ -7,7 +7,7 @@
 
 /**
  * struct file_server - what is served, and to whom
- * @listener: the socket
+ * @listener: the socket, from os_listen()
  * @port: its port on 127.0.0.1
  * @file: a descriptor of the file
  * @path: the only one that is answered, from its first '/'
@@ -20,9 +20,6 @@ struct file_server {
 	const char *path;
 	const char *origin;
 };
-
-/* Listens on 127.0.0.1 alone. A @port of 0 takes any free one. Returns -1 with errno set. */
-int file_server_listen(struct file_server *server, u16 port);
 
 /* Answers until a signal ends the process. */
 void file_server_run(const struct file_server *server) NORETURN;

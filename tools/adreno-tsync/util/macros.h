@@ -4,7 +4,7 @@
 #define UTIL_MACROS_H
 
 #define ATTRIBUTE(name)			__attribute__((name))
-#define PRINTF_LIKE(string, first)	ATTRIBUTE(__format__(printf, string, first))
+#define PRINTF_LIKE(string, first)	ATTRIBUTE(__format__(__printf__, string, first))
 #define ALWAYS_INLINE			ATTRIBUTE(__always_inline__)
 #define MUST_CHECK			ATTRIBUTE(__warn_unused_result__)
 #define NORETURN			ATTRIBUTE(__noreturn__)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Allocation that exits rather than fail */
 #include "util/memory.h"
+#include "util/os.h"
 
 void *xcalloc(size_t count, size_t size)
 {
@@ -43,7 +44,7 @@ char *xasprintf(const char *format, ...)
 
 FILE *xopen_memstream(char **text, size_t *size)
 {
-	FILE *file = open_memstream(text, size);
+	FILE *file = os_memstream_open(text, size);
 
 	if (!file)
 		die("out of memory");
@@ -52,6 +53,6 @@ FILE *xopen_memstream(char **text, size_t *size)
 
 void xclose_memstream(FILE *file)
 {
-	if (ferror(file) || fclose(file))
+	if (os_memstream_close(file))
 		die("out of memory");
 }

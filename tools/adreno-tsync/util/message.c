@@ -46,11 +46,13 @@ void progress(const char *what, u64 done, u64 total)
 	progress_showing = isatty(STDERR_FILENO);
 	progress_due_ms = now_ms + (progress_showing ? PROGRESS_TERMINAL_MS : PROGRESS_LOG_MS);
 	fprintf(stderr, "adreno-tsync: %s: %d%%%s", what, percent, progress_showing ? "" : "\n");
+	fflush(stderr);
 }
 
 void progress_end(void)
 {
 	erase_progress();
+	fflush(stderr);
 }
 
 void vmessage(const char *prefix, const char *format, va_list arguments)
@@ -59,7 +61,11 @@ void vmessage(const char *prefix, const char *format, va_list arguments)
 
 	vsnprintf(text, sizeof(text), format, arguments);
 	erase_progress();
+	/* On Windows both streams are fully buffered, even for a terminal. */
+	if (isatty(STDOUT_FILENO))
+		fflush(stdout);
 	fprintf(stderr, "adreno-tsync: %s%s\n", prefix, text_printable(safe, sizeof(safe), text));
+	fflush(stderr);
 }
 
 void note(const char *format, ...)

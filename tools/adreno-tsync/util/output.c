@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
-#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "util/arguments.h"
 #include "util/memory.h"
+#include "util/os.h"
 #include "util/output.h"
-
-/* A shell gives process substitutions descriptors up to 63. */
-#define MAX_INHERITED 256
 
 static struct output *unfinished;
 static pid_t owner;
@@ -23,98 +20,37 @@ static void discard_unfinished(void)
 		unlink(output->temporary);
 }
 
-static void discard_and_raise(int number)
+static FILE *open_temporary(struct output *output, const char *path)
 {
-	discard_unfinished();
-	signal(number, SIG_DFL);
-	raise(number);
-}
-
-static void discard_at_exit(void)
-{
-	static const int fatal[] = { SIGHUP, SIGINT, SIGTERM, SIGPIPE, SIGXFSZ };
-	struct sigaction action;
-
-	if (!owner)
-		atexit(discard_unfinished);
-	owner = getpid();
-	for (size_t i = 0; i < ARRAY_SIZE(fatal); i++)
-		if (!sigaction(fatal[i], NULL, &action) && action.sa_handler == SIG_DFL)
-			signal(fatal[i], discard_and_raise);
-}
-
-static mode_t default_mode(void)
-{
-	mode_t mask = umask(0);
-
-	umask(mask);
-	return 0666 & ~mask;
-}
-
-static FILE *open_temporary(struct output *output, const char *path, mode_t mode)
-{
-	const char *slash;
 	int fd;
 
 	output->target = realpath(path, NULL) ?: xasprintf("%s", path);
-	slash = strrchr(output->target, '/');
 	output->temporary = xasprintf("%.*s.adreno-tsync-XXXXXX",
-				      slash ? (int)(slash + 1 - output->target) : 0,
+				      (int)(path_name(output->target) - output->target),
 				      output->target);
-	discard_at_exit();
+	if (!owner)
+		atexit(discard_unfinished);
+	owner = getpid();
+	os_on_fatal_signal(discard_unfinished);
 	fd = mkostemp(output->temporary, O_CLOEXEC);
 	if (fd < 0)
 		return NULL;
 	output->next = unfinished;
 	unfinished = output;
-	/* Some file systems, such as a device's /sdcard, have no modes to set. */
-	fchmod(fd, mode);
+	os_draft_begin(fd, output->temporary, output->target);
 	return fdopen(fd, "w");
-}
-
-/* The descriptor that a name such as /dev/stdout or /dev/fd/3 leads to, or -1 */
-static int inherited_descriptor(const struct stat *target)
-{
-	struct stat status;
-
-	for (int fd = STDOUT_FILENO; fd < MAX_INHERITED; fd++)
-		if (!fstat(fd, &status) && status.st_dev == target->st_dev &&
-		    status.st_ino == target->st_ino && (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY)
-			return fd;
-	return -1;
-}
-
-/* For a name that is a link, a device or a pipe. None of those is ever replaced. */
-static FILE *open_through(struct output *output, const char *path)
-{
-	struct stat target;
-	int fd;
-
-	if (stat(path, &target))
-		return fopen(path, "we");
-	fd = inherited_descriptor(&target);
-	if (fd >= 0)
-		return fd == STDOUT_FILENO ? stdout : fdopen(fcntl(fd, F_DUPFD_CLOEXEC, 0), "w");
-	if (!S_ISREG(target.st_mode) || !target.st_nlink)
-		return fopen(path, "we");
-	return access(path, W_OK) ? NULL : open_temporary(output, path, target.st_mode & 0777);
 }
 
 struct output *output_open(const char *path)
 {
 	struct output *output = xcalloc(1, sizeof(*output));
-	struct stat old;
 
 	output->name = path;
 	if (!strcmp(path, "-")) {
 		output->name = "standard output";
 		output->file = stdout;
-	} else if (lstat(path, &old)) {
-		output->file = open_temporary(output, path, default_mode());
-	} else if (!S_ISREG(old.st_mode)) {
-		output->file = open_through(output, path);
-	} else if (!access(path, W_OK)) {
-		output->file = open_temporary(output, path, old.st_mode & 0777);
+	} else if (os_takes_draft(path, &output->file)) {
+		output->file = open_temporary(output, path);
 	}
 	if (!output->file)
 		die("cannot write %s: %s", path, ERRNO_TEXT);
@@ -137,8 +73,8 @@ static void forget(struct output *output)
 void output_commit(struct output *output)
 {
 	if (fflush(output->file) || ferror(output->file) ||
-	    (output->file != stdout && fclose(output->file)) ||
-	    (output->target && rename(output->temporary, output->target)))
+	    (output->target ? os_draft_finish(output->file, output->temporary, output->target) :
+			      output->file != stdout && fclose(output->file)))
 		die("cannot write %s: %s", output->name, ERRNO_TEXT);
 	forget(output);
 }
@@ -146,7 +82,7 @@ void output_commit(struct output *output)
 int output_save(const char *path, const void *bytes, size_t size)
 {
 	struct output *output = xcalloc(1, sizeof(*output));
-	FILE *file = open_temporary(output, path, default_mode());
+	FILE *file = open_temporary(output, path);
 	bool saved = file && fwrite(bytes, 1, size, file) == size && !fflush(file) &&
 		     !fsync(fileno(file)) && !rename(output->temporary, output->target);
 	int error = errno;
@@ -211,13 +147,7 @@ void output_probe(const char *path)
 
 void output_refuse_input(const char *path, const char *input_path)
 {
-	struct stat to, from;
-
-	if (!strcmp(path, "-") || stat(path, &to) || !S_ISREG(to.st_mode))
-		return;
-	if (strcmp(input_path, "-") ? stat(input_path, &from) : fstat(STDIN_FILENO, &from))
-		return;
-	if (to.st_dev == from.st_dev && to.st_ino == from.st_ino)
+	if (strcmp(path, "-") && os_same_file(path, strcmp(input_path, "-") ? input_path : NULL))
 		usage_error("%s is also the input: choose another name for the output", path);
 }
 

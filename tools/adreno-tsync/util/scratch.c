@@ -41,14 +41,24 @@ FILE *scratch_file(void)
 	return file;
 }
 
+static void NORETURN cannot_write(void)
+{
+	die("cannot write a temporary file in %s: %s; set TMPDIR", scratch_folder(), ERRNO_TEXT);
+}
+
+void scratch_flush(FILE *file)
+{
+	if (fflush(file) || ferror(file))
+		cannot_write();
+}
+
 void scratch_write(int fd, const void *data, size_t size)
 {
 	while (size) {
 		ssize_t written = write(fd, data, size);
 
 		if (written < 0)
-			die("cannot write a temporary file in %s: %s; set TMPDIR",
-			    scratch_folder(), ERRNO_TEXT);
+			cannot_write();
 		data += written;
 		size -= written;
 	}

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/text.h"
 
+#define UTF8_LONGEST 4
+
 /* Returns the bytes in the character at @text, or 0 if it is not UTF-8. */
 static size_t decode_utf8(const u8 *text, u32 *code)
 {
@@ -53,6 +55,41 @@ char *text_printable(char *to, size_t size, const char *text)
 	}
 	to[used] = '\0';
 	return to;
+}
+
+char *text_quotable(char *to, size_t size, const char *text)
+{
+	/* PowerShell takes the last three, typographic quotes, for plain ones. */
+	static const char *const active[] = { "\"", "$", "`", "\\", "%", "!", "\u201c", "\u201d",
+					      "\u201e" };
+
+	text_printable(to, size, text);
+	for (size_t i = 0; i < ARRAY_SIZE(active); i++)
+		for (char *at = to; (at = strstr(at, active[i]));)
+			memset(at, '?', strlen(active[i]));
+	return to;
+}
+
+bool text_is_wide_utf8(const u8 *bytes, size_t size)
+{
+	bool wide = false;
+	u32 code;
+
+	for (size_t i = 0, length; i + UTF8_LONGEST <= size; i += length) {
+		length = decode_utf8(bytes + i, &code);
+		if (!length)
+			return false;
+		wide |= length > 1;
+	}
+	return wide;
+}
+
+const char *find_last_byte(const char *memory, char byte, size_t size)
+{
+	while (size--)
+		if (memory[size] == byte)
+			return memory + size;
+	return NULL;
 }
 
 void text_copy(char *to, size_t size, const char *text, size_t length)

@@ -11,8 +11,20 @@
  */
 char *text_printable(char *to, size_t size, const char *text);
 
+/*
+ * text_printable(), with '?' too for each character that sh, cmd or PowerShell would act on
+ * between double quotes: for a name that the user is to paste into a command.
+ */
+char *text_quotable(char *to, size_t size, const char *text);
+
+/* Whether these bytes are UTF-8, and not all ASCII. The last character may be cut short. */
+bool text_is_wide_utf8(const u8 *bytes, size_t size);
+
 /* Copies @length bytes, or as many as fit, and pads @to with NULs. */
 void text_copy(char *to, size_t size, const char *text, size_t length);
+
+/* memchr() from the end: the last @byte among the @size at @memory, or NULL */
+const char *find_last_byte(const char *memory, char byte, size_t size);
 
 /* Writes up to 20 digits and no NUL, several times faster than sprintf(). Returns their end. */
 char *text_decimal(char *to, u64 value);

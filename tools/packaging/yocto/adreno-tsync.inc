@@ -11,4 +11,3 @@ SRCREV ?= "${AUTOREV}"
 
 # S is left alone: no one value suits both old and new releases, but its default always ends in BP.
 SRC_URI = "${ADRENO_TSYNC_URI};destsuffix=${BP}"
-PV = "0.1.0+git"

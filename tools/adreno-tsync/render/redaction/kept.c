@@ -93,9 +93,9 @@ static bool word_names_both(const char *word, s32 id, const char *name)
 {
 	char printed[ITEM_NAME_LEN], *rest;
 
-	return id > 0 && strtol(word, &rest, 10) == id && *rest == ':' &&
+	return id > 0 && strtoll(word, &rest, 10) == id && *rest == ':' &&
 	       (!strcmp(rest + 1, name) ||
-		!strcmp(rest + 1, text_printable(printed, sizeof(printed), name)));
+		!strcmp(rest + 1, text_quotable(printed, sizeof(printed), name)));
 }
 
 /* A life with no name is a stretch between two owners, unless the id never had a better one. */
@@ -125,11 +125,13 @@ static void refuse_choices(const struct search *search)
 	for (size_t i = 0; i < min_t(size_t, search->choice_count, MAX_CHOICES); i++) {
 		const struct keep_choice *choice = &search->choices[i];
 		const char *process = input_process_name(input, choice->owner);
+		char name[ITEM_NAME_LEN];
 
-		sentence_extend(&list, "%s'%d:%s'", i ? ", " : "", choice->id, choice->name);
+		sentence_extend(&list, "%s\"%d:%s\"", i ? ", " : "", choice->id,
+				text_quotable(name, sizeof(name), choice->name));
 		if (search->threads && choice->owner != choice->id)
 			sentence_extend(&list, " of pid %d%s%s", choice->owner, *process ? " " : "",
-					process);
+					text_quotable(name, sizeof(name), process));
 	}
 	die("in %s, '%s' is more than one %s. Keep one or more of %s%s", input_info(input)->name,
 	    search->word, search->threads ? "process's thread" : "process", list,

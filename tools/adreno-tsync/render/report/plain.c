@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "render/report/plain.h"
-#include "util/os.h"
+#include "util/text.h"
 
 #define LINE_WIDTH	100
 /* A longer name gets a line to itself, so that it does not push all the figures aside. */

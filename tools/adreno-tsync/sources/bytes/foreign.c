@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sources/bytes/foreign.h"
+#include "util/text.h"
 
 #define SIGNATURE(offset, bytes, advice) { offset, sizeof(bytes) - 1, bytes, advice }
 #define UNPACK	": unpack it and name the trace in it"
@@ -63,7 +64,7 @@ const char *foreign_describe(const u8 *start, size_t size, bool utf16)
 		return memmem(start, size, "raceEvents\"", strlen("raceEvents\"")) ?
 		       "this is Chrome's JSON trace format, which is not read: name the trace that it came from" :
 		       "this is JSON, which is not read: name the trace that it came from";
-	if (binary && utf16)
+	if (binary && (utf16 || text_is_wide_utf8(start, size)))
 		return "this is binary data that was saved as text, as by PowerShell's '>'" PULL;
 	/* A Perfetto trace begins with a newline, and atrace's compressed data follows one. */
 	if (binary && size > 1 && (!memcmp(start, "\r\n", 2) || memmem(start, size, "TRACE:\r", 7)))

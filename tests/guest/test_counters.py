@@ -1,5 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Hardware counters, against the simulated KGSL's ioctls and its log of what each read saw."""
+"""Hardware counters, against the simulated KGSL's ioctls and its log of what each read saw.
+
+Each generation runs with stalled and failing reads, sleeps, faults and counter steps. A recording's
+totals must be within 1% of the simulator's truth, each read inside its bound, and the GPU asleep
+within 100 ms of its last batch. top's shares of one interval are allowed 5%.
+"""
 
 import bisect
 import json

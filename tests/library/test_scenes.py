@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 """Every batch of a load as a timestamp query, asked of the timetable as it was at many moments.
 
-Each batch's start, middle and end is asked for, and any time outside its bound fails. pytest -rP
-prints the figures; Documentation/benchmarks.md quotes the prompt ones.
+Each batch's start, middle and end is asked for at each of DELAYS_MS, and any time outside its bound
+fails. pytest -rP prints the figures; Documentation/benchmarks.md quotes those for a query that is
+seen at once. Its faults are the software dispatcher's, and its costs are by the simulator's meter,
+at 1,000 batches a second.
 """
 
 import bisect

@@ -3,6 +3,11 @@
 
 With --junitxml, pytest keeps each test's count of batches, and its median and worst error. About
 1 us of a passive error is the model's time to emulate a register read.
+
+Beyond the table in Documentation/testing.md, the compute ring has run on both of Qualcomm's
+drivers, and hardware fences on gen7-9-0. record, top, check and the counters have run by name, and
+the demo by the typed route. On 6.12, with kCFI, KASAN and lockdep, only gfx-kernel.le.0.0 has run,
+through sleep and a hang.
 """
 
 import json

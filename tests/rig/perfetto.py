@@ -1,5 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Perfetto itself: Debian's daemons for the guest, and a trace processor if the host has one."""
+"""Perfetto itself: Debian's daemons for the guest, and a trace processor if the host has one.
+
+No package has a trace processor, so build one from Perfetto's source, and name it:
+
+    TRACE_PROCESSOR=/path/to/trace_processor_shell /usr/bin/python3 -m pytest \\
+        tests/guest/test_perfetto.py tests/tool/test_timeline*.py tests/tool/test_sql.py
+
+v58.2 has run those, but before timelines had hitches' flows and declared gpu_correlation. For UIs
+from v55.0 to commit ec5d16b14b74, only the source was read: for the command that pins, the order of
+tracks, and that they accept that declaration. The reading of track events was checked against SDK
+v14.0, in one process; incremental clocks came later, and follow the SDK's source.
+"""
 
 import csv
 import io

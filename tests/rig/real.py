@@ -5,6 +5,10 @@ The model exports the calls to firmware in hardware/platform.h. The rig's kernel
 CONFIG_QCOM_MDT_LOADER and CONFIG_QCOM_COMMAND_DB, so a driver that is compiled without them gets
 their headers' stubs instead, and gives "No such device" or oopses as it loads.
 
+Quest 2's driver has run with no procfs and no governor; Meta's governor there never changes the
+clock anyway. It is meant to be built into its kernel, and leaves two sysfs folders behind when it
+is unloaded, which a stand-in must allow for.
+
 The rig boots the kernel that KGSL_MODULE was built for. KGSL_GPU defaults to every GPU that the
 driver knows; the demo and the benchmark take the first.
 """

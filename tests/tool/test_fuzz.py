@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """A short, seeded libFuzzer run on each reader, under ASan and UBSan.
 
-FUZZ_RUNS makes it as long as you like.
+FUZZ_RUNS makes it as long as you like: FUZZ_RUNS=1000000 make check ONLY=test_fuzz
 """
 
 import gzip

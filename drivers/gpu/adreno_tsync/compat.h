@@ -1,5 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Every test of the kernel's version or configuration. Kbuild includes this first. */
+/*
+ * Every test of the kernel's version or configuration. Kbuild includes this first.
+ *
+ * The kernels of Documentation/kernels.md were built with:
+ *
+ * - Debian's 5.10, 6.1 and 7.3: gcc. Its 6.12 and 6.18: clang 19, with kCFI enforced.
+ * - Meta's, to boot: gcc, by name only, with the simulator's events and with those of the tree's
+ *   own adreno_trace.h. Batches, attachment, hotplug, suspend and the ring were tested. Quest 3's
+ *   also booted with clang 14, full LTO, CFI and a shadow call stack, where batches and detaching
+ *   passed by both routes, and hotplug by name.
+ * - Meta's own configurations, with their drivers/gpu/msm as KGSL_SRC: oculus_kona with
+ *   oculus_hollywood by gcc 12; oculus_anorak with oculus_eureka, less BTF, by clang 14, with
+ *   full LTO and CFI.
+ * - GKI: clang 19, with CFI and the gki_defconfig of the trees in tools/packaging/check-symbols.
+ *
+ * The last two had no Module.symvers, so they did not show that the imports are exported.
+ */
 #ifndef TSYNC_COMPAT_H
 #define TSYNC_COMPAT_H
 

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The flight recorder's numbered files, and the limits that keep them from filling the disk */
+/*
+ * A clip is the stretch that the flight recorder saves around an incident, and its trigger is the
+ * note in it of why. These are the clips' numbered files, and the limits that keep them from
+ * filling the disk.
+ */
 #ifndef DEVICE_CLIPS_H
 #define DEVICE_CLIPS_H
 

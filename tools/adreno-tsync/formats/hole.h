@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Why something can be missing from a trace, and the cure. Warnings and reports both quote this. */
+/*
+ * A hole is a stretch of a trace from which events are missing. These are the reasons for one, and
+ * their cures. Warnings and reports both quote this.
+ */
 #ifndef FORMATS_HOLE_H
 #define FORMATS_HOLE_H
 

@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Field numbers and constants of Perfetto's trace format, by message */
+/*
+ * Field numbers and constants of Perfetto's trace format, by message. They are a list and not
+ * generated code, because the tool streams packets that it mostly skips or copies unread, and so
+ * would use only the numbers. The tests decode its output with Google's library and a .proto of
+ * their own, and check this list against that.
+ */
 #ifndef FORMATS_PERFETTO_FIELDS_H
 #define FORMATS_PERFETTO_FIELDS_H
 

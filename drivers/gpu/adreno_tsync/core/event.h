@@ -1,5 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* KGSL's events as the core takes them, whichever driver or trace they came from. */
+/*
+ * KGSL's events as the core takes them, whichever driver or trace they came from.
+ *
+ * A batch is one submission of commands to the GPU. A context is KGSL's queue of batches for one
+ * client. The GMU is the GPU's management processor, which on newer GPUs schedules the batches;
+ * on the others KGSL's software dispatcher does. A record is our finished account of one batch,
+ * clock fit, loss or fault.
+ */
 #ifndef TSYNC_EVENT_H
 #define TSYNC_EVENT_H
 

@@ -18,6 +18,19 @@ struct wanted_field {
 #define CTX			NEED("id", ctx)
 #define TIMESTAMP		NEED("timestamp", timestamp)
 
+/*
+ * Only submitted and retired are required. The others give:
+ *
+ * - queued, context_create: queued_ns, the process and the thread;
+ * - ready: ready_ns;
+ * - sync, gmu_ao_sync: samples that are some microseconds prompter, and a place for direct reads;
+ * - queued, ready, drawctxt_switch: the lower stakes that prove a bound (core/stake.h). The last
+ *   tightens it under the software dispatcher;
+ * - cmdbatch_fault, gpu_fault, recovery: faults (core/fault.h);
+ * - pwr_set_state: warning that the counter may step, and the end of a reset;
+ * - context_detach, context_destroy: the end of a context, and so of its batches, before its id
+ *   is used again.
+ */
 static const struct {
 	const char *name;
 	struct wanted_field fields[TSYNC_MAX_FIELDS];

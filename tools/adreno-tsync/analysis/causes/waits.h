@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The fences and other contexts' batches that each context's batches had to wait for */
+/* The kernel's dma fences, and other contexts' batches, that each context's batches waited for */
 #ifndef ANALYSIS_CAUSES_WAITS_H
 #define ANALYSIS_CAUSES_WAITS_H
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Whether a frame was wanted during a gap. Apps draw in bursts, so a gap in which none was is a
- * rest, and no hitch.
+ * Whether a frame was wanted during a gap, which is the time between two of an app's frames.
+ * Apps draw in bursts, so a gap in which none was is a rest, and no hitch.
  */
 #ifndef ANALYSIS_DISPLAY_WANTED_H
 #define ANALYSIS_DISPLAY_WANTED_H

@@ -5,6 +5,7 @@
 
 #include "model/timeline.h"
 
+/* A leg is one part of a batch's latency. */
 enum leg {
 	LEG_APP,		/* earlier batches were done and the next had not arrived */
 	LEG_DEPENDENCY,		/* queued to ready */

@@ -11,8 +11,8 @@
  * @name: as the trace gave it, but with N for each number if those only count its spans
  * @count: how many spans
  * @wall_ns: their length
- * @cpu_ns: for how much of that their threads ran
- * @gpu_ns: the GPU time of the batches that were queued in them
+ * @cpu_ns: for how much of that their threads ran; this takes scheduling events
+ * @gpu_ns: the GPU time of the batches that were queued in them; this takes KGSL's queued events
  * @batches: how many those are
  * @waits: it is a call that waits for the display or the GPU
  */

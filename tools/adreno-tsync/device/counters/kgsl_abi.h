@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* As much of KGSL's ioctl interface as the counters need. No distribution ships its header. */
+/*
+ * As much of KGSL's ioctl interface as the counters need. No distribution ships its header,
+ * msm_kgsl.h, with which these numbers and structures were compared.
+ */
 #ifndef DEVICE_COUNTERS_KGSL_ABI_H
 #define DEVICE_COUNTERS_KGSL_ABI_H
 

@@ -9,6 +9,7 @@
  * is then believed for one poll of the governor, and is unknown after.
  *
  * A wake is known by kgsl_pwr_set_state, kgsl_buslevel, gmu_ao_sync or a restart of the counter.
+ * In a trace that Perfetto recorded, its own frequency track still shows only the events.
  */
 #ifndef SOURCES_REPLAY_FREQUENCY_H
 #define SOURCES_REPLAY_FREQUENCY_H

@@ -47,7 +47,9 @@ static void borrow_console(void)
 
 static void return_console(void)
 {
-	SetConsoleOutputCP(console_code_page);
+	/* If it was UTF-8 already, that may have been the doing of another of us in a pipeline. */
+	if (console_code_page != CP_UTF8)
+		SetConsoleOutputCP(console_code_page);
 	SetConsoleMode(handle_of(STDERR_FILENO), console_mode);
 }
 
@@ -110,26 +112,37 @@ static int by_name(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+/* Adds the files that @pattern matches to @all. As in sh, none of them begins with a dot. */
+static char **add_matches(char **all, size_t *count, const char *pattern)
+{
+	int folder = path_name(pattern) - pattern;
+	WIN32_FIND_DATAA found;
+	HANDLE search = FindFirstFileA(pattern, &found);
+
+	for (bool more = search != INVALID_HANDLE_VALUE; more; more = FindNextFileA(search, &found)) {
+		if (*found.cFileName == '.')
+			continue;
+		all = array_grow(all, *count, sizeof(*all));
+		all[(*count)++] = xasprintf("%.*s%s", folder, pattern, found.cFileName);
+	}
+	FindClose(search);
+	return all;
+}
+
 void os_expand_wildcards(char ***paths, size_t *count)
 {
 	char **all = NULL;
 	size_t total = 0;
 
 	for_each_in(path, *paths, *count) {
-		WIN32_FIND_DATAA found;
-		HANDLE search = strpbrk(path_name(*path), "*?") ? FindFirstFileA(*path, &found) :
-								  INVALID_HANDLE_VALUE;
-		bool matched = search != INVALID_HANDLE_VALUE;
-		int folder = path_name(*path) - *path;
 		size_t first = total;
 
-		do {
+		if (strpbrk(path_name(*path), "*?"))
+			all = add_matches(all, &total, *path);
+		if (total == first) {
 			all = array_grow(all, total, sizeof(*all));
-			all[total++] = matched ? xasprintf("%.*s%s", folder, *path, found.cFileName) :
-						 *path;
-		} while (matched && FindNextFileA(search, &found));
-		if (matched)
-			FindClose(search);
+			all[total++] = *path;
+		}
 		SORT(all + first, total - first, by_name);
 	}
 	*paths = all;
@@ -198,11 +211,22 @@ void os_draft_begin(int fd, const char *path, const char *target)
 	delete_at_close(fd, true);
 }
 
+/* It is renamed while open, as a virus scanner takes hold of a file once it is closed. */
 int os_draft_finish(FILE *file, const char *path, const char *target)
 {
-	/* It is moved while open, as a virus scanner takes hold of a file once it is closed. */
+	WCHAR name[PATH_SIZE];
+	union {
+		FILE_RENAME_INFO info;
+		char room[sizeof(FILE_RENAME_INFO) + sizeof(name)];
+	} to = { .room = "" };
+
+	(void)path;
+	MultiByteToWideChar(CP_UTF8, 0, target, -1, name, PATH_SIZE);
+	to.info.FileNameLength = GetFullPathNameW(name, PATH_SIZE, to.info.FileName, NULL) *
+				 sizeof(WCHAR);
+	to.info.ReplaceIfExists = TRUE;
 	if (!delete_at_close(fileno(file), false) ||
-	    !MoveFileExA(path, target, MOVEFILE_REPLACE_EXISTING))
+	    !SetFileInformationByHandle(handle_of(fileno(file)), FileRenameInfo, &to, sizeof(to)))
 		return windows_failure();
 	return fclose(file);
 }

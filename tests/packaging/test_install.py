@@ -2,18 +2,18 @@
 """Installs into a private root, from the Debian packages and from a git URL, and uses it."""
 
 import os
-import re
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
+from hosts.main_job import check_main_job
 from rig import records
 from rig.host import CROSS, JOBS, ROOT, clean_environment, run
 from tool.build import BUILD, build_tool
 
-VERSION = re.search(r'PACKAGE_VERSION="(.*)"', (ROOT / "dkms.conf").read_text())[1]
+VERSION = run(["dpkg-parsechangelog", "--show-field=Version"], ROOT).strip()
 SOURCE = f"usr/src/adreno-tsync-{VERSION}"
 
 
@@ -52,6 +52,7 @@ def check_files(root, work):
     assert {path.name for path in (root / "usr/share/adreno-tsync").iterdir()} >= {
         "adreno_tsync.cfg", "kgsl.cfg", "batches.sql", "macros.json"}
     assert (root / "usr/share/adreno-tsync/adreno_tsync/batches.sql").is_file()
+    check_main_job(root / "usr/bin/adreno-tsync", ROOT / "samples/stutter.tsync", work)
     (work / "user.c").write_text("#include <linux/adreno_tsync.h>\n"
                                  "struct adreno_tsync_record record;\n")
     run(["cc", "-Wall", "-Werror", "-fsyntax-only", f"-I{root}/usr/include", work / "user.c"])
@@ -128,14 +129,10 @@ def test_uninstall_removes_what_install_put(tmp_path):
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
 
 
-@pytest.mark.parametrize("path, text", [
-    ("debian/changelog", f"adreno-tsync ({VERSION}) "),
-    ("tools/packaging/yocto/adreno-tsync.inc", f'PV = "{VERSION}+git"'),
-    ("Documentation/adreno-tsync.1", f'"adreno-tsync {VERSION}"'),
-    ("Documentation/packaging.md", f"dkms install adreno-tsync/{VERSION}\n"),
-])
-def test_one_version_everywhere(path, text):
-    assert text in (ROOT / path).read_text()
+def test_the_version_stands_in_one_place():
+    """CHANGELOG.md heads each release's notes with its number."""
+    assert run(["git", "grep", "-IlwF", VERSION], ROOT).split() == ["CHANGELOG.md",
+                                                                    "debian/changelog"]
 
 
 @pytest.mark.parametrize("release, served", [

@@ -179,7 +179,7 @@ static void say_doubts(char **text, const struct summary *summary)
 	if (gaps)
 		sentence_extend(text, "%llu gap%s, taken for a rest, %s a stall", gaps, plural(gaps, "s"),
 				gaps == 1 ? "was" : "were each");
-	sentence_extend(text, ": record the app's markers%s.", has_owners ? "" :
+	sentence_extend(text, ": record the app's markers of when it presents%s.", has_owners ? "" :
 			", and adreno_cmdbatch_queued to tie its batches to them");
 }
 

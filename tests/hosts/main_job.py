@@ -15,7 +15,7 @@ def check_main_job(tool, sample, work):
                 "game.tsync"], work)
     assert "LoadLevel" in said and "LoadLevel" in (work / "game.html").read_text()
     game, = json.loads((work / "game.json").read_text())["contexts"]
-    assert sorted(hitch["cause"] for hitch in game["hitches"]) == [
+    assert sorted(hitch["causes"][0]["cause"] for hitch in game["hitches"]) == [
         "cpu_busy", "gpu_load", "preempted", "thermal"]
     run([tool, "convert", "game.tsync", "-o", "game.pftrace"], work)
     timeline = decode((work / "game.pftrace").read_bytes())

@@ -24,12 +24,13 @@ int wmain(int argc, wchar_t **argv)
 		.sin_addr.s_addr = htonl(INADDR_LOOPBACK),
 	};
 	static char bytes[1 << 20];
+	WSADATA winsock;
 	SOCKET server;
 	int size;
 
 	setmode(0, O_BINARY);
 	setmode(1, O_BINARY);
-	WSAStartup(MAKEWORD(2, 2), &(WSADATA){});
+	WSAStartup(MAKEWORD(2, 2), &winsock);
 	server = socket(AF_INET, SOCK_STREAM, 0);
 	if (connect(server, (struct sockaddr *)&address, sizeof(address)))
 		return LOST;

@@ -58,8 +58,8 @@ def test_it_links_for_both_kinds_of_mac():
         program = BUILD / f"macos-{cpu}/adreno-tsync"
         mach_o_64, executable = 0xfeedfacf, 2
         assert struct.unpack_from("<II4xI", program.read_bytes()) == (mach_o_64, number, executable)
-        assert re.findall(r"^\t(\S+)", run(["llvm-objdump-19", "--macho", "--dylibs-used", program]),
-                          re.M) == ["/usr/lib/libSystem.B.dylib"]
+        needed = run(["llvm-objdump-19", "--macho", "--dylibs-used", program])
+        assert re.findall(r"^\t(\S+)", needed, re.M) == ["/usr/lib/libSystem.B.dylib"]
 
 
 def test_plain_make_on_a_mac_builds_the_tool_with_homebrews_libraries(tmp_path, monkeypatch):

@@ -428,7 +428,7 @@ BAD_INPUTS = {
     **{f"{name} through PowerShell 7, read as {page}": (
         data.decode(page, "replace").replace("\r\n", "\n").replace("\n", "\r\n").encode(),
         "PowerShell") for page in ("cp437", "cp1252", "utf-8")
-       for name, data in dict(Perfetto=PERFETTO, capture=CAPTURE, gzip=gzip.compress(TEXT)).items()},
+       for name, data in dict(Perfetto=PERFETTO, capture=CAPTURE, gz=gzip.compress(TEXT)).items()},
     "capture after messages": (b"adreno-tsync: hello\n" + CAPTURE, "other output before"),
     "no GPU events": (b"".join(line for line in LINES if b"sched" in line), "no GPU batches"),
     "events refused": (FIRST + packet(nest(34, put(7, "kgsl/adreno_cmdbatch_retired"),

@@ -279,7 +279,8 @@ static void pull_trace(void)
 {
 	struct adb adb;
 
-	note("pulling the trace");
+	/* Ctrl-C during the conversion leaves it there, with no chance to say so. */
+	note("pulling the trace to %s", local_path);
 	if (run(&adb, "pull", device_path, local_path)) {
 		adb_relay(&adb, NULL);
 		die("cannot pull the trace; it is still on the device as %s", device_path);

@@ -28,7 +28,7 @@ int os_random(void *bytes, size_t size);
 /* Files */
 
 /* The characters after which a file's own name may begin in a path, the usual one first */
-extern const char os_separators[];
+extern const char *const os_separators;
 
 /* @path without its folders */
 const char *path_name(const char *path);

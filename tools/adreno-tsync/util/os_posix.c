@@ -26,7 +26,7 @@
 /* A shell gives process substitutions descriptors up to 63. */
 #define MAX_INHERITED 256
 
-const char os_separators[] = "/";
+const char *const os_separators = "/";
 
 static void (*before_fatal_signal)(void);
 
@@ -106,12 +106,12 @@ bool os_takes_draft(const char *path, FILE **file)
 	if (lstat(path, &name))
 		return true;
 	fd = has_target && !S_ISREG(name.st_mode) ? inherited_descriptor(&target) : -1;
-	if (fd >= 0)
-		*file = fd == STDOUT_FILENO ? stdout : fdopen(fcntl(fd, F_DUPFD_CLOEXEC, 0), "w");
-	else if (has_target && S_ISREG(target.st_mode) && target.st_nlink)
+	if (fd < 0 && has_target && S_ISREG(target.st_mode) && target.st_nlink)
 		return !access(path, W_OK);
-	else
+	if (fd < 0)
 		*file = fopen(path, "we");
+	else
+		*file = fd == STDOUT_FILENO ? stdout : fdopen(fcntl(fd, F_DUPFD_CLOEXEC, 0), "w");
 	return false;
 }
 

@@ -23,7 +23,7 @@
 /* The most that a file's list of permissions can take */
 #define SECURITY_SIZE	(64 << 10)
 
-const char os_separators[] = "\\/:";
+const char *const os_separators = "\\/:";
 
 /* The C library would expand wildcards in any argument, such as a name given to --keep. */
 int _dowildcard;
@@ -119,12 +119,14 @@ static char **add_matches(char **all, size_t *count, const char *pattern)
 	WIN32_FIND_DATAA found;
 	HANDLE search = FindFirstFileA(pattern, &found);
 
-	for (bool more = search != INVALID_HANDLE_VALUE; more; more = FindNextFileA(search, &found)) {
+	if (search == INVALID_HANDLE_VALUE)
+		return all;
+	do {
 		if (*found.cFileName == '.')
 			continue;
 		all = array_grow(all, *count, sizeof(*all));
 		all[(*count)++] = xasprintf("%.*s%s", folder, pattern, found.cFileName);
-	}
+	} while (FindNextFileA(search, &found));
 	FindClose(search);
 	return all;
 }
@@ -281,12 +283,14 @@ int os_listen(u16 *port)
 		.sin_addr.s_addr = htonl(INADDR_LOOPBACK),
 	};
 	int size = sizeof(address), listener;
+	WSADATA winsock;
 
-	WSAStartup(MAKEWORD(2, 2), &(WSADATA){});
+	WSAStartup(MAKEWORD(2, 2), &winsock);
 	listener = WSASocketA(AF_INET, SOCK_STREAM, 0, NULL, 0,
 			      WSA_FLAG_OVERLAPPED | WSA_FLAG_NO_HANDLE_INHERIT);
 	if (listener < 0 || bind(listener, (struct sockaddr *)&address, size) ||
-	    listen(listener, SOMAXCONN) || getsockname(listener, (struct sockaddr *)&address, &size))
+	    listen(listener, SOMAXCONN) ||
+	    getsockname(listener, (struct sockaddr *)&address, &size))
 		return windows_failure();
 	*port = ntohs(address.sin_port);
 	return listener;
@@ -320,7 +324,8 @@ int os_serve(int listener, int seconds, void (*answer)(int client, const void *d
 			continue;
 		if (client < 0)
 			return windows_failure();
-		setsockopt(client, SOL_SOCKET, SO_RCVTIMEO, (char *)&patience_ms, sizeof(patience_ms));
+		setsockopt(client, SOL_SOCKET, SO_RCVTIMEO, (char *)&patience_ms,
+			   sizeof(patience_ms));
 		connection = xcalloc(1, sizeof(*connection));
 		*connection = (struct connection){ client, answer, data };
 		if (_beginthread(answer_and_close, 0, connection) == (uintptr_t)-1)

@@ -32,7 +32,8 @@ char *windows_strerror(int error)
 		return strerror(error);
 	/* The last flag keeps it on one line. A message of ours may go on after it. */
 	length = FormatMessageA(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS |
-				FORMAT_MESSAGE_MAX_WIDTH_MASK, NULL, code, 0, text, sizeof(text), NULL);
+				FORMAT_MESSAGE_MAX_WIDTH_MASK, NULL, code, 0, text, sizeof(text),
+				NULL);
 	while (length && strchr(". ", text[length - 1]))
 		text[--length] = '\0';
 	if (!length)
@@ -42,8 +43,8 @@ char *windows_strerror(int error)
 
 void *windows_open(const char *path, unsigned int access, unsigned int creation)
 {
-	HANDLE file = CreateFileA(path, access, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
-				  NULL, creation, FILE_ATTRIBUTE_NORMAL, NULL);
+	DWORD shared = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+	HANDLE file = CreateFileA(path, access, shared, NULL, creation, 0, NULL);
 	DWORD attributes;
 
 	if (file != INVALID_HANDLE_VALUE)
@@ -79,7 +80,8 @@ int isatty(int fd)
 void *memmem(const void *text, size_t size, const void *wanted, size_t wanted_size)
 {
 	for (const char *at = text; size >= wanted_size; at++, size--)
-		if (!wanted_size || (*at == *(const char *)wanted && !memcmp(at, wanted, wanted_size)))
+		if (!wanted_size ||
+		    (*at == *(const char *)wanted && !memcmp(at, wanted, wanted_size)))
 			return (void *)at;
 	return NULL;
 }

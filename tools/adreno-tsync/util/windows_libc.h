@@ -23,7 +23,7 @@
 #define open		windows_open_to_read
 #define strerror	windows_strerror
 
-/* In UTF-8. That is four times the 260 characters that Windows allows a path by default. */
+/* As on Linux. By default Windows allows a path only 260 characters. */
 #define PATH_SIZE 4096
 
 /* An errno for an error of Windows' own, which strerror() then has Windows describe */

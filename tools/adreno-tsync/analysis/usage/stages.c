@@ -196,7 +196,8 @@ static void match_stages(struct stage_match *match, const struct spans *stages,
 	*match = (struct stage_match){ .compared = min_t(size_t, count, MOST_COMPARED) };
 	/* An even stride could fall on the same stage of every frame. */
 	for (size_t i = 0; i < match->compared; i++)
-		cast_votes(votes, stages->all[count > MOST_COMPARED ? next_random(&seed) % count : i],
+		cast_votes(votes,
+			   stages->all[count > MOST_COMPARED ? next_random(&seed) % count : i],
 			   batches);
 	for (s64 step = 1; step < STEPS; step++) {
 		votes->inside[step] += votes->inside[step - 1];

@@ -429,6 +429,8 @@ BAD_INPUTS = {
         data.decode(page, "replace").replace("\r\n", "\n").replace("\n", "\r\n").encode(),
         "PowerShell") for page in ("cp437", "cp1252", "utf-8")
        for name, data in dict(Perfetto=PERFETTO, capture=CAPTURE, gz=gzip.compress(TEXT)).items()},
+    "Perfetto through PowerShell on a Mac": (PERFETTO.decode(errors="replace").encode(),
+                                             "PowerShell"),
     "capture after messages": (b"adreno-tsync: hello\n" + CAPTURE, "other output before"),
     "no GPU events": (b"".join(line for line in LINES if b"sched" in line), "no GPU batches"),
     "events refused": (FIRST + packet(nest(34, put(7, "kgsl/adreno_cmdbatch_retired"),

@@ -425,13 +425,17 @@ struct perfetto_ends perfetto_find_ends(int fd)
 	};
 }
 
-/* Text can begin with a newline too, but has few other control characters. */
+/*
+ * Text can begin with a newline too, but has few other control characters. A trace that a shell
+ * has saved as text keeps those, but has become UTF-8, which its timestamps never are.
+ */
 bool looks_like_perfetto(struct source *source)
 {
 	size_t size = min_t(size_t, source_peek(source, SNIFF_SIZE), SNIFF_SIZE);
 
 	return size && *source->data == TRACE_PACKET_TAG &&
-	       !memmem(source->data, size, "TRACE:\n", 7) && foreign_is_binary(source->data, size);
+	       !memmem(source->data, size, "TRACE:\n", 7) &&
+	       foreign_is_binary(source->data, size) && !text_is_wide_utf8(source->data, size);
 }
 
 static void own_up_to_skipped(const struct perfetto_reader *reader)

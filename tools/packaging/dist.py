@@ -58,12 +58,11 @@ def put_licences(folder: Path, runtime: Sequence[str]) -> None:
         put(INSTALLED / package / "copyright", folder / f"{package}.txt")
     for text in COMMON_LICENCES:
         put(text, folder / f"{text.name}.txt")
-    versions = run(["dpkg-query", "-W", "-f", r"${source:Package} ${source:Version}\n",
-                    *cross.LIBRARIES, *runtime])
     (folder / "README.txt").write_text(
         "adreno-tsync is under GPL-2.0: see ../COPYING. Its source is in the source archive of\n"
-        "this release. Here are the licences of what is linked into it, which was built from\n"
-        f"these source packages of Debian 12:\n\n{versions}")
+        "this release. Here are the licences of what is linked into it and into the device's\n"
+        "tool. Each is named for the package of Debian 12 that has that code, and whose source\n"
+        "'apt-get source' fetches.\n")
 
 
 def lay_out(folder: Path, build: Path, archive: Archive) -> None:

@@ -4,6 +4,7 @@
 import platform
 import shutil
 
+from rig import guest
 from rig.host import JOBS, ROOT, run
 from tool.build import BUILD, OUT, make
 from tool.test_adb_capture import Host, STARTS_NS
@@ -40,6 +41,7 @@ def check_use(host, folder):
 
 # One test, so that parallel workers do not each make the release.
 def test_a_release_is_whole_and_works(wine, tmp_path):
+    guest.tool()  # under the lock that other workers take for it
     make("dist", f"O={OUT}", *([] if HAS_ZIG else ["HOSTS=linux windows"]))
     checked = run(["sha256sum", "--check", "SHA256SUMS"], BUILD / "dist").splitlines()
     names = [f"{NAME}.tar.gz", f"{NAME}-{WINDOWS}.zip",

@@ -50,20 +50,13 @@ def trace(tmp_path):
 test_capture = capture.test_one_command_gives_a_converted_trace_and_leaves_nothing_behind
 test_capture_asks = capture.test_apps_and_the_render_stages_on_offer_are_asked_for
 test_capture_fails = capture.test_failure_names_its_cause_and_keeps_the_old_output
+test_capture_ends_on_ctrl_c = capture.test_ctrl_c_ends_the_trace_early_and_keeps_it
 test_open_has_a_secret_path = opening.test_only_the_secret_path_is_answered
 test_open_waits_for_no_client = opening.test_idle_and_broken_connections_hold_nothing_up
 test_open_reads_standard_input = opening.test_standard_input_and_another_ui
 test_open_without_a_browser = opening.test_a_missing_browser_leaves_it_serving
 test_open_names_mistakes = opening.test_mistakes_are_named
 test_open_serves_until_ctrl_c = opening.test_it_serves_the_timeline_again_and_again_until_ctrl_c
-
-
-def test_ctrl_c_ends_a_capture_early_and_keeps_it(host):
-    process = host.start("-t", "600", "-o", "gpu.csv", FAULT="slow")
-    host.press_ctrl_c(process, "device.tracing")
-    assert host.finish(process)[0] == 0
-    assert host.starts_ns("gpu.csv") == capture.STARTS_NS
-    assert host.files("device") == host.files("tmp") == []
 
 
 @pytest.mark.parametrize("fault", ["deaf", "hung"])
@@ -74,8 +67,8 @@ def test_second_ctrl_c_gives_up_and_ends_adb(host, fault):
     status, messages = host.finish(process)
     assert status == 1 and "interrupted; the device may still hold /data/misc/" in messages
     assert not (host.folder / "gpu.csv").exists() and host.files("tmp") == []
-    running = subprocess.run(["pgrep", "-f", rf"{host.folder.name}.*adb\.exe"], capture_output=True)
-    assert running.stdout == b""
+    wait_until(lambda: not any(Path("/proc", pid).exists()
+                               for pid in host.text("device.pids").split()))
 
 
 @pytest.mark.parametrize("serial", [

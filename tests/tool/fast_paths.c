@@ -41,6 +41,11 @@ static int by_value(const void *a, const void *b)
 	return ORDER(*(const s64 *)a, *(const s64 *)b);
 }
 
+static int by_key(const void *a, const void *b)
+{
+	return ORDER(((const struct keyed *)a)->key, ((const struct keyed *)b)->key);
+}
+
 static int by_key_then_place(const void *first, const void *second)
 {
 	const struct keyed *a = first, *b = second;
@@ -50,7 +55,7 @@ static int by_key_then_place(const void *first, const void *second)
 
 static void check_sort(size_t count, u64 least, u64 mask)
 {
-	struct keyed ours[MOST_SORTED], theirs[MOST_SORTED];
+	struct keyed ours[MOST_SORTED], merged[MOST_SORTED], theirs[MOST_SORTED];
 	struct figures figures = {};
 	s64 values[MOST_SORTED];
 
@@ -59,12 +64,15 @@ static void check_sort(size_t count, u64 least, u64 mask)
 		figures_add(&figures, values[i]);
 		theirs[i] = (struct keyed){ values[i], &values[i] };
 		ours[i] = theirs[i];
+		merged[i] = theirs[i];
 	}
 	sort_keyed(ours, count);
-	SORT(theirs, count, by_key_then_place);
+	SORT(merged, count, by_key);
+	qsort(theirs, count, sizeof(*theirs), by_key_then_place);
 	figures_sort(&figures);
-	SORT(values, count, by_value);
+	qsort(values, count, sizeof(*values), by_value);
 	assert(!memcmp(ours, theirs, count * sizeof(*ours)));
+	assert(!memcmp(merged, theirs, count * sizeof(*merged)));
 	assert(!count || !memcmp(figures.all, values, count * sizeof(*values)));
 	figures_clear(&figures);
 }

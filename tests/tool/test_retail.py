@@ -74,7 +74,9 @@ def test_capture_ends_in_the_report_and_a_timeline(tool, tmp_path):
     assert done.returncode == 0 and not list((tmp_path / "tmp").iterdir())
     assert "1 hitch" in done.stdout and "com.example.game" in done.stdout
     assert done.stdout.count("root") == 1
-    assert "root" not in done.stderr and "warning" not in done.stderr
+    # pytest names its folder after the user, who may be root.
+    messages = done.stderr.replace(str(tmp_path), "")
+    assert "root" not in messages and "warning" not in messages
     assert len(decode((tmp_path / "gpu.pftrace").read_bytes()).of("gpu_hitch")) == 1
     assert b"1 hitch" in run(tool, "report", tmp_path / "gpu.pftrace").output
 

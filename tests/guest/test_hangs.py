@@ -29,6 +29,18 @@ HANGS = {
 FIT_ERROR_NS = 100_000
 
 
+def unseen_wait_ns(true, truth):
+    """From a guilty batch's turn to its start, which no event gives as it never retires.
+
+    It waits for higher rings, and in a busy guest for the CPU that is submitting it.
+    """
+    ahead = [other.end_ns for other in truth
+             if other.ctx == true.ctx and other.end_ns <= true.hang_began_ns]
+    # The truth has only the last submission of a batch that was run again.
+    sent_ns = true.submit_ns if true.submissions == 1 else true.queued_ns
+    return true.hang_began_ns - max([sent_ns, *ahead])
+
+
 @pytest.mark.parametrize("name", HANGS)
 def test_each_fault_once_with_its_batch_and_length(boot, main_kernel, name, route):
     kgsl, mishap, fate = HANGS[name]
@@ -102,7 +114,8 @@ def test_record_top_and_check_show_each_fault(boot, main_kernel, profile, module
         wait
         save_truth
         """)
-    hung = sorted((true for true in records.table(result / "truth.csv") if true.hang_began_ns),
+    truth = records.table(result / "truth.csv")
+    hung = sorted((true for true in truth if true.hang_began_ns),
                   key=lambda true: true.hang_ended_ns)
     assert hung
     summary = json.loads(subprocess.check_output(
@@ -114,7 +127,8 @@ def test_record_top_and_check_show_each_fault(boot, main_kernel, profile, module
             assert (fault["ctx"], fault["timestamp"], fault["pid"], fault["inferred"]) == (
                 true.ctx, true.timestamp, true.pid, False)
             waited_ns = fault["stopped_ns"] - (true.hang_ended_ns - true.hang_began_ns)
-            assert fault["process"] and -FIT_ERROR_NS < waited_ns < 8e6
+            assert fault["process"]
+            assert -FIT_ERROR_NS < waited_ns < unseen_wait_ns(true, truth) + FIT_ERROR_NS
     assert re.search(rf"GPU FAULT {len(hung)}, \d s ago: stopped for [\d.]+ ms by batch "
                      rf"{hung[-1].timestamp} of ctx {hung[-1].ctx}, pid {hung[-1].pid} \w",
                      result.text("shown").split("From ")[-1])

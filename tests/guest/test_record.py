@@ -140,7 +140,9 @@ def test_ways_to_stop(run):
             shift 2
             adreno-tsync record -o $name "$@" 2>$name.err &
             sleep 0.5
+            read -r uptime _ </proc/uptime
             kill -$signal $!
+            echo $uptime >$name.signalled
             wait $! || status=$?
             echo $status >$name.status
         }
@@ -160,11 +162,15 @@ def test_ways_to_stop(run):
         save_truth
         """)
     truth = records.table(result / "truth.csv")
-    for name, seconds in {"timed": 1, "interrupted": 0.5, "terminated": 0.5, "hung_up": 0.5,
-                          "flight": 0.2, "outlived": 1, "command": 0.5, "limited": 0.5,
+    for name, seconds in {"timed": 1, "interrupted": None, "terminated": None, "hung_up": None,
+                          "flight": 0.2, "outlived": 1, "command": None, "limited": 0.5,
                           "unheard": 1, "piped": 1}.items():
         capture = capture_file.read(result / name)
         assert status(result, name) == 0, name
+        # Setting up takes a varying part of the half second before a signal.
+        if not seconds:
+            seconds = float(result.text(f"{name}.signalled")) - capture.batch[0].ns / SECOND
+            assert seconds > 0.1, name
         # It lingers for up to 0.15 s, for the records of the last batches.
         assert seconds - 0.05 <= span_ns(capture) / SECOND <= seconds + 0.2, name
         assert_unbroken(capture, truth)

@@ -6,7 +6,7 @@ import re
 import shutil
 import tempfile
 from pathlib import Path
-from typing import Iterator, Sequence
+from typing import Callable, Iterator, Sequence
 
 from .host import CACHE, RigError, locked, run, say
 
@@ -55,42 +55,43 @@ def _archive(suites: Sequence[str], kind: str = "deb") -> Iterator[tuple[Path, l
         yield Path(folder), options
 
 
-def unpack(name: str, suites: Sequence[str], packages: Sequence[str]) -> Path:
-    """Return a folder that holds the files of these arm64 packages."""
+def _cached(name: str, what: str, fetch: Callable[[Path, list[str]], None], suites: Sequence[str],
+            kind: str) -> Path:
+    """Return the cache's folder of this name. The first time, fetch() makes it, as "root"."""
     root = CACHE / "debian" / name
     with locked(root):
         if root.exists():
             return root
         if not shutil.which("apt-get"):
-            raise RigError(f"without apt, unpack Debian's arm64 {', '.join(packages)} "
-                           f"({suites[0]}) into {root} yourself")
-        say(f"Downloading {', '.join(packages)} from Debian {suites[0]}")
-        with _archive(suites) as (work, options):
-            run(["apt-get", *options, "download", *packages], cwd=work)
-            for deb in work.glob("*.deb"):
-                run(["dpkg", "-x", deb, work / "root"])
+            raise RigError(f"without apt, unpack Debian's {what} ({suites[0]}) into {root} "
+                           "yourself")
+        say(f"Downloading {what} from Debian {suites[0]}")
+        with _archive(suites, kind) as (work, options):
+            (work / "root").mkdir()
+            fetch(work, options)
             (work / "root").rename(root)
     return root
+
+
+def unpack(name: str, suites: Sequence[str], packages: Sequence[str]) -> Path:
+    """Return a folder that holds the files of these arm64 packages."""
+    def fetch(work: Path, options: list[str]) -> None:
+        run(["apt-get", *options, "download", *packages], cwd=work)
+        for deb in work.glob("*.deb"):
+            run(["dpkg", "-x", deb, work / "root"])
+
+    return _cached(name, f"arm64 {', '.join(packages)}", fetch, suites, "deb")
 
 
 def unpack_sources(name: str, suite: str, packages: Sequence[str]) -> Path:
     """Return a folder with a subfolder for each of these source packages, with Debian's patches."""
-    root = CACHE / "debian" / name
-    with locked(root):
-        if root.exists():
-            return root
-        if not shutil.which("apt-get"):
-            raise RigError(f"without apt, unpack the source of {', '.join(packages)} into "
-                           f"folders of those names in {root} yourself")
-        say(f"Downloading the source of {', '.join(packages)} from Debian {suite}")
-        with _archive([suite], "deb-src") as (work, options):
-            run(["apt-get", *options, "source", "--download-only", *packages], cwd=work)
-            (work / "root").mkdir()
-            for package in packages:
-                run(["dpkg-source", "--no-copy", "-x", next(work.glob(f"{package}_*.dsc")),
-                     work / "root" / package])
-            (work / "root").rename(root)
-    return root
+    def fetch(work: Path, options: list[str]) -> None:
+        run(["apt-get", *options, "source", "--download-only", *packages], cwd=work)
+        for package in packages:
+            run(["dpkg-source", "--no-copy", "-x", next(work.glob(f"{package}_*.dsc")),
+                 work / "root" / package])
+
+    return _cached(name, f"source folders {', '.join(packages)}", fetch, [suite], "deb-src")
 
 
 def _numbers(version: str) -> list[int]:

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "device/atrace_tags.h"

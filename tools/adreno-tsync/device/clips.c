@@ -7,6 +7,7 @@
 #include "device/review.h"
 #include "formats/capture_file.h"
 #include "formats/ftrace_line.h"
+#include "util/os.h"
 #include "util/output.h"
 #include "util/text.h"
 #include "util/units.h"
@@ -37,8 +38,7 @@ bool clips_can_number(const char *path)
 /* "stutter.tsync" gives "stutter-001.tsync". A name that is taken is passed over. */
 static char *next_name(const char *path, u64 *number)
 {
-	const char *slash = strrchr(path, '/'), *base = slash ? slash + 1 : path;
-	const char *dot = strrchr(base, '.');
+	const char *base = path_name(path), *dot = strrchr(base, '.');
 	int stem = dot && dot > base ? dot - path : (int)strlen(path);
 	struct stat status;
 	char *name = NULL;

@@ -8,7 +8,7 @@
 #define ORDER(a, b) ({ typeof(a) left = (a), right = (b); (left > right) - (left < right); })
 #define SORT(array, count, compare) sort_array(array, count, sizeof(*(array)), compare)
 
-/* Equal elements keep their order. qsort() leaves that to the system, and our output would vary. */
+/* Equal elements keep their order. qsort() leaves that to the system, and output could vary. */
 void sort_array(void *array, size_t count, size_t size,
 		int (*compare)(const void *a, const void *b));
 

@@ -58,7 +58,7 @@ static u64 release_of(const struct gpu_wait *wait, const struct batch *batch, u6
 }
 
 const struct gpu_wait *waits_last_for(const struct waits *waits, const struct context *context,
-				  const struct batch *batch, u64 *end_ns)
+				      const struct batch *batch, u64 *end_ns)
 {
 	u32 id = context->key.id;
 	size_t end = first_after(waits, id, batch->submit ?: batch->start);

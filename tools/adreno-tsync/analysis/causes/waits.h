@@ -22,7 +22,7 @@ struct waits waits_list(const struct timeline *timeline);
 
 /* Of the waits that held back @batch, the last to end, which it did at *@end_ns; or NULL */
 const struct gpu_wait *waits_last_for(const struct waits *waits, const struct context *context,
-				  const struct batch *batch, u64 *end_ns);
+				      const struct batch *batch, u64 *end_ns);
 
 /*
  * Such as "batch 12 of decoder (pid 5600) ctx 15". @wait is one of @waits. Free it.

@@ -4,8 +4,10 @@
 import json
 import shutil
 
-from rig.host import run
+from rig.host import ROOT, run
 from tool.timeline import decode
+
+VERSION = run(["dpkg-parsechangelog", "--show-field=Version"], ROOT).strip()
 
 
 def check_main_job(tool, sample, work):

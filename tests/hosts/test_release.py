@@ -9,12 +9,12 @@ from rig.host import JOBS, ROOT, run
 from tool.build import BUILD, OUT, make
 from tool.test_adb_capture import Host, STARTS_NS
 
-from .main_job import check_main_job
+from .main_job import VERSION, check_main_job
 from .test_compilers import HAS_ZIG
 from .test_windows_programs import WindowsHost
 from .wine import standing_in
 
-NAME = "adreno-tsync-" + run(["dpkg-parsechangelog", "--show-field=Version"], ROOT).strip()
+NAME = f"adreno-tsync-{VERSION}"
 LINUX, WINDOWS = f"linux-{platform.machine()}", "windows-x86_64"
 MACS = ["macos-arm64", "macos-x86_64"] if HAS_ZIG else []
 # A line from the licence of each thing that the device's tool has in it

@@ -18,11 +18,11 @@ import zstandard
 from rig.host import ROOT, run as run_command
 from scenes import phone, score
 from tool import events as ev, wire
-from tool.run import convert, run
+from tool.run import convert, run, wait_until
 from tool.samples import busy_system, steady
 from tool.test_open import serving
 
-from .wine import wait_until, windows_path
+from .wine import windows_path
 
 SAMPLE = ROOT / "samples/stutter.tsync"
 TEXT = ev.as_text(busy_system())

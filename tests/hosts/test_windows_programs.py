@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from tool import events as ev, test_adb_capture as capture, test_open as opening, wire
-from tool.run import convert, run
+from tool.run import convert, run, wait_until
 from tool.samples import OTHER, steady
 
-from .wine import standing_in, wait_until, windows_path
+from .wine import standing_in, windows_path
 
 
 class WindowsHost(capture.Host):
@@ -31,6 +31,12 @@ class WindowsHost(capture.Host):
         return super().start(*arguments, **variables, **self.adb.address,
                              TMPDIR=windows_path(self.folder / "tmp"),
                              WINEPATH=windows_path(self.folder / "platform tools"))
+
+    def finish(self, process):
+        """The mock is ended only once the server has seen its adb.exe go."""
+        result = super().finish(process)
+        wait_until(lambda: not self.adbs_running())
+        return result
 
 
 @pytest.fixture
@@ -51,24 +57,13 @@ test_capture = capture.test_one_command_gives_a_converted_trace_and_leaves_nothi
 test_capture_asks = capture.test_apps_and_the_render_stages_on_offer_are_asked_for
 test_capture_fails = capture.test_failure_names_its_cause_and_keeps_the_old_output
 test_capture_ends_on_ctrl_c = capture.test_ctrl_c_ends_the_trace_early_and_keeps_it
+test_capture_gives_up = capture.test_second_ctrl_c_gives_up_and_leaves_no_adb_running
 test_open_has_a_secret_path = opening.test_only_the_secret_path_is_answered
 test_open_waits_for_no_client = opening.test_idle_and_broken_connections_hold_nothing_up
 test_open_reads_standard_input = opening.test_standard_input_and_another_ui
 test_open_without_a_browser = opening.test_a_missing_browser_leaves_it_serving
 test_open_names_mistakes = opening.test_mistakes_are_named
 test_open_serves_until_ctrl_c = opening.test_it_serves_the_timeline_again_and_again_until_ctrl_c
-
-
-@pytest.mark.parametrize("fault", ["deaf", "hung"])
-def test_second_ctrl_c_gives_up_and_ends_adb(host, fault):
-    process = host.start("-t", "600", "-o", "gpu.csv", FAULT=fault)
-    host.press_ctrl_c(process, "device.tracing")
-    host.press_ctrl_c(process, "device.asked")
-    status, messages = host.finish(process)
-    assert status == 1 and "interrupted; the device may still hold /data/misc/" in messages
-    assert not (host.folder / "gpu.csv").exists() and host.files("tmp") == []
-    wait_until(lambda: not any(Path("/proc", pid).exists()
-                               for pid in host.text("device.pids").split()))
 
 
 @pytest.mark.parametrize("serial", [

@@ -11,7 +11,6 @@ import struct
 import subprocess
 import tempfile
 import threading
-import time
 from pathlib import Path
 
 from rig.host import run
@@ -22,13 +21,6 @@ MINGW = "x86_64-w64-mingw32-gcc"
 def windows_path(path):
     """Wine's drive Z: is this machine's root."""
     return "Z:" + str(path).replace("/", "\\")
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 class Wine:

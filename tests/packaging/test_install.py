@@ -8,12 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from hosts.main_job import check_main_job
+from hosts.main_job import VERSION, check_main_job
 from rig import records
 from rig.host import CROSS, JOBS, ROOT, clean_environment, run
 from tool.build import BUILD, build_tool
 
-VERSION = run(["dpkg-parsechangelog", "--show-field=Version"], ROOT).strip()
 SOURCE = f"usr/src/adreno-tsync-{VERSION}"
 
 

@@ -11,7 +11,6 @@ import shutil
 import socket
 import subprocess
 import tempfile
-import time
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Callable, Iterator
@@ -19,6 +18,8 @@ from typing import Any, Callable, Iterator
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.remote.command import Command
+
+from . import run
 
 WIDTH, HEIGHT = 1300, 1200
 PATIENCE_S = 120
@@ -51,11 +52,7 @@ IN_PAGE = """const script = document.createElement("script");
 
 
 def wait_until(condition: Callable[[], object]) -> None:
-    deadline = time.monotonic() + PATIENCE_S
-    while not condition():
-        if time.monotonic() > deadline:
-            raise TimeoutError("the browser never got there")
-        time.sleep(0.02)
+    run.wait_until(condition, PATIENCE_S)
 
 
 @contextmanager

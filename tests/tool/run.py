@@ -5,8 +5,10 @@ import csv
 import io
 import re
 import subprocess
+import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Callable
 
 Row = dict[str, str]
 # Whether these appear depends only on how long the host took.
@@ -28,6 +30,14 @@ class Result:
 def run(tool: Path, *arguments: str | Path, data: bytes = b"") -> Result:
     done = subprocess.run([tool, *arguments], input=data, capture_output=True, timeout=120)
     return Result(done.returncode, done.stdout, PROGRESS.sub("", done.stderr.decode()))
+
+
+def wait_until(condition: Callable[[], object], seconds: float = 60) -> None:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"it did not happen in {seconds} s")
+        time.sleep(0.02)
 
 
 def convert(tool: Path, data: bytes, *options: str) -> Result:

@@ -47,6 +47,10 @@ class Host:
             time.sleep(0.02)
         os.killpg(process.pid, signal.SIGINT)
 
+    def adbs_running(self):
+        pids = self.text("device.pids").split() if (self.folder / "device.pids").exists() else []
+        return [pid for pid in pids if Path("/proc", pid).exists()]
+
     def set_tracefs(self, files):
         for name, content in files.items():
             path = self.folder / "device.sys/tracing" / name
@@ -225,7 +229,7 @@ def test_second_ctrl_c_gives_up_and_leaves_no_adb_running(host, fault):
     status, messages = host.finish(process)
     assert status == 1 and "interrupted; the device may still hold /data/misc/" in messages
     assert not (host.folder / "gpu.csv").exists() and host.files("tmp") == []
-    assert not [pid for pid in host.text("device.pids").split() if Path("/proc", pid).exists()]
+    assert host.text("device.pids") and not host.adbs_running()
 
 
 @pytest.mark.parametrize("arguments, variables, causes, left_on_device", [
